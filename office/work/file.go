@@ -1,0 +1,51 @@
+package work
+
+// A File is one entry of a project as it stands in a commit or a draft.
+type File struct {
+	Path string // relative, with forward slashes
+	Size int64
+	Hash string // git's blob id: equal hashes mean equal content
+}
+
+// A Change is one file of a round's draft: its whole new content, or its removal.
+type Change struct {
+	Path    string
+	Content []byte
+	Deleted bool
+}
+
+// A Finding is one way in which a project's files do not fit together.
+type Finding struct {
+	Kind    string `json:"kind"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`    // from 1
+	Message string `json:"message"` // a sentence without the file and line
+}
+
+// A Verdict is how a check came out.
+type Verdict string
+
+// A check that could not run is neither a pass nor a failure.
+const (
+	Passed Verdict = "passed"
+	Broken Verdict = "failed"
+	NotRun Verdict = "not run"
+)
+
+// A CheckResult is the outcome of one syntax check or test suite.
+type CheckResult struct {
+	Name    string   `json:"name"` // such as "Python tests"
+	Verdict Verdict  `json:"verdict"`
+	Reason  string   `json:"reason,omitempty"`  // why it did not run, or what stopped it
+	Failing []string `json:"failing,omitempty"` // the tests or files at fault
+	Output  string   `json:"output,omitempty"`  // what a failure printed, bounded
+}
+
+// An Item is one line of the reviewer's checklist.
+type Item struct {
+	Text   string `json:"item"`
+	OK     bool   `json:"ok"`
+	File   string `json:"file,omitempty"`
+	Quote  string `json:"quote,omitempty"`
+	Reason string `json:"reason,omitempty"` // why the office turned a ✓ into a ✗
+}
