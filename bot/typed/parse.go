@@ -1,0 +1,228 @@
+package typed
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"deskforce/office/schedule"
+)
+
+// verbs are the first words of commands, the likelier first.
+func verbs() []string {
+	return strings.Fields(`assign status help team hire roles floor knowledge handbook projects history
+		templates run schedule digest costs price settings checks allow deny pause resume`)
+}
+
+// Parse reads the text after /deskforce, with Slack's markup still in it.
+func Parse(text string, names Names) (Command, error) {
+	in := newInput(text, names)
+	return in.command()
+}
+
+// IsCommand reports whether a direct message is exactly a command, and so goes
+// to [Parse] and does not start a request. A command with a faulty option or
+// time counts, so that its author gets the error. Whether `run X` and
+// `history X` count depends on X: exists is asked about that [Run] or [History].
+func IsCommand(text string, exists func(Command) bool) bool {
+	in := newInput(text, nil)
+	args := in
+	verb := keyword(args.word())
+	if !slices.Contains(verbs(), verb) {
+		return strings.HasPrefix(keyword(in.text.Words), "/deskforce")
+	}
+	if args.rest == "" || strings.HasPrefix(keyword(in.text.Words), "/") {
+		return true
+	}
+	command, err := in.command()
+	switch c := command.(type) {
+	case Run, History:
+		return exists != nil && exists(c)
+	case Help:
+		return slices.Contains(verbs(), keyword(c.Topic))
+	case Hire:
+		return c != Hire{Name: c.Name}
+	case Price:
+		return c.Set || strings.Contains(c.Model, "/")
+	case AddProject:
+		return c.URL == "" || strings.ContainsAny(c.URL, `/\:`)
+	}
+	switch {
+	case err == nil:
+		return true
+	case verb == "schedule", verb == "digest":
+		return args.accept("every", "cron")
+	}
+	args.phrase()
+	return args.atOption() && (verb == "assign" || verb == "hire")
+}
+
+// newInput decodes text, and skips the command's own name if it was typed again.
+func newInput(text string, names Names) input {
+	in := input{raw: text, text: Plain(text, names)}
+	in.text.Words = strings.TrimFunc(in.text.Words, isSpace)
+	in.rest = in.text.Words
+	in.accept("/deskforce")
+	return in
+}
+
+func (in *input) command() (Command, error) {
+	typed := in.word()
+	verb := strings.TrimLeft(keyword(typed), dashes)
+	command, err := in.arguments(verb)
+	switch {
+	case err != nil:
+		return nil, err
+	case command == nil:
+		if near := nearest(verb, verbs()); near != "" {
+			return nil, fmt.Errorf("there is no command %s; did you mean `%s`?", quote(typed), near)
+		}
+		return nil, fmt.Errorf("there is no command %s; start a request with `assign`, or see `help`", quote(typed))
+	case in.rest != "":
+		return nil, fmt.Errorf("%s is not part of `%s`; try %s", quote(in.rest), verb, usage(verb))
+	}
+	return command, nil
+}
+
+// usage is what to try in place of a command that had words left over.
+func usage(verb string) string {
+	switch verb {
+	case "handbook":
+		return "`handbook` or `handbook set TEXT`"
+	case "projects":
+		return "`projects` or `projects add NAME URL`"
+	case "costs":
+		return "`costs` or `costs last month`"
+	case "checks":
+		return "`checks on` or `checks off`"
+	case "price":
+		return "`price MODEL INPUT OUTPUT`"
+	}
+	return "`" + verb + "` by itself"
+}
+
+// arguments reads what follows a verb. It returns nil for one that is unknown.
+func (in *input) arguments(verb string) (Command, error) {
+	switch verb {
+	case "", "help":
+		return Help{Topic: in.name()}, nil
+	case "assign":
+		options, err := in.requestOptions()
+		return Assign{options, in.remainder()}, err
+	case "schedule":
+		return in.schedule()
+	case "hire":
+		return in.hire()
+	case "handbook":
+		if in.accept("set") {
+			return Handbook{Set: true, Text: in.remainder().Words}, nil
+		}
+		return Handbook{}, nil
+	case "projects":
+		return in.projects(), nil
+	case "history":
+		return History{in.name()}, nil
+	case "run":
+		return Run{in.name()}, nil
+	case "digest":
+		return in.digest()
+	case "costs":
+		last := !in.accept("this") && in.accept("last", "last-month", "previous")
+		in.accept("month")
+		return Costs{last}, nil
+	case "price":
+		return in.price()
+	case "checks":
+		on := in.accept("on")
+		return Checks{Set: on || in.accept("off"), On: on}, nil
+	case "allow":
+		people, err := in.people(verb)
+		return Allow{people}, err
+	case "deny":
+		people, err := in.people(verb)
+		return Deny{people}, err
+	}
+	return map[string]Command{
+		"status": Status{}, "team": Team{}, "roles": Roles{}, "floor": Floor{}, "knowledge": Knowledge{},
+		"templates": Templates{}, "settings": Settings{}, "pause": Pause{}, "resume": Resume{},
+	}[verb], nil
+}
+
+func (in *input) schedule() (Command, error) {
+	if in.rest == "" {
+		return Schedule{}, nil
+	}
+	line, rest, err := schedule.Cut(in.rest)
+	if err != nil {
+		return nil, err
+	}
+	in.rest = rest
+	options, err := in.requestOptions()
+	return Schedule{line, options, in.remainder()}, err
+}
+
+func (in *input) digest() (Command, error) {
+	switch {
+	case in.rest == "", in.accept("now"):
+		return Digest{}, nil
+	case in.accept("off", "stop"):
+		return Digest{Off: true}, nil
+	}
+	line, err := schedule.Parse(in.remainder().Words)
+	return Digest{Line: line}, err
+}
+
+func (in *input) projects() Command {
+	if !in.accept("add") {
+		return Projects{}
+	}
+	var words []string
+	for in.rest != "" {
+		words = append(words, in.value())
+	}
+	last := len(words) - 1
+	if last < 0 || last == 0 && !strings.ContainsAny(words[0], `/\:`) {
+		return AddProject{Name: strings.Join(words, "")}
+	}
+	// A pasted link may arrive with a shortened label, as "label (address)".
+	if address := strings.Trim(words[last], "()"); last > 0 && words[last] == "("+address+")" && slices.Contains(in.text.URLs, address) {
+		return AddProject{strings.Join(words[:max(last-1, 1)], " "), address}
+	}
+	return AddProject{strings.Join(words[:last], " "), words[last]}
+}
+
+func (in *input) price() (Command, error) {
+	p := Price{Model: in.value()}
+	if in.rest == "" {
+		return p, nil
+	}
+	var errInput, errOutput error
+	p.Input, errInput = in.money()
+	if errInput == nil && in.rest == "" {
+		return nil, errors.New("give two prices per million tokens, for input and then output, as in `price " + p.Model + " 2.50 10`")
+	}
+	p.Output, errOutput = in.money()
+	p.Set = true
+	return p, cmp.Or(errInput, errOutput)
+}
+
+var mention = regexp.MustCompile(`<@[A-Z0-9]+(?:\|[^<>]*)?>`)
+
+func (in *input) people(verb string) (People, error) {
+	if in.rest == "" {
+		return People{}, nil
+	}
+	if in.accept("everyone", "@everyone", "everybody", "all") {
+		return People{Everyone: true}, nil
+	}
+	// Slack turns a person who was picked into markup. Any other word is not one.
+	for word := range strings.FieldsFuncSeq(mention.ReplaceAllString(in.raw, " "), func(r rune) bool { return isSpace(r) || r == ',' }) {
+		if k := keyword(word); k != verb && k != "/deskforce" && k != "and" && k != "&amp" && k != "" {
+			return People{}, fmt.Errorf("%s is not a person that Slack knows; type @ and pick them from the list, or use `%s everyone`", quote(unescape(word)), verb)
+		}
+	}
+	return People{Users: in.remainder().Users}, nil
+}
