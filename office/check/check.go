@@ -4,11 +4,11 @@ package check
 import (
 	"context"
 	"errors"
+	"hash/maphash"
 
+	"deskforce/office/check/source"
 	"deskforce/office/work"
 )
-
-const maxParsed = 8 << 20
 
 // A Tree is a project at one moment: a commit or a draft.
 type Tree interface {
@@ -17,10 +17,19 @@ type Tree interface {
 }
 
 // A Checker runs the checks. It is safe for concurrent use.
-type Checker struct{}
+type Checker struct {
+	seed     maphash.Seed
+	facts    cache[factsKey, *source.Facts]
+	findings cache[uint64, []work.Finding]
+}
 
 // New returns a Checker that keeps build caches under cacheDir. It does no I/O.
-func New(cacheDir string) *Checker { return &Checker{} }
+func New(cacheDir string) *Checker {
+	return &Checker{seed: maphash.MakeSeed(),
+		facts:    cache[factsKey, *source.Facts]{limit: 8 << 20, size: (*source.Facts).Size},
+		findings: cache[uint64, []work.Finding]{limit: 256 << 10, size: func(f []work.Finding) int { return 64 + 200*len(f) }},
+	}
+}
 
 // ErrNoPage is the error of Preview for a project that has no web page.
 var ErrNoPage = errors.New("the project has no web page")
@@ -31,12 +40,6 @@ type Preview struct {
 	Desktop, Phone []byte
 	Errors         []string
 }
-
-// Fit returns the ways in which the files of t do not fit together.
-func (c *Checker) Fit(t Tree) ([]work.Finding, error) { return nil, nil }
-
-// Vanished names the functions, classes and methods that old defines and new does not.
-func Vanished(path string, old, new []byte) []string { return nil }
 
 // Sandbox returns nil if project code can be run.
 func (c *Checker) Sandbox() error { return errors.ErrUnsupported }

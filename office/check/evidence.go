@@ -1,7 +1,6 @@
 package check
 
 import (
-	"bytes"
 	"fmt"
 	"html"
 	"path"
@@ -11,6 +10,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"deskforce/office/check/source"
 	"deskforce/office/work"
 )
 
@@ -49,7 +49,7 @@ func evidence(t Tree, cited, quote string) (file, reason string) {
 		switch {
 		case err != nil:
 			return f.Path, fmt.Sprintf("%s could not be read", f.Path)
-		case passage == "" && len(files) == 1 && binary(content):
+		case passage == "" && len(files) == 1 && source.Binary(content):
 			return f.Path, ""
 		case passage == "":
 			return "", ""
@@ -66,10 +66,10 @@ func anywhere(t Tree, passage string) (file, reason string) {
 		return "", ""
 	}
 	for _, f := range t.Files() {
-		if f.Size > maxParsed {
+		if f.Size > source.MaxSize {
 			continue
 		}
-		if content, err := t.Read(f.Path); err == nil && !binary(content) && quotes(fold(string(content)), passage) {
+		if content, err := t.Read(f.Path); err == nil && !source.Binary(content) && quotes(fold(string(content)), passage) {
 			return f.Path, ""
 		}
 	}
@@ -124,9 +124,4 @@ func fold(s string) string {
 		}
 		return unicode.ToLower(r)
 	}, norm.NFKC.String(html.UnescapeString(s)))
-}
-
-// binary is git's test, a zero byte near the start, extended to PDF files, which may have none.
-func binary(content []byte) bool {
-	return bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0 || bytes.HasPrefix(content, []byte("%PDF-"))
 }
