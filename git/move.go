@@ -1,0 +1,227 @@
+package git
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+)
+
+const (
+	// The journal's first line is empty, or names a move in progress:
+	// the commit that the files are from, the commit that they are going to,
+	// and the branch. A lock on the file keeps backups and moves apart.
+	journalName = "deskforce-journal"
+	indexLock   = "index.lock"
+	lockWait    = 2 * time.Second // for real git to finish
+)
+
+// A move takes HEAD, the index and the work tree to another commit or branch.
+type move struct {
+	to       head
+	tree     *Tree
+	deltas   []Delta         // files to update; none if they are in place already
+	contents map[Hash][]byte // blobs that need not be read back
+}
+
+func (r *Repo) move(m move) error {
+	if err := r.awaitGit(m.to.ref); err != nil {
+		return err
+	}
+	journal, err := r.lockJournal()
+	if err != nil {
+		return err
+	}
+	defer journal.Close()
+	from := r.head.commit
+	if len(m.deltas) == 0 {
+		from = m.to.commit
+	}
+	if _, err := journal.WriteAt(fmt.Appendf(nil, "%s %s %s\n", from, m.to.commit, m.to.ref), 0); err != nil {
+		return err
+	}
+	if err := journal.Sync(); err != nil {
+		return err
+	}
+	// After any other failure the journal stays, for the next Sync.
+	if err = r.carryOut(m); err != nil && !errors.Is(err, ErrMoved) {
+		return err
+	}
+	return errors.Join(err, clearJournal(journal))
+}
+
+func (r *Repo) carryOut(m move) error {
+	index, err := r.encodeIndex(m.tree)
+	if err != nil {
+		return err
+	}
+	// The index is not flushed: Sync rebuilds one that a power loss has torn.
+	if err := create(r.gitPath(indexLock), index, 0o666, false); err != nil {
+		return movedIfLocked(err)
+	}
+	if err := r.moveHead(m.to); err != nil {
+		return errors.Join(err, os.Remove(r.gitPath(indexLock)))
+	}
+	if err := r.checkout(m.deltas, m.contents); err != nil {
+		return err
+	}
+	if err := r.newBatch().rename(r.gitPath(indexLock), r.gitPath("index")); err != nil {
+		return err
+	}
+	r.head, r.tree, r.indexed = m.to, m.tree, true
+	r.index = r.indexStamp()
+	return nil
+}
+
+// moveHead replaces HEAD or its branch, if neither changed since the last Sync.
+func (r *Repo) moveHead(to head) error {
+	path, content := r.gitPath(to.ref), to.commit.String()
+	if to.ref != r.head.ref {
+		path, content = r.gitPath("HEAD"), symbolic+to.ref
+	}
+	if to == r.head {
+		return r.checkUnmoved()
+	}
+	b, lock := r.newBatch(), path+".lock"
+	if err := b.mkdir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	if err := create(lock, []byte(content+"\n"), 0o666, true); err != nil {
+		return movedIfLocked(err)
+	}
+	if err := r.checkUnmoved(); err != nil {
+		return errors.Join(err, os.Remove(lock))
+	}
+	if err := b.rename(lock, path); err != nil {
+		return err
+	}
+	return b.flush()
+}
+
+func (r *Repo) checkUnmoved() error {
+	now, err := r.readHead()
+	if err == nil && (now != r.head || r.indexStamp() != r.index) {
+		return ErrMoved
+	}
+	return err
+}
+
+func movedIfLocked(err error) error {
+	if errors.Is(err, fs.ErrExist) {
+		return ErrMoved
+	}
+	return err
+}
+
+// locks are the lock files that a move to ref may hold.
+func locks(ref string) []string { return []string{indexLock, "HEAD.lock", ref + ".lock"} }
+
+// awaitGit waits for real git to let go of its locks. Git offers nothing to
+// wait on, so this polls.
+func (r *Repo) awaitGit(ref string) error {
+	deadline := time.Now().Add(lockWait)
+	for _, lock := range locks(ref) {
+		for exists(r.gitPath(lock)) {
+			if time.Now().After(deadline) {
+				return fmt.Errorf("%w: .git/%s exists, and can be deleted if git is not running", ErrBusy, lock)
+			}
+			time.Sleep(10 * time.Millisecond)
+		}
+	}
+	if exists(r.gitPath("MERGE_HEAD")) {
+		return errMerging
+	}
+	return nil
+}
+
+var errMerging = fmt.Errorf("%w: a merge is unfinished", ErrBusy)
+
+// lockJournal opens the journal. Closing it releases the lock.
+func (r *Repo) lockJournal() (*os.File, error) {
+	f, err := open(r.gitPath(journalName), os.O_RDWR, 0)
+	if absent(err) {
+		if err = create(r.gitPath(journalName), nil, 0o666, false); err == nil || errors.Is(err, fs.ErrExist) {
+			err = flushPath(r.gitDir)
+		}
+		if err != nil {
+			return nil, damaged(r.gitDir, "journal", err)
+		}
+		f, err = open(r.gitPath(journalName), os.O_RDWR, 0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// clearJournal overwrites rather than truncates, which keeps the disk block.
+func clearJournal(journal *os.File) error {
+	_, err := journal.WriteAt([]byte("\n"), 0)
+	return err
+}
+
+// recover finishes a move that was interrupted after HEAD changed, and forgets
+// one that was interrupted before. The index is left for Sync to rebuild.
+func (r *Repo) recover() error {
+	if raw, _ := readFile(r.gitPath(journalName)); len(raw) == 0 || raw[0] == '\n' {
+		return nil
+	}
+	journal, err := r.lockJournal()
+	if err != nil {
+		return err
+	}
+	defer journal.Close()
+	line, err := bufio.NewReader(journal).ReadString('\n')
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if fields := strings.Fields(line); len(fields) == 3 {
+		if err := r.resume(plumbing.NewHash(fields[0]), head{fields[2], plumbing.NewHash(fields[1])}); err != nil {
+			return err
+		}
+	}
+	return clearJournal(journal)
+}
+
+func (r *Repo) resume(from Hash, to head) error {
+	now, err := r.readHead()
+	if err != nil {
+		return err
+	}
+	if now == to {
+		if err := r.checkoutAgain(from, to.commit); err != nil {
+			return err
+		}
+	}
+	b := r.newBatch()
+	for _, lock := range locks(to.ref) {
+		if err := os.Remove(r.gitPath(lock)); err != nil && !absent(err) {
+			return err
+		}
+		b.touch(r.gitPath(lock))
+	}
+	return b.flush()
+}
+
+func (r *Repo) checkoutAgain(from, to Hash) error {
+	old, err := r.Tree(from)
+	if err != nil {
+		return err
+	}
+	tree, err := r.Tree(to)
+	if err != nil {
+		return err
+	}
+	return r.checkout(Compare(old, tree), nil)
+}

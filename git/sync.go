@@ -1,0 +1,216 @@
+package git
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+)
+
+// Sync finishes whatever a crash interrupted, and commits a person's edits in
+// their name. It leaves out ignored and private files, symbolic links, nested
+// repositories and files over the size limit.
+func (r *Repo) Sync() error {
+	if err := r.recover(); err != nil {
+		return err
+	}
+	if err := r.refresh(); err != nil {
+		return err
+	}
+	s := scan{repo: r, edits: map[string]Entry{}, ignore: NewIgnore(r.Excludes, r.readIgnoreFile)}
+	s.files, s.size = r.tree.Total()
+	if err := s.folder("", r.tree); err != nil {
+		return err
+	}
+	if err := r.exclude(s.withheld); err != nil {
+		return err
+	}
+	if len(s.edits) > 0 {
+		return r.commitEdits(s.edits)
+	}
+	if !r.indexed {
+		return r.move(move{to: r.head, tree: r.tree})
+	}
+	return nil
+}
+
+// refresh reads HEAD, and the index if either has changed.
+func (r *Repo) refresh() error {
+	now, err := r.readHead()
+	if err != nil {
+		return err
+	}
+	if now.commit.IsZero() {
+		_, err = os.Stat(r.gitPath("objects"))
+		if err != nil {
+			return damaged(r.gitDir, "objects", err)
+		}
+	} else if err := r.objects.check(now.commit); err != nil {
+		return err
+	}
+	if now == r.head && r.indexed && r.indexStamp() == r.index {
+		return nil
+	}
+	r.indexed = false
+	staged, readable, err := r.readIndex()
+	if err != nil {
+		return err
+	}
+	if now.commit.IsZero() && staged != nil && r.hasCommitted() {
+		return damaged(r.gitDir, now.ref, errors.New("the branch is gone"))
+	}
+	tree, err := r.Tree(now.commit)
+	if err != nil {
+		return err
+	}
+	r.head, r.tree = now, tree
+	r.indexed = readable && len(Compare(staged, tree)) == 0
+	return nil
+}
+
+// hasCommitted tells a lost branch from files staged before the first commit.
+func (r *Repo) hasCommitted() bool { return exists(r.gitPath(journalName)) }
+
+// A scan finds how the work tree differs from HEAD.
+type scan struct {
+	repo     *Repo
+	ignore   *Ignore
+	edits    map[string]Entry
+	withheld []string // untracked and not ignored, yet never committed
+	files    int      // with the edits so far
+	size     int64
+}
+
+func (s *scan) folder(prefix string, tracked *Tree) error {
+	entries, err := os.ReadDir(s.repo.workPath(prefix))
+	if err != nil {
+		return s.unreadable(prefix, tracked != nil, err)
+	}
+	has := func(name string) bool {
+		_, ok := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return cmp.Compare(e.Name(), name) })
+		return ok
+	}
+	if prefix != "" && tracked == nil && has(".git") {
+		s.withheld = append(s.withheld, prefix)
+		return nil
+	}
+	for _, n := range tracked.children() {
+		if !has(n.name) {
+			s.gone(prefix+n.name, n)
+		}
+	}
+	for _, e := range entries {
+		if !ValidName(e.Name()) {
+			continue
+		}
+		if err := s.entry(prefix+e.Name(), e, tracked.child(e.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *scan) entry(path string, e fs.DirEntry, tracked node) error {
+	switch {
+	case tracked.Mode == filemode.Submodule:
+		return nil
+	case tracked.Exists() && tracked.Mode != Dir && e.IsDir(), tracked.Mode == Dir && e.Type().IsRegular():
+		s.gone(path, tracked)
+		tracked = node{}
+	}
+	switch {
+	case !tracked.Exists() && s.ignore.Match(path, e.IsDir()):
+		return nil
+	case s.repo.options.Private(e.Name()) || !e.IsDir() && !e.Type().IsRegular():
+		s.withhold(path, tracked)
+		return nil
+	case e.IsDir():
+		return s.folder(path+"/", tracked.sub)
+	}
+	if err := s.file(path, e, tracked); err != nil {
+		return s.unreadable(path, tracked.Exists(), err)
+	}
+	return nil
+}
+
+func (s *scan) file(path string, e fs.DirEntry, tracked node) error {
+	info, err := e.Info()
+	if err != nil {
+		return err
+	}
+	limits := &s.repo.options
+	if info.Size() > limits.MaxFileSize {
+		s.withhold(path, tracked)
+		return nil
+	}
+	now, err := s.repo.identify(path, info)
+	if err != nil || now.Same(tracked.Entry) {
+		return err
+	}
+	s.edits[path] = now
+	s.size += now.Size - tracked.Size
+	if !tracked.Exists() {
+		if s.files++; s.files > limits.MaxFiles || s.size > limits.MaxSize {
+			return fmt.Errorf("%w: with %s it passes %d files or %d MB", ErrTooLarge, path, limits.MaxFiles, limits.MaxSize>>20)
+		}
+	}
+	return nil
+}
+
+// unreadable passes over what vanished during the scan, and over what is
+// neither tracked nor ours to read.
+func (s *scan) unreadable(path string, tracked bool, err error) error {
+	if path != "" && (absent(err) || !tracked && errors.Is(err, fs.ErrPermission)) {
+		return nil
+	}
+	return err
+}
+
+func (s *scan) withhold(path string, tracked node) {
+	if !tracked.Exists() {
+		s.withheld = append(s.withheld, path)
+	}
+}
+
+func (s *scan) gone(path string, n node) {
+	for _, child := range n.sub.children() {
+		s.gone(path+"/"+child.name, child)
+	}
+	if n.Mode != Dir {
+		s.edits[path] = Entry{}
+		s.files--
+		s.size -= n.Size
+		delete(s.repo.seen, path)
+	}
+}
+
+func (r *Repo) commitEdits(edits map[string]Entry) error {
+	b := r.newBatch()
+	for path, entry := range edits {
+		if !entry.Exists() {
+			continue
+		}
+		content, err := readFile(r.workPath(path))
+		if absent(err) {
+			return ErrMoved
+		}
+		if err != nil {
+			return err
+		}
+		if entry.Hash, err = r.objects.write(b, plumbing.BlobObject, content); err != nil {
+			return err
+		}
+		entry.Size = int64(len(content))
+		edits[path] = entry
+	}
+	m, err := r.writeCommit(b, r.tree.With(edits), r.person(), "Keep changes made by hand")
+	if err != nil {
+		return err
+	}
+	return r.move(m)
+}

@@ -1,0 +1,110 @@
+package project
+
+import (
+	"slices"
+	"strings"
+
+	"deskforce/git"
+)
+
+// A Diff is the difference between two commits, in the files that a draft shows.
+type Diff struct {
+	Text  string // unified
+	Files []FileStat
+}
+
+// A FileStat counts the lines changed in one file. A binary file has none.
+type FileStat struct {
+	Path           string
+	Added, Removed int
+	Deleted        bool
+}
+
+// Diff returns the unified diffs of commits, oldest first.
+func (s *Store) Diff(name string, commits []string) (text string, err error) {
+	err = s.synced(name, func(repo *git.Repo) error {
+		ordered, err := oldestFirst(repo, commits)
+		if err != nil {
+			return err
+		}
+		for _, commit := range ordered {
+			before, after, err := treesAround(repo, commit)
+			if err != nil {
+				return err
+			}
+			d, err := diffTrees(repo, before, after)
+			if err != nil {
+				return err
+			}
+			text += d.Text
+		}
+		return nil
+	})
+	return text, err
+}
+
+// DiffRange compares two commits. Either may be "", the empty tree.
+func (s *Store) DiffRange(name, from, to string) (d Diff, err error) {
+	err = s.with(name, func(repo *git.Repo) error {
+		before, err := treeAt(repo, from)
+		if err != nil {
+			return err
+		}
+		after, err := treeAt(repo, to)
+		if err != nil {
+			return err
+		}
+		d, err = diffTrees(repo, before, after)
+		return err
+	})
+	return d, err
+}
+
+func diffTrees(repo *git.Repo, before, after *git.Tree) (Diff, error) {
+	var text strings.Builder
+	var files []FileStat
+	for _, d := range changesBetween(before, after) {
+		patch, err := repo.Patch(d)
+		if err != nil {
+			return Diff{}, err
+		}
+		text.WriteString(patch.Text)
+		files = append(files, FileStat{d.Path, patch.Added, patch.Removed, !d.New.Exists()})
+	}
+	return Diff{text.String(), files}, nil
+}
+
+// treesAround returns the files before and after a commit.
+func treesAround(repo *git.Repo, commit git.Hash) (before, after *git.Tree, err error) {
+	c, err := repo.Lookup(commit)
+	if err != nil {
+		return nil, nil, err
+	}
+	if before, err = repo.Tree(c.Parent); err != nil {
+		return nil, nil, err
+	}
+	after, err = repo.Tree(commit)
+	return before, after, err
+}
+
+// oldestFirst puts commits in the order of history, without blanks or repeats.
+// Those that are not recent come first, in the order given.
+func oldestFirst(repo *git.Repo, commits []string) ([]git.Hash, error) {
+	var hashes []git.Hash
+	for _, commit := range commits {
+		h, err := git.ParseHash(commit)
+		if err != nil {
+			return nil, err
+		}
+		if !h.IsZero() && !slices.Contains(hashes, h) {
+			hashes = append(hashes, h)
+		}
+	}
+	recent, err := repo.Recent()
+	rank := map[git.Hash]int{}
+	for i, c := range recent {
+		rank[c.Hash] = len(recent) - i
+	}
+	slices.SortStableFunc(hashes, func(a, b git.Hash) int { return rank[a] - rank[b] })
+	return hashes, err
+}

@@ -1,0 +1,233 @@
+package project
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+
+	"deskforce/git"
+	"deskforce/office/work"
+)
+
+// A Draft is a commit with changes laid over it in memory. Several goroutines
+// may read one, as long as none changes it.
+type Draft struct {
+	store      *Store
+	name       string
+	repo       *git.Repo // nil over the empty tree
+	base, tree *git.Tree
+	contents   map[git.Hash][]byte // of the files written
+}
+
+// Draft returns the commit base with changes applied; of several to one path,
+// the last counts. Base "" is the empty tree, for which the project need not exist.
+func (s *Store) Draft(name, base string, changes []work.Change) (*Draft, error) {
+	d := s.draftOver(name, nil, nil)
+	if base != "" {
+		err := s.with(name, func(repo *git.Repo) error {
+			tree, err := treeAt(repo, base)
+			d = s.draftOver(name, repo, tree)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	entries := make(map[string]git.Entry, len(changes))
+	for _, c := range changes {
+		path, err := CleanPath(c.Path)
+		if err != nil {
+			return nil, err
+		}
+		if entries[path] = (git.Entry{}); !c.Deleted {
+			entries[path] = d.hold(path, c.Content)
+		}
+	}
+	d.tree = d.tree.With(entries)
+	return d, nil
+}
+
+func (s *Store) draftOver(name string, repo *git.Repo, base *git.Tree) *Draft {
+	return &Draft{store: s, name: name, repo: repo, base: base, tree: base, contents: map[git.Hash][]byte{}}
+}
+
+func treeAt(repo *git.Repo, commit string) (*git.Tree, error) {
+	h, err := git.ParseHash(commit)
+	if err != nil {
+		return nil, err
+	}
+	return repo.Tree(h)
+}
+
+// hold keeps content, and returns its entry as the file at path.
+func (d *Draft) hold(path string, content []byte) git.Entry {
+	e := git.Entry{Mode: git.Regular, Hash: git.HashBlob(content), Size: int64(len(content))}
+	if d.base.At(path).Mode == git.Executable {
+		e.Mode = git.Executable
+	}
+	d.contents[e.Hash] = content
+	return e
+}
+
+func (d *Draft) set(path string, e git.Entry) { d.tree = d.tree.With(map[string]git.Entry{path: e}) }
+
+// blob returns bytes that the caller must not change.
+func (d *Draft) blob(e git.Entry) ([]byte, error) {
+	if content, ok := d.contents[e.Hash]; ok {
+		return content, nil
+	}
+	return d.repo.Blob(e.Hash)
+}
+
+// content is blob for callers whose errors the store does not explain.
+func (d *Draft) content(e git.Entry) ([]byte, error) {
+	content, err := d.blob(e)
+	return content, d.store.explain(d.name, err)
+}
+
+// changesBetween lists the differences in files that a draft shows.
+func changesBetween(old, new *git.Tree) []git.Delta {
+	return slices.DeleteFunc(git.Compare(old, new), func(d git.Delta) bool {
+		return d.Old.Exists() && !shown(d.Path, d.Old) || d.New.Exists() && !shown(d.Path, d.New)
+	})
+}
+
+// Files lists the draft's files by path.
+func (d *Draft) Files() []work.File {
+	all := changesBetween(nil, d.tree)
+	files := make([]work.File, len(all))
+	for i, f := range all {
+		files[i] = work.File{Path: f.Path, Size: f.New.Size, Hash: f.New.Hash.String()}
+	}
+	return files
+}
+
+// Changes lists, by path, how the draft differs from its commit.
+func (d *Draft) Changes() []work.Change {
+	var changes []work.Change
+	for _, c := range git.Compare(d.base, d.tree) {
+		changes = append(changes, work.Change{Path: c.Path, Content: d.contents[c.New.Hash], Deleted: !c.New.Exists()})
+	}
+	return changes
+}
+
+// Read returns a file's content.
+func (d *Draft) Read(path string) ([]byte, error) {
+	_, e, err := d.file(path)
+	if err != nil {
+		return nil, err
+	}
+	content, err := d.content(e)
+	return bytes.Clone(content), err
+}
+
+// file finds an existing file.
+func (d *Draft) file(path string) (string, git.Entry, error) {
+	path, err := CleanPath(path)
+	if err != nil {
+		return "", git.Entry{}, err
+	}
+	if e := d.tree.At(path); e.IsFile() {
+		return path, e, nil
+	}
+	if err := clash(d.tree, path); err != nil {
+		return "", git.Entry{}, err
+	}
+	return "", git.Entry{}, mistakef("There is no file %s. List the files to see what there is.", path)
+}
+
+// Write creates or replaces a file. An executable file stays executable.
+func (d *Draft) Write(path string, content []byte) (work.Change, error) {
+	path, err := CleanPath(path)
+	if err != nil {
+		return work.Change{}, err
+	}
+	if err := d.checkPlace(path); err != nil {
+		return work.Change{}, err
+	}
+	if err := d.checkSize(path, len(content)); err != nil {
+		return work.Change{}, err
+	}
+	content = append([]byte{}, content...)
+	d.set(path, d.hold(path, content))
+	return work.Change{Path: path, Content: content}, nil
+}
+
+// Delete removes a file.
+func (d *Draft) Delete(path string) (work.Change, error) {
+	path, _, err := d.file(path)
+	if err != nil {
+		return work.Change{}, err
+	}
+	d.set(path, git.Entry{})
+	return work.Change{Path: path, Deleted: true}, nil
+}
+
+func (d *Draft) checkPlace(file string) error {
+	if git.Spells(path.Base(file), ".gitmodules") {
+		return mistakef("%s sets up submodules, which only a person can change. Leave it, and say what is needed.", file)
+	}
+	if err := clash(d.tree, file); err != nil {
+		return err
+	}
+	if !d.tree.At(file).Exists() && !d.base.At(file).Exists() && git.NewIgnore(d.excludes, d.ignoreFile).Match(file, false) {
+		return mistakef("%s is ignored by git here, so it would not be kept. Use another path, or change .gitignore first.", file)
+	}
+	return nil
+}
+
+func (d *Draft) excludes() string {
+	if d.repo == nil {
+		return d.store.options.User().Excludes
+	}
+	return d.repo.Excludes()
+}
+
+func (d *Draft) ignoreFile(path string) string {
+	e := d.tree.At(path)
+	if !e.IsFile() {
+		return ""
+	}
+	content, _ := d.content(e) // as in git, an unreadable file has no rules
+	return string(content)
+}
+
+func (d *Draft) checkSize(path string, size int) error {
+	files, total := d.tree.Total()
+	old := d.tree.At(path)
+	switch growth := int64(size) - old.Size; {
+	case size > MaxFileSize:
+		return mistakef("%s would be over %d MB, the limit for one file. Make it smaller or split it.", path, MaxFileSize>>20)
+	case growth > 0 && total+growth > MaxProjectSize:
+		return mistakef("%s would take the project over its limit of %d MB. Delete files that are not needed first.", path, MaxProjectSize>>20)
+	case !old.Exists() && files >= MaxFiles:
+		return mistakef("%s would take the project over its limit of %d files. Delete files that are not needed first.", path, MaxFiles)
+	}
+	return nil
+}
+
+// clash says why tree cannot have a file at path, if it cannot.
+func clash(tree *git.Tree, path string) error {
+	var parent string
+	for name := range strings.SplitSeq(path, "/") {
+		here, e := parent+name, tree.At(name)
+		switch {
+		case !e.Exists():
+			for other := range tree.Children() {
+				if alike(name, other) {
+					return mistakef("The project spells %s as %s. Use that spelling: many computers cannot tell them apart.", here, parent+other)
+				}
+			}
+			return nil
+		case e.Mode == git.Dir && here == path:
+			return mistakef("%s is a folder. Name a file in it.", path)
+		case e.Mode != git.Dir && !e.IsFile():
+			return mistakef("%s is a symbolic link or a submodule, which only a person can use. Choose another path.", here)
+		case e.IsFile() && here != path:
+			return mistakef("%s is a file, so it cannot hold %s. Choose another path.", here, path)
+		}
+		parent, tree = here+"/", tree.Sub(name)
+	}
+	return nil
+}

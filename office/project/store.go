@@ -1,0 +1,212 @@
+// Package project keeps the office's projects, each a git repository that a
+// person may also work in.
+//
+// A round never touches the folder. It works on a [Draft]: a commit plus
+// changes that the caller stores. [Store.Commit] merges the draft three ways
+// onto whatever has landed since, and commits it once for its key, so the call
+// can be repeated after a crash. Whatever a person changed by hand is committed
+// as theirs first. On a conflict nothing lands.
+//
+// A draft neither shows nor changes .env files, symbolic links or submodules.
+// A [Mistake] is the caller's own and says what to do instead; any other error
+// names the folder and, where a person can mend it, the fix.
+package project
+
+import (
+	"container/list"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"deskforce/git"
+)
+
+// The limits of one project, on its current files.
+const (
+	MaxFileSize    = 25 << 20
+	MaxProjectSize = 500 << 20
+	MaxFiles       = 50_000
+)
+
+// The states in which a project cannot be used until a person acts.
+var (
+	ErrMissing  = git.ErrMissing
+	ErrDamaged  = git.ErrDamaged
+	ErrBusy     = git.ErrBusy
+	ErrTooLarge = git.ErrTooLarge
+)
+
+// A Mistake is an error of the caller's making, worded to tell a model what to
+// do instead. Any other error is a fault of the machine.
+type Mistake string
+
+func (m Mistake) Error() string { return string(m) }
+
+func mistakef(format string, args ...any) error { return Mistake(fmt.Sprintf(format, args...)) }
+
+const (
+	// cachedFiles bounds what is remembered about projects that are not in use.
+	// Each counts as its files and projectWeight more.
+	cachedFiles   = 60_000
+	projectWeight = 50
+	// attempts is how often an operation starts again because real git got in first.
+	attempts = 10
+)
+
+// A Store is a folder of projects. It is safe for concurrent use.
+type Store struct {
+	dir     string
+	getenv  func(string) string
+	options git.Options
+
+	mu     sync.Mutex
+	open   map[string]*handle
+	idle   list.List // of *handle, the longest unused first
+	weight int       // of the idle handles
+}
+
+// A handle is the lock and the cache of one project.
+type handle struct {
+	mu   sync.Mutex
+	name string
+	repo *git.Repo
+
+	// Guarded by Store.mu.
+	users, weight int
+	idle          *list.Element
+}
+
+// NewStore returns the projects in dir, which is made when first needed.
+// Getenv supplies credentials for remotes and the user's home.
+func NewStore(dir string, getenv func(string) string) *Store {
+	return &Store{dir: dir, getenv: getenv, open: map[string]*handle{}, options: git.Options{
+		Private:     isSecret,
+		MaxFileSize: MaxFileSize,
+		MaxFiles:    MaxFiles,
+		MaxSize:     MaxProjectSize,
+		User:        sync.OnceValue(func() git.User { return git.ReadUser(getenv) }),
+	}}
+}
+
+// Dir returns a project's folder.
+func (s *Store) Dir(name string) string { return filepath.Join(s.dir, name) }
+
+// Exists reports whether anything on disk has that name, whatever its case.
+func (s *Store) Exists(name string) bool {
+	f, err := os.Open(s.dir)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	names, _ := f.Readdirnames(-1) // a folder that cannot be read fails Create too
+	return slices.ContainsFunc(names, func(other string) bool { return alike(name, other) })
+}
+
+// Create makes an empty project, unless it exists.
+func (s *Store) Create(name string) error { return s.with(name, (*git.Repo).Init) }
+
+// Sync finishes whatever a crash interrupted, commits changes made by hand as
+// the person's, and returns HEAD, which is "" until the first commit.
+func (s *Store) Sync(name string) (head string, err error) {
+	err = s.synced(name, func(repo *git.Repo) error {
+		head = headOf(repo)
+		return nil
+	})
+	return head, err
+}
+
+// Backup copies a project's repository and work tree to dest, a new folder.
+// The copy is consistent even while another process commits.
+func (s *Store) Backup(name, dest string) error {
+	return s.with(name, func(repo *git.Repo) error { return repo.Backup(dest) })
+}
+
+func headOf(repo *git.Repo) string {
+	commit, _ := repo.Head()
+	return git.FormatHash(commit)
+}
+
+// synced runs use on a project whose work tree matches HEAD.
+func (s *Store) synced(name string, use func(*git.Repo) error) error {
+	return s.with(name, func(repo *git.Repo) (err error) {
+		for range attempts {
+			if err = repo.Sync(); err == nil {
+				err = use(repo)
+			}
+			if !errors.Is(err, git.ErrMoved) {
+				return err
+			}
+		}
+		return fmt.Errorf("%w: %w", ErrBusy, err)
+	})
+}
+
+// with runs use under the project's lock.
+func (s *Store) with(name string, use func(*git.Repo) error) error {
+	if name == "" || name[0] == '.' || strings.ContainsAny(name, "/\\\x00") {
+		return mistakef("%q cannot be a project's name. Use one like %q.", name, SafeName(name))
+	}
+	h := s.acquire(name)
+	h.mu.Lock()
+	defer func() {
+		_, tree := h.repo.Head()
+		h.mu.Unlock()
+		files, _ := tree.Total()
+		s.release(h, files+projectWeight)
+	}()
+	return s.explain(name, use(h.repo))
+}
+
+func (s *Store) acquire(name string) *handle {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	h := s.open[name]
+	if h == nil {
+		h = &handle{name: name, repo: git.Open(s.Dir(name), s.options)}
+		s.open[name] = h
+	} else if h.users == 0 {
+		s.idle.Remove(h.idle)
+		s.weight -= h.weight
+	}
+	h.users++
+	return h
+}
+
+func (s *Store) release(h *handle, weight int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if h.users--; h.users > 0 {
+		return
+	}
+	h.idle, h.weight = s.idle.PushBack(h), weight
+	s.weight += weight
+	for s.weight > cachedFiles {
+		oldest := s.idle.Remove(s.idle.Front()).(*handle)
+		s.weight -= oldest.weight
+		delete(s.open, oldest.name)
+	}
+}
+
+// explain adds the folder and the fix to a fault.
+func (s *Store) explain(name string, err error) error {
+	var fix string
+	switch _, mistake := errors.AsType[Mistake](err); {
+	case err == nil || mistake:
+		return err
+	case errors.Is(err, ErrMissing):
+		fix = ". Put it back, or restore it from a backup"
+	case errors.Is(err, ErrDamaged):
+		fix = ". Run git fsck there, or restore the folder from a backup"
+	case errors.Is(err, ErrBusy):
+		fix = ". Run git status there, and finish or abort what it shows"
+	case errors.Is(err, ErrTooLarge):
+		fix = ". Remove files, or list them in .gitignore"
+	case errors.Is(err, git.ErrDenied):
+		fix = ". Check the address, and DESKFORCE_GIT_TOKEN for HTTPS or the key for SSH"
+	}
+	return fmt.Errorf("project %s: %w%s", s.Dir(name), err, fix)
+}
