@@ -1,0 +1,181 @@
+package work
+
+import "time"
+
+var errCancelled = Refuse("This request was cancelled. Start a new one with /deskforce assign.")
+
+// Cancel stops the request for good. Commits that were made stay.
+func (r *Request) Cancel(by string, c *Company) error {
+	if !r.Open() {
+		return Refuse("This request is already over, so there is nothing to cancel.")
+	}
+	if r.Stage == Proposed {
+		r.notify(r.planNotice(PlanWithdrawn, c))
+	}
+	r.stop(c)
+	r.Stage, r.Queued = Cancelled, false
+	r.notify(Notice{Text: &TextNotice{By: by, Text: "cancelled this request. Finished work is kept, and nothing more is spent."}})
+	return nil
+}
+
+// CanWrapUp reports whether work is waiting on a person, who may then have a
+// report on what there is.
+func (r *Request) CanWrapUp() bool { return r.Stage != Proposed && len(r.Waits()) > 0 }
+
+// WrapUp stops all work and goes straight to the report.
+func (r *Request) WrapUp(c *Company) error {
+	if !r.CanWrapUp() {
+		return Refuse("Nothing is waiting on a person now, so there is nothing to wrap up. To stop the work, use Cancel.")
+	}
+	r.stop(c)
+	r.Stage, r.Pass.Wrapped = Working, true
+	return nil
+}
+
+// stop ends every task, and every round that is not already landing.
+func (r *Request) stop(c *Company) {
+	for _, round := range r.Rounds {
+		if !round.Live() || round.Landing {
+			continue
+		}
+		if round.State == Failed {
+			r.notify(r.failureNotice(round, "Stopped.", c))
+		} else {
+			round.Problem = ""
+		}
+		round.State, round.HandOffs = Dropped, nil
+	}
+	origins := map[RoundID]bool{}
+	for _, t := range r.Tasks {
+		if t.State == Held {
+			origins[t.Origin] = true
+		}
+		if !t.Settled() {
+			t.State, t.Vacant = Stopped, false
+		}
+	}
+	for _, round := range r.Rounds {
+		if origins[round.ID] {
+			r.notify(r.heldNotice(round.ID, c).edit())
+		}
+	}
+	for _, m := range r.Meetings {
+		m.Over = true
+	}
+}
+
+func (r *Request) failed(id RoundID) (*Round, error) {
+	if round := r.Round(id); round != nil && round.State == Failed {
+		return round, nil
+	}
+	return nil, Refuse("That failure has been dealt with. The board shows where the work stands.")
+}
+
+// Retry runs a failed round again, with its draft. Its conversation carries on,
+// unless that is what failed or the employee now has another model.
+func (r *Request) Retry(id RoundID, defaultModel string, c *Company) error {
+	round, err := r.failed(id)
+	if err != nil {
+		return err
+	}
+	r.notify(r.failureNotice(round, "Retried.", c))
+	if round.Stuck || round.Model != c.ModelOf(round.Employee, defaultModel) {
+		round.Conversation = 0
+	}
+	round.reset()
+	return nil
+}
+
+func (round *Round) reset() {
+	round.State, round.Stuck, round.Problem = Ready, false, ""
+	round.Replies, round.Restarts, round.Setbacks, round.RetryAt = 0, 0, 0, time.Time{}
+}
+
+// Skip goes on without a failed round. The report says so.
+func (r *Request) Skip(id RoundID, c *Company) error {
+	round, err := r.failed(id)
+	if err != nil {
+		return err
+	}
+	r.notify(r.failureNotice(round, "Skipped.", c))
+	round.State, round.HandOffs = Dropped, nil
+	switch t := r.Task(round.Task); {
+	case round.Kind == PlanRound: // nothing may be built without a plan that was asked for
+		t.State, r.Stage = Skipped, Working
+	case round.Kind == ChecksRound:
+		r.Pass.Checked++
+		r.Pass.Checks = []CheckResult{{Name: "Syntax and tests", Verdict: NotRun, Reason: round.Problem}}
+	case round.Kind == ReportRound:
+		r.Stage = Cancelled
+	case round.Kind == t.Kind:
+		t.State = Skipped
+	}
+	return nil
+}
+
+// Reassign gives the task of someone who was let go to another employee, who
+// starts from the draft.
+func (r *Request) Reassign(id TaskID, to EmployeeID, c *Company) error {
+	t := r.Task(id)
+	if t == nil || !t.Vacant {
+		return Refuse("That task no longer needs anyone. The board shows who has it.")
+	}
+	if c.Employee(to).Gone {
+		return RefuseField("employee", "Choose someone who works here: %s.", c.Names())
+	}
+	if t.Level == 1 && t.Employee == r.Owner() && r.Root().Settled() {
+		r.Root().Employee = to // the closing steps that remain are the new owner's
+	}
+	t.Employee, t.Vacant = to, false
+	if round := r.LiveRound(id); round != nil {
+		round.reset()
+		round.Employee, round.Conversation, round.Question = to, 0, 0
+	}
+	return nil
+}
+
+// AddBudget raises the budget, and lets work that ran out carry on.
+func (r *Request) AddBudget(amount Money) error {
+	if r.Stage == Cancelled {
+		return errCancelled
+	}
+	if err := CheckBudget(amount); err != nil {
+		return err
+	}
+	r.Budget += amount
+	r.Wake(Unfunded)
+	return nil
+}
+
+// HandOver makes another person the request's client.
+func (r *Request) HandOver(to Person, by string) error {
+	if to.ID == r.Client {
+		return RefuseField("person", "This request is already theirs.")
+	}
+	r.Client, r.ClientName, r.Zone = to.ID, to.Name, to.Zone
+	r.notify(Notice{Text: &TextNotice{By: by, Text: "handed this request over to you. The board shows what waits on you.", Mention: true}})
+	return nil
+}
+
+// RequestChanges starts a new pass on a reported request, with a round for the
+// owner or for the employee of the given task. Gathered replies go with it.
+func (r *Request) RequestChanges(text string, of TaskID, now time.Time) error {
+	switch {
+	case r.Stage == Cancelled:
+		return errCancelled
+	case r.Stage != Reported:
+		return Refuse("The team is still at work. Reply in the thread to steer it.")
+	case text == "" && len(r.Gathered) == 0:
+		return Refuse("Those replies have already been applied.")
+	case len(r.Tasks) >= MaxTasks:
+		return Refuse("This request has reached its limit of %d tasks. Use Continue project instead.", MaxTasks)
+	}
+	text = r.takeGathered(text)
+	t := Task{Kind: ChangesRound, Level: 1, Step: Step{Employee: r.Owner(), Title: "Changes: " + Headline(text, 60), Brief: text}}
+	if picked := r.Task(of); picked != nil {
+		t.Employee, t.Level, t.Giver, t.Redoes = picked.Employee, picked.Level, picked.Giver, picked.ID
+	}
+	r.Stage, r.Pass = Working, Pass{Number: r.Pass.Number + 1, Began: now}
+	r.addTask(t)
+	return nil
+}

@@ -1,0 +1,173 @@
+package work
+
+import (
+	"slices"
+	"time"
+)
+
+// RequestID identifies a [Request].
+type RequestID int64
+
+// A Stage is how far a request has come.
+type Stage string
+
+// The stages of a request.
+const (
+	Opening   Stage = "opening"   // until its board is posted; nothing is spent
+	Planning  Stage = "planning"  // left when the owner proposes a plan or answers directly
+	Proposed  Stage = "proposed"  // left by Approve, Edit or Replan
+	Working   Stage = "working"   // left by the report
+	Answered  Stage = "answered"  // a reply takes it back to Planning
+	Reported  Stage = "reported"  // Request changes takes it back to Working
+	Cancelled Stage = "cancelled" // final
+)
+
+// A Request is one piece of work from a client, with all that became of it.
+// Tasks, rounds, questions and meetings are numbered from 1 within it.
+type Request struct {
+	ID         RequestID `json:"-"`
+	Text       string    `json:"text"`
+	Context    string    `json:"context,omitzero"` // the conversation that it was made in
+	Client     string    `json:"client"`
+	ClientName string    `json:"client_name,omitzero"`
+	Zone       string    `json:"zone,omitzero"` // the client's
+	Room       Room      `json:"room"`
+	Channels   []Channel `json:"channels,omitzero"`
+	PlanFirst  bool      `json:"plan_first,omitzero"`
+	Created    time.Time `json:"created"`
+
+	Template  TemplateID `json:"template,omitzero"`
+	Scheduled bool       `json:"scheduled,omitzero"` // started by a schedule, with nobody there to ask
+	Late      bool       `json:"late,omitzero"`      // it fell due while the office was down
+
+	Project string `json:"project,omitzero"` // empty until the owner or the office names it
+	Queued  bool   `json:"queued,omitzero"`  // another request is active in the project
+	Began   bool   `json:"began,omitzero"`   // the project's folder is ready for this request
+	Base    string `json:"base,omitzero"`    // the commit at which it began
+	Branch  string `json:"branch,omitzero"`  // its own, in a repository that was added
+
+	Budget Money `json:"budget"`
+	Spent  Money `json:"spent,omitzero"`
+	Usage  Usage `json:"usage,omitzero"`
+	// Assumed lists the models that were charged at an assumed price.
+	Assumed []string `json:"assumed,omitzero"`
+
+	Stage       Stage        `json:"stage"`
+	Plan        *Plan        `json:"plan,omitzero"` // the newest version
+	Tasks       []*Task      `json:"tasks"`
+	Rounds      []*Round     `json:"rounds,omitzero"`
+	Meetings    []*Meeting   `json:"meetings,omitzero"`
+	Questions   []*Question  `json:"questions,omitzero"`
+	Remarks     []*Remark    `json:"remarks,omitzero"`
+	Unsorted    []*Remark    `json:"unsorted,omitzero"` // replies that may answer one of several questions
+	Gathered    []*Remark    `json:"gathered,omitzero"` // replies on offer as changes
+	Attachments []Attachment `json:"attachments,omitzero"`
+	Sources     []Source     `json:"sources,omitzero"`
+	Pass        Pass         `json:"pass"`
+	Reports     int          `json:"reports,omitzero"`
+	Delivered   string       `json:"delivered,omitzero"` // the commit of the last report
+	Content     string       `json:"content,omitzero"`   // what the last report said
+	Serials     int          `json:"serials,omitzero"`
+
+	notices []Notice
+}
+
+// A Pass is one run up to a report: the first, or one for requested changes.
+type Pass struct {
+	Number    int           `json:"number"`
+	Began     time.Time     `json:"began"`
+	Reviewed  bool          `json:"reviewed,omitzero"` // the review was started
+	Fixed     bool          `json:"fixed,omitzero"`    // the round of fixing was started
+	Checked   int           `json:"checked,omitzero"`  // how often the checks have run
+	Wrapped   bool          `json:"wrapped,omitzero"`  // cut short by Wrap up
+	Checklist []Item        `json:"checklist,omitzero"`
+	Checks    []CheckResult `json:"checks,omitzero"`
+}
+
+// An Attachment is a file that the client sent. Its content is stored apart.
+type Attachment struct {
+	Path    string `json:"path"` // in the project
+	Size    int    `json:"size"`
+	Saved   bool   `json:"saved,omitzero"`   // committed, or given up on
+	Problem string `json:"problem,omitzero"` // why it is not in the project
+}
+
+// A Source is a page or channel that an employee tried to read.
+type Source struct {
+	Name    string `json:"name"`
+	Problem string `json:"problem,omitzero"` // why the last try failed
+}
+
+// Start gives a new request its first task, which is its owner's.
+func (r *Request) Start(owner EmployeeID, now time.Time) {
+	r.Stage, r.Created, r.Pass = Opening, now, Pass{Number: 1, Began: now}
+	r.addTask(Task{Kind: WorkRound, Level: 1, Step: Step{Employee: owner, Title: r.Title()}})
+}
+
+// Opened records that the board is posted, so that spending may begin.
+func (r *Request) Opened() {
+	switch {
+	case r.Stage != Opening:
+	case r.PlanFirst:
+		r.Stage = Planning
+	default:
+		r.Stage = Working
+	}
+}
+
+// Title is the request in a line.
+func (r *Request) Title() string { return Headline(r.Text, 80) }
+
+// Root returns the first task, which stands for the request itself.
+func (r *Request) Root() *Task { return r.Tasks[0] }
+
+// Owner returns the employee who answers for the whole request.
+func (r *Request) Owner() EmployeeID { return r.Root().Employee }
+
+// Open reports whether the request is still on its way to a report or an answer.
+func (r *Request) Open() bool {
+	return r.Stage != Answered && r.Stage != Reported && r.Stage != Cancelled
+}
+
+// Busy reports whether any round is running.
+func (r *Request) Busy() bool {
+	return slices.ContainsFunc(r.Rounds, func(round *Round) bool { return round.State == Running })
+}
+
+// Active reports whether the request needs its project. A cancelled one does
+// until a commit that was under way has landed.
+func (r *Request) Active() bool { return r.Open() || r.Busy() }
+
+// Reserved is the worst case of the model calls now in flight.
+func (r *Request) Reserved() Money {
+	var sum Money
+	for _, round := range r.Rounds {
+		sum += round.Reserved
+	}
+	return sum
+}
+
+// NoteSource records how the latest try to read a source went.
+func (r *Request) NoteSource(name, problem string) {
+	r.Sources = slices.DeleteFunc(r.Sources, func(s Source) bool { return s.Name == name })
+	r.Sources = append(r.Sources, Source{Name: name, Problem: problem})
+}
+
+// Serial returns a number that this request has not given out before.
+func (r *Request) Serial() int {
+	r.Serials++
+	return r.Serials
+}
+
+// numbered returns the element with this number, counting from 1, or nil.
+func numbered[T any](list []*T, number int) *T {
+	if number < 1 || number > len(list) {
+		return nil
+	}
+	return list[number-1]
+}
+
+// Unsaved reports whether an attachment has yet to be committed.
+func (r *Request) Unsaved() bool {
+	return slices.ContainsFunc(r.Attachments, func(a Attachment) bool { return !a.Saved })
+}

@@ -1,0 +1,188 @@
+package work
+
+import "time"
+
+// RoundID numbers a [Round] within its request.
+type RoundID int
+
+// A RoundKind says what a round is for.
+type RoundKind string
+
+// The kinds of round. Their values appear in the header of each model call.
+const (
+	PlanRound     RoundKind = "plan"
+	WorkRound     RoundKind = "work"
+	MeetingRound  RoundKind = "meeting"
+	FollowUpRound RoundKind = "follow-up"
+	ReviewRound   RoundKind = "review"
+	FixRound      RoundKind = "fix"
+	ChangesRound  RoundKind = "changes"
+
+	// AnswerRound is a manager's answer. It is a call within the asker's round.
+	AnswerRound RoundKind = "answer"
+
+	// The office's own rounds, which have no employee and call no model.
+	ChecksRound RoundKind = "checks"
+	ReportRound RoundKind = "report"
+)
+
+// Writes reports whether a round of this kind may change files.
+func (k RoundKind) Writes() bool { return k.HandsOff() || k == ReviewRound || k == FixRound }
+
+// HandsOff reports whether a round of this kind may hand work to others.
+func (k RoundKind) HandsOff() bool { return k == WorkRound || k == FollowUpRound || k == ChangesRound }
+
+// A RoundState is where a round stands.
+type RoundState string
+
+// The states of a round. In all but Running it is a row and nothing more.
+const (
+	Ready    RoundState = "ready"    // runs as soon as no running round names its files
+	Running  RoundState = "running"  // the engine runs it, again after a restart
+	Asking   RoundState = "asking"   // Ready again when the client answers
+	Unfunded RoundState = "unfunded" // Ready again after Add budget
+	Capped   RoundState = "capped"   // Ready again when the cap is raised or the month turns
+	Paused   RoundState = "paused"   // Ready again when the office resumes
+	Failed   RoundState = "failed"   // left by Retry or Skip
+	Finished RoundState = "finished"
+	Dropped  RoundState = "dropped" // skipped or stopped; its draft never lands
+)
+
+// A Round is one sitting at a task.
+type Round struct {
+	ID       RoundID    `json:"id"`
+	Task     TaskID     `json:"task,omitzero"`
+	Kind     RoundKind  `json:"kind"`
+	Employee EmployeeID `json:"employee,omitzero"`
+	Pass     int        `json:"pass"`
+	State    RoundState `json:"state"`
+	// Turn counts the times that it began to run. A runner whose turn is over,
+	// as after a reassignment, may record nothing but what it spent.
+	Turn int `json:"turn,omitzero"`
+
+	// Fixed when its conversation opens.
+	Conversation int    `json:"conversation,omitzero"` // 0 until then, and to start afresh
+	Speaker      string `json:"speaker,omitzero"`
+	Model        string `json:"model,omitzero"`
+
+	Drafting bool   `json:"drafting,omitzero"` // Base and Attached are set
+	Base     string `json:"base,omitzero"`     // the commit under its draft
+	Attached int    `json:"attached,omitzero"` // how many of the request's attachments Base holds
+
+	Seen     int      `json:"seen,omitzero"`     // how many of the request's remarks it has had
+	Question int      `json:"question,omitzero"` // asked, and not yet answered in its conversation
+	HandOffs []Step   `json:"hand_offs,omitzero"`
+	Project  string   `json:"project,omitzero"`  // the name that it chose
+	Replaced []string `json:"replaced,omitzero"` // files on which a colleague's version won
+	Landing  bool     `json:"landing,omitzero"`  // past the point at which it can be stopped
+
+	Replies  int       `json:"replies,omitzero"`  // since it began or was retried
+	Restarts int       `json:"restarts,omitzero"` // for want of context, likewise
+	Setbacks int       `json:"setbacks,omitzero"` // failed calls in a row
+	RetryAt  time.Time `json:"retry_at,omitzero"`
+	Problem  string    `json:"problem,omitzero"` // why it is being retried, failed or was dropped
+	Stuck    bool      `json:"stuck,omitzero"`   // its conversation is what failed
+	Failures int       `json:"failures,omitzero"`
+	Month    string    `json:"month,omitzero"` // whose cap it met
+
+	Reserved Money `json:"reserved,omitzero"`
+	Spent    Money `json:"spent,omitzero"`
+	Usage    Usage `json:"usage,omitzero"`
+
+	Summary string   `json:"summary,omitzero"`
+	Commit  string   `json:"commit,omitzero"`
+	Paths   []string `json:"paths,omitzero"`
+}
+
+// Live reports whether the round is not over.
+func (r *Round) Live() bool { return r.State != Finished && r.State != Dropped }
+
+// Round returns the round with this number, or nil.
+func (r *Request) Round(id RoundID) *Round { return numbered(r.Rounds, int(id)) }
+
+// LiveRound returns the round that a task is in, or nil. It has one at most.
+func (r *Request) LiveRound(id TaskID) *Round {
+	for _, round := range r.Rounds {
+		if round.Task == id && round.Live() {
+			return round
+		}
+	}
+	return nil
+}
+
+// addRound adds a round for a task, or for the office itself if t is nil.
+func (r *Request) addRound(kind RoundKind, t *Task) *Round {
+	round := &Round{ID: RoundID(len(r.Rounds) + 1), Kind: kind, Pass: r.Pass.Number, State: Ready}
+	if t != nil {
+		round.Task, round.Employee = t.ID, t.Employee
+	}
+	r.Rounds = append(r.Rounds, round)
+	return round
+}
+
+// Ask pauses a round until the client answers.
+func (r *Request) Ask(round *Round, text string, c *Company) {
+	q := &Question{ID: len(r.Questions) + 1, Round: round.ID, Employee: round.Employee, Text: text}
+	r.Questions = append(r.Questions, q)
+	round.State, round.Question = Asking, q.ID
+	r.notify(Notice{Question: &QuestionNotice{ID: q.ID, From: c.Badge(round.Employee), Text: text}})
+}
+
+// Fail stops a round until the client retries or skips it. Stuck says that
+// carrying on the same conversation would fail the same way.
+func (r *Request) Fail(round *Round, problem string, stuck bool, c *Company) {
+	round.Landing, round.Problem, round.Stuck = false, problem, stuck
+	if r.stopping(round) {
+		round.State = Dropped
+		return
+	}
+	round.State = Failed
+	round.Failures++
+	r.notify(r.failureNotice(round, "", c))
+}
+
+// Park sets a round aside as Unfunded, Capped or Paused. The client is told
+// once, however many rounds meet the same wall. A follow-up that the budget
+// cannot begin is dropped instead.
+func (r *Request) Park(round *Round, state RoundState, month string) {
+	if state == Unfunded && round.Kind == FollowUpRound && round.Replies == 0 {
+		round.State, round.Problem = Dropped, "the budget could not pay for it"
+		return
+	}
+	if state != Paused && !r.has(state) {
+		r.notify(Notice{Money: &MoneyNotice{Cap: state == Capped, Spent: r.Spent, Budget: r.Budget}})
+	}
+	round.State, round.Month = state, month
+}
+
+// Wake makes every round in the given state ready again.
+func (r *Request) Wake(state RoundState) {
+	for _, round := range r.Rounds {
+		if round.State == state {
+			round.State = Ready
+		}
+	}
+}
+
+// Stalled reports whether a round waits for the office as a whole: for its cap,
+// or for it to resume.
+func (r *Request) Stalled() bool { return r.has(Capped) || r.has(Paused) }
+
+func (r *Request) has(state RoundState) bool {
+	for _, round := range r.Rounds {
+		if round.State == state {
+			return true
+		}
+	}
+	return false
+}
+
+// stopping reports whether a round has outlived its task, as one that was
+// landing at Cancel or Wrap up does.
+func (r *Request) stopping(round *Round) bool {
+	t := r.Task(round.Task)
+	return t != nil && t.Settled()
+}
+
+// Month names the calendar month, in UTC, that spending at t counts towards.
+func Month(t time.Time) string { return t.UTC().Format("2006-01") }

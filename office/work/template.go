@@ -1,0 +1,4 @@
+package work
+
+// TemplateID identifies a template.
+type TemplateID int64

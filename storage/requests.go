@@ -1,0 +1,109 @@
+package storage
+
+import (
+	"time"
+
+	"deskforce/office/work"
+)
+
+// requests returns the requests that the rest of a query selects.
+func (q Queries) requests(where string, args ...any) ([]*work.Request, error) {
+	return list(q, func(r **work.Request) []any {
+		*r = &work.Request{}
+		return []any{&(*r).ID, doc{*r}}
+	}, "SELECT id, doc FROM requests "+where, args...)
+}
+
+// Request returns a request, or [ErrNotFound].
+func (q Queries) Request(id work.RequestID) (*work.Request, error) {
+	return first(q.requests("WHERE id = ?", id))
+}
+
+// AddRequest gives a new request its id. [Tx.SaveRequest] must follow in the same step.
+func (tx *Tx) AddRequest(r *work.Request) error {
+	id, err := tx.insert(`INSERT INTO requests VALUES (NULL, ?, '', 0, '', ?, '', 0, 0, 0, 0, ?, 0, x'')`,
+		r.Client, r.Template, r.Created.UnixMilli())
+	r.ID = work.RequestID(id)
+	return err
+}
+
+// SaveRequest stores a request with the notices that it has queued, and marks
+// its board stale. The caller must not change r afterwards.
+func (tx *Tx) SaveRequest(r *work.Request, now time.Time) error {
+	for _, n := range r.TakeNotices() {
+		if err := tx.Notify(n); err != nil {
+			return err
+		}
+	}
+	tx.changes.Requests = append(tx.changes.Requests, r)
+	if err := tx.exec(`INSERT INTO stale_boards VALUES (?, 1) ON CONFLICT DO UPDATE SET changes = changes + 1`, r.ID); err != nil {
+		return err
+	}
+	return tx.exec(`UPDATE requests SET client = ?, room = ?, private = ?, project = ?, stage = ?,
+		active = ?, busy = ?, waiting = ?, stalled = ?, updated = ?, doc = ? WHERE id = ?`,
+		r.Client, r.Room.ID, r.Room.Private, r.Project, r.Stage,
+		r.Active(), r.Busy(), len(r.Waits()) > 0, r.Stalled(), now.UnixMilli(), doc{r}, r.ID)
+}
+
+// SaveProgress stores a request in which only a round's own bookkeeping has
+// changed. That is cheaper than [Tx.SaveRequest], and tells nobody.
+func (tx *Tx) SaveProgress(r *work.Request) error {
+	return tx.exec("UPDATE requests SET doc = ? WHERE id = ?", doc{r}, r.ID)
+}
+
+// BusyRequests returns the requests that have a running round.
+func (q Queries) BusyRequests() ([]*work.Request, error) { return q.requests("WHERE busy") }
+
+// ActiveRequests returns the ids of the requests that are not over.
+func (q Queries) ActiveRequests() ([]work.RequestID, error) {
+	return values[work.RequestID](q, "SELECT id FROM requests WHERE active")
+}
+
+// StalledRequests returns the ids of those that wait for the cap or for the office to resume.
+func (q Queries) StalledRequests() ([]work.RequestID, error) {
+	return values[work.RequestID](q, "SELECT id FROM requests WHERE stalled")
+}
+
+// NextInProject returns the oldest request other than the given one that is
+// active or queued in a project, or 0.
+func (q Queries) NextInProject(project string, other work.RequestID) (work.RequestID, error) {
+	return optional(value[work.RequestID](q,
+		"SELECT id FROM requests INDEXED BY requests_active WHERE active AND project = ? AND id != ? ORDER BY id LIMIT 1", project, other))
+}
+
+// EarlierInProject returns the newest requests of r's project that are over,
+// with how many there are in all.
+func (q Queries) EarlierInProject(r *work.Request, limit int) (earlier []*work.Request, all int, err error) {
+	const where = "WHERE project = ? AND project != '' AND id != ? AND NOT active"
+	if earlier, err = q.requests(where+" ORDER BY id DESC LIMIT ?", r.Project, r.ID, limit); err != nil || len(earlier) < limit {
+		return earlier, len(earlier), err
+	}
+	all, err = value[int](q, "SELECT count(*) FROM requests "+where, r.Project, r.ID)
+	return earlier, all, err
+}
+
+// EarlierWork returns the tasks of the project's other requests that r must not
+// repeat. Runs of r's own template do not count.
+func (q Queries) EarlierWork(r *work.Request) ([]work.Wording, error) {
+	if r.Project == "" {
+		return nil, nil
+	}
+	earlier, err := q.requests("WHERE project = ? AND project != '' AND id != ? AND NOT active AND (template = 0 OR template != ?)",
+		r.Project, r.ID, r.Template)
+	var wordings []work.Wording
+	for _, e := range earlier {
+		wordings = append(wordings, e.Wordings()...)
+	}
+	return wordings, err
+}
+
+// LastRun returns the newest reported run of r's template in r's room before r, or nil.
+func (q Queries) LastRun(r *work.Request) (*work.Request, error) {
+	return optional(first(q.requests("WHERE template = ? AND template != 0 AND id < ? AND room = ? AND stage = ? ORDER BY id DESC LIMIT 1",
+		r.Template, r.ID, r.Room.ID, work.Reported)))
+}
+
+// RequestsSince counts the requests that a client has made since a time.
+func (q Queries) RequestsSince(client string, since time.Time) (int, error) {
+	return value[int](q, "SELECT count(*) FROM requests WHERE client = ? AND created >= ?", client, since.UnixMilli())
+}

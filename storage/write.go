@@ -1,0 +1,201 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"deskforce/office/work"
+)
+
+// maxBatch bounds how long the first step of a batch waits for the others.
+const maxBatch = 32
+
+// ErrClosed says that the database has been closed.
+var ErrClosed = errors.New("the database is closed")
+
+// A Tx is one step: all of its writes are kept, or none.
+type Tx struct {
+	Queries
+	company *work.Company
+	changes Changes
+	after   []func()
+}
+
+// Changes says what a committed step changed. Its records are shared, and must
+// not be modified.
+type Changes struct {
+	Requests []*work.Request  // as they now stand
+	Mail     []work.RequestID // threads with new notices; 0 for those outside any
+	Desk     bool             // the company, or something else that is no request
+}
+
+type step struct {
+	run  func(*Tx) error
+	tx   Tx
+	err  error
+	done chan struct{}
+}
+
+// Write runs fn as one step, and returns once that is on disk. If fn returns an
+// error or panics, the step is undone. Steps run one at a time, so fn must not
+// wait for anything, least of all for a model, git, Slack or another Write.
+func (db *DB) Write(fn func(*Tx) error) error {
+	s := &step{run: fn, done: make(chan struct{})}
+	select {
+	case db.steps <- s:
+		<-s.done
+		return s.err
+	case <-db.closing:
+		return ErrClosed
+	}
+}
+
+// After has fn called once the step is committed. Like a watcher, it must not wait.
+func (tx *Tx) After(fn func()) { tx.after = append(tx.after, fn) }
+
+// Watch has fn called after each committed step, in order, until stop is called.
+// It runs on the writing goroutine, so it must not wait.
+func (db *DB) Watch(fn func(Changes)) (stop func()) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.watchers = append(db.watchers, &fn)
+	return func() {
+		db.mu.Lock()
+		defer db.mu.Unlock()
+		db.watchers = slices.DeleteFunc(db.watchers, func(w *func(Changes)) bool { return w == &fn })
+	}
+}
+
+func (db *DB) serve() {
+	defer close(db.closed)
+	for {
+		select {
+		case first := <-db.steps:
+			db.commit(db.gather(first))
+		case <-db.closing:
+			return
+		}
+	}
+}
+
+func (db *DB) gather(first *step) []*step {
+	batch := []*step{first}
+	for len(batch) < maxBatch {
+		select {
+		case s := <-db.steps:
+			batch = append(batch, s)
+		default:
+			return batch
+		}
+	}
+	return batch
+}
+
+func (db *DB) commit(batch []*step) {
+	company, err := db.transact(batch)
+	if err != nil {
+		_ = db.exec("ROLLBACK") // after some errors, SQLite has already rolled back
+	} else {
+		db.company.Store(company)
+	}
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	for _, s := range batch {
+		if err != nil {
+			s.err = fmt.Errorf("write the database: %w", err)
+		}
+		if s.err == nil {
+			for _, fn := range s.tx.after {
+				fn()
+			}
+			for _, watch := range db.watchers {
+				(*watch)(s.tx.changes)
+			}
+		}
+		close(s.done)
+	}
+}
+
+// transact runs a batch in one transaction, each step within a savepoint, and
+// returns the company as the batch leaves it.
+func (db *DB) transact(batch []*step) (*work.Company, error) {
+	company := db.company.Load()
+	if err := db.exec("BEGIN IMMEDIATE"); err != nil {
+		return nil, err
+	}
+	for _, s := range batch {
+		if err := db.exec("SAVEPOINT step"); err != nil {
+			return nil, err
+		}
+		s.tx = Tx{Queries: Queries{db.writer}, company: company}
+		if s.err = s.try(); s.err == nil {
+			company = s.tx.company
+		} else if err := db.exec("ROLLBACK TO step"); err != nil {
+			return nil, s.err // it took the whole transaction with it
+		}
+		if err := db.exec("RELEASE step"); err != nil {
+			return nil, err
+		}
+	}
+	return company, db.exec("COMMIT")
+}
+
+func (s *step) try() (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return s.run(&s.tx)
+}
+
+func (db *DB) exec(query string) error {
+	_, err := db.writer.ExecContext(context.Background(), query)
+	return err
+}
+
+func (tx *Tx) exec(query string, args ...any) error {
+	_, err := tx.result(query, args...)
+	return err
+}
+
+// insert runs an INSERT and returns the new row's id.
+func (tx *Tx) insert(query string, args ...any) (int64, error) {
+	result, err := tx.result(query, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
+}
+
+// affects runs a statement and reports whether it changed a row.
+func (tx *Tx) affects(query string, args ...any) (bool, error) {
+	result, err := tx.result(query, args...)
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
+}
+
+func (tx *Tx) result(query string, args ...any) (sql.Result, error) {
+	return tx.conn.ExecContext(context.Background(), query, args...)
+}
+
+// Claim marks an input as having acted, and reports whether this is the first
+// time. Called in the step that acts, it makes each input act once.
+func (tx *Tx) Claim(key string, now time.Time) (bool, error) {
+	return tx.affects(`INSERT INTO inbox (key, received) VALUES (?, ?)
+		ON CONFLICT (key) DO UPDATE SET body = NULL WHERE body IS NOT NULL`, key, now.UnixMilli())
+}
+
+// Notify puts a notice in the outbox.
+func (tx *Tx) Notify(n work.Notice) error {
+	tx.changes.Mail = append(tx.changes.Mail, n.Request)
+	return tx.exec("INSERT INTO outbox (request, doc) VALUES (?, ?)", n.Request, doc{n})
+}
