@@ -93,28 +93,41 @@ func (r *Repo) fetch(ctx context.Context, rm *remote) (branch string, commit Has
 		return "", Hash{}, err
 	}
 	commit = offer.References[branchPrefix+branch]
-	have, err := r.readRef(remotePrefix + branch)
-	if err != nil || have == commit {
-		return branch, commit, err
-	}
-	transport.FilterUnsupportedCapabilities(offer.Capabilities)
-	request := packp.NewUploadPackRequestFromCapabilities(offer.Capabilities)
-	request.Wants = []Hash{commit}
-	// The server in this process fails on a commit that it does not know.
-	if !have.IsZero() && (rm.local == nil || rm.local.HasEncodedObject(have) == nil) {
-		request.Haves = []Hash{have}
-	}
-	if err := r.download(ctx, session, request); err != nil {
-		return "", Hash{}, err
+	if r.objects.check(commit) != nil {
+		request, err := r.request(rm, offer, branch)
+		if err == nil {
+			err = r.download(ctx, session, request)
+		}
+		if err != nil {
+			return "", Hash{}, err
+		}
 	}
 	return branch, commit, r.setRefs(commit, remotePrefix+branch)
 }
 
-// defaultBranch is the one that the remote's HEAD names, or else a usual one.
+// request asks for what is new on a branch since it was last fetched.
+func (r *Repo) request(rm *remote, offer *packp.AdvRefs, branch string) (*packp.UploadPackRequest, error) {
+	have, err := r.readRef(remotePrefix + branch)
+	transport.FilterUnsupportedCapabilities(offer.Capabilities)
+	request := packp.NewUploadPackRequestFromCapabilities(offer.Capabilities)
+	request.Wants = []Hash{offer.References[branchPrefix+branch]}
+	// The server in this process fails on a commit that it does not know.
+	if !have.IsZero() && (rm.local == nil || rm.local.HasEncodedObject(have) == nil) {
+		request.Haves = []Hash{have}
+	}
+	return request, err
+}
+
+// defaultBranch is the one that the remote's HEAD names, or else a usual or the only one.
 func defaultBranch(offer *packp.AdvRefs) string {
 	candidates := []plumbing.ReferenceName{plumbing.Main, plumbing.Master}
 	if refs, err := offer.AllReferences(); err == nil && refs[plumbing.HEAD] != nil {
 		candidates = slices.Insert(candidates, 0, refs[plumbing.HEAD].Target())
+	}
+	if len(offer.References) == 1 {
+		for name := range offer.References {
+			candidates = append(candidates, plumbing.ReferenceName(name))
+		}
 	}
 	for _, name := range candidates {
 		if _, ok := offer.References[name.String()]; ok && name.IsBranch() {

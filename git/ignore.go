@@ -114,9 +114,15 @@ const (
 	withheldEnd   = "# End of Deskforce's list.\n"
 )
 
-// Excludes returns the ignore rules of this machine's user and this repository.
-// It is safe for concurrent use.
+// Excludes returns the ignore rules that are kept outside the tree, with one
+// for each path that the last Sync left out.
 func (r *Repo) Excludes() string {
+	own, withheld := r.readExcludes()
+	return r.options.User().Excludes + "\n" + own + "\n" + withheld
+}
+
+// ownExcludes returns only the rules that a person wrote.
+func (r *Repo) ownExcludes() string {
 	own, _ := r.readExcludes()
 	return r.options.User().Excludes + "\n" + own
 }

@@ -36,6 +36,9 @@ func (r *Repo) Push(ctx context.Context, branch string, c Credentials) error {
 		return ErrNoRemote
 	}
 	err = withRemote(ctx, url, c, func(rm *remote) error {
+		// Without the remote's newest commit, the whole history would be sent.
+		// That still works, so a failure is left for the push to report.
+		_, _, _ = r.fetch(ctx, rm)
 		return r.push(ctx, rm, &packp.Command{Name: plumbing.ReferenceName(ref), New: commit})
 	})
 	if err != nil {

@@ -72,7 +72,7 @@ type Options struct {
 }
 
 // A Repo is one repository and what is remembered about it. It holds no open
-// file. Only [Repo.Blob] is safe for concurrent use.
+// file. Only [Repo.Blob] and [Repo.Excludes] are safe for concurrent use.
 type Repo struct {
 	dir, gitDir string
 	options     Options

@@ -22,7 +22,7 @@ func (r *Repo) Sync() error {
 	if err := r.refresh(); err != nil {
 		return err
 	}
-	s := scan{repo: r, edits: map[string]Entry{}, ignore: NewIgnore(r.Excludes, r.readIgnoreFile)}
+	s := scan{repo: r, edits: map[string]Entry{}, ignore: NewIgnore(r.ownExcludes, r.readIgnoreFile)}
 	s.files, s.size = r.tree.Total()
 	if err := s.folder("", r.tree); err != nil {
 		return err

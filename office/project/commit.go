@@ -24,6 +24,7 @@ type Landing struct {
 	Commit    string   // "" if nothing changed, or on a conflict
 	Paths     []string // what the commit changed
 	Conflicts []string
+	Blocked   []string // the conflicts that are with something uncommitted of a person's, such as a symbolic link
 
 	// After a draft's conflict, Base and Changes are the draft moved onto HEAD:
 	// clean merges are kept, and each conflicted file is the colleague's.
@@ -32,8 +33,7 @@ type Landing struct {
 }
 
 // Commit merges a draft onto HEAD and commits it, on disk before it returns.
-// If key has been committed already, it returns that landing instead. A path at
-// which a person has something that is never committed counts as a conflict.
+// If key has been committed already, it returns that landing instead.
 func (s *Store) Commit(d *Draft, by Author, message, key string) (Landing, error) {
 	return s.land(d.name, by, message, key, func(m *merge) error {
 		maps.Copy(m.contents, d.contents)
@@ -112,10 +112,10 @@ func (m *merge) commit(by Author, message string) (Landing, error) {
 				m.set(path, m.base.At(path))
 			}
 		}
-		m.conflicts = blocked.Paths
+		m.conflicts, m.blocked = blocked.Paths, blocked.Paths
 	}
 	slices.Sort(m.conflicts)
-	return Landing{Conflicts: slices.Compact(m.conflicts), Base: headOf(m.repo), Changes: m.Changes()}, nil
+	return Landing{Conflicts: slices.Compact(m.conflicts), Blocked: m.blocked, Base: headOf(m.repo), Changes: m.Changes()}, nil
 }
 
 func landed(repo *git.Repo, key string) (Landing, error) {

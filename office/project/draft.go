@@ -2,7 +2,6 @@ package project
 
 import (
 	"bytes"
-	"path"
 	"slices"
 	"strings"
 
@@ -165,8 +164,10 @@ func (d *Draft) Delete(path string) (work.Change, error) {
 }
 
 func (d *Draft) checkPlace(file string) error {
-	if git.Spells(path.Base(file), ".gitmodules") {
-		return mistakef("%s sets up submodules, which only a person can change. Leave it, and say what is needed.", file)
+	for name := range strings.SplitSeq(file, "/") {
+		if git.Spells(name, ".gitmodules") || git.Spells(name, "gitmod~1") {
+			return mistakef("%s sets up submodules, which only a person can change. Leave it, and say what is needed.", file)
+		}
 	}
 	if err := clash(d.tree, file); err != nil {
 		return err

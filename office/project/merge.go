@@ -6,7 +6,7 @@ import "deskforce/git"
 // A file that conflicts is left as it was.
 type merge struct {
 	*Draft
-	conflicts []string
+	conflicts, blocked []string
 }
 
 // apply takes removals first, since they may make room for the rest.

@@ -1,0 +1,164 @@
+package project
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+
+	"deskforce/git"
+	"deskforce/office/work"
+)
+
+// loose returns a draft of a project that is not on disk.
+func loose(t *testing.T, content files) *Draft {
+	var changes []work.Change
+	for path, text := range content {
+		changes = append(changes, work.Change{Path: path, Content: []byte(text)})
+	}
+	d, err := newStore(t).Draft(name, "", changes)
+	must(t, err)
+	return d
+}
+
+func TestEmptyDraftTouchesNoDisk(t *testing.T) {
+	d := loose(t, nil)
+	_, err := d.Write("./a//b.txt", []byte("hello\n"))
+	must(t, err)
+	equal(t, d.Files(), []work.File{{Path: "a/b.txt", Size: 6, Hash: "ce013625030ba8dba906f756967f9e9ca394464a"}})
+	if _, err := os.Stat(d.store.dir); err == nil {
+		t.Fatal("the store's folder was made")
+	}
+}
+
+func TestDraftIsRebuiltFromItsChanges(t *testing.T) {
+	f := newProject(t, files{"a": "file", "dir/b": "b", "same": "same"})
+	d := f.draft(nil)
+	var log []work.Change
+	record := func(c work.Change, err error) { must(t, err); log = append(log, c) }
+	record(d.Delete("a"))
+	record(d.Write("a/inner", []byte("one two")))
+	record(d.Edit("a/inner", "one", "1", false))
+	record(d.Edit("a/inner", "two", "2", false))
+	record(d.Delete("dir/b"))
+	record(d.Write("dir", nil))
+	record(d.Write("scratch", nil))
+	record(d.Delete("scratch"))
+	record(d.Write("same", []byte("same")))
+	equal(t, d.Changes(), []work.Change{{Path: "a", Deleted: true}, {Path: "a/inner", Content: []byte("1 2")}, {Path: "dir"}, {Path: "dir/b", Deleted: true}})
+
+	f.restart()
+	again, err := f.Draft(name, f.sync(), log)
+	must(t, err)
+	equal(t, again.Changes(), d.Changes())
+	f.commit(again)
+	f.expect(files{"a/inner": "1 2", "dir": "", "same": "same"})
+}
+
+func TestWriteRefuses(t *testing.T) {
+	f := newProject(t, files{"README.md": "", "css/a.css": "", "café": "", "old.log": ""})
+	f.land(files{".gitignore": "*.log\nbuild/\n", "css/.gitignore": "!keep.log\n"})
+	f.byHand(files{".git/info/exclude": "private.txt\n"})
+	d := f.draft(files{"old.log": "tracked, so not ignored", "css/keep.log": "kept"})
+	for path, reason := range map[string]string{
+		"readme.md": "as README.md", "CSS/b.css": "as css", "cafe\u0301": "as café", "css": "is a folder", "README.md/a": "is a file",
+		"new.log": "ignored", "build/a/b": "ignored", "private.txt": "ignored", ".gitmodules": "submodules", "../a": "outside",
+	} {
+		_, err := d.Write(path, nil)
+		expectMistake(t, err, reason)
+	}
+	_, err := d.Write("big", make([]byte, MaxFileSize+1))
+	expectMistake(t, err, "25 MB")
+	_, err = d.Read("Readme.md")
+	expectMistake(t, err, "as README.md")
+	_, err = d.Delete("nothing")
+	expectMistake(t, err, "no file nothing")
+	equal(t, len(d.Changes()), 2)
+}
+
+func TestProjectLimits(t *testing.T) {
+	d := loose(t, nil)
+	d.set("huge", git.Entry{Mode: git.Regular, Size: MaxProjectSize})
+	_, err := d.Write("a", []byte("x"))
+	expectMistake(t, err, "500 MB")
+	_, err = d.Write("huge", []byte("smaller"))
+	must(t, err)
+
+	many := map[string]git.Entry{}
+	for i := range MaxFiles - 1 {
+		many[fmt.Sprintf("%d/%d", i/250, i)] = git.Entry{Mode: git.Regular}
+	}
+	d.tree = d.tree.With(many)
+	_, err = d.Write("a", nil)
+	expectMistake(t, err, "50000 files")
+}
+
+func TestEdit(t *testing.T) {
+	for _, c := range []struct {
+		name, file, old, new string
+		all                  bool
+		want, mistake        string
+	}{
+		{name: "one place", file: "a b c", old: "b", new: "$1", want: "a $1 c"},
+		{name: "all places", file: "}\n}\n}", old: "}", new: "]", all: true, want: "]\n]\n]"},
+		{name: "ambiguous", file: "}\n}\n}", old: "}", new: "]", mistake: "in 3 places"},
+		{name: "overlapping", file: "}\n}\n}", old: "}\n}", new: "]", mistake: "in 2 places"},
+		{name: "CRLF file", file: "a\r\nb\r\nc\r\n", old: "a\nb", new: "x\ny\nz", want: "x\r\ny\r\nz\r\nc\r\n"},
+		{name: "CRLF passage", file: "a\nb\n", old: "a\r\nb", new: "x\r\ny", want: "x\ny\n"},
+		{name: "mixed endings", file: "a\r\nb\nc\nd\r\ne\n", old: "c", new: "x", want: "a\r\nb\nx\nd\r\ne\n"},
+		{name: "mark unseen", file: "\uFEFFa b", old: "a", new: "x", want: "\uFEFFx b"},
+		{name: "mark copied", file: "\uFEFFa b", old: "\uFEFFa", new: "x", want: "\uFEFFx b"},
+		{name: "absent", file: "a", old: "A", new: "b", mistake: "not in f"},
+		{name: "empty", file: "", old: "", new: "b", mistake: "empty"},
+		{name: "no change", file: "a", old: "a", new: "a", mistake: "the same"},
+		{name: "binary", file: "a\x00", old: "a", new: "b", mistake: "not UTF-8 text"},
+		{name: "explosion", file: strings.Repeat("a", 1e5), old: "a", new: strings.Repeat("b", 1e6), all: true, mistake: "25 MB"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			change, err := loose(t, files{"f": c.file}).Edit("f", c.old, c.new, c.all)
+			if c.mistake != "" {
+				expectMistake(t, err, c.mistake)
+				return
+			}
+			must(t, err)
+			equal(t, string(change.Content), c.want)
+		})
+	}
+}
+
+func TestSearch(t *testing.T) {
+	long := strings.Repeat("é", 500)
+	d := loose(t, files{"a": "\uFEFFtotal(\r\nsum\r\ntotal\r\n", "b/c": "total", "bin": "total\x00", "long": long + "needle" + long})
+	matches, total, err := d.Search("^total.?$", 2)
+	must(t, err)
+	equal(t, matches, []Match{{"a", 1, "total("}, {"a", 3, "total"}})
+	equal(t, total, 3)
+
+	matches, _, err = d.Search("total(", 9)
+	must(t, err)
+	equal(t, matches, []Match{{"a", 1, "total("}})
+
+	matches, _, err = d.Search("needle", 9)
+	must(t, err)
+	equal(t, matches[0].Text, "…"+long[:100]+"needle"+long[:194]+"…")
+}
+
+func TestZip(t *testing.T) {
+	want := files{"index.html": strings.Repeat("<p>", 5000), "bin/run": "#!/bin/sh\n"}
+	f := newProject(t, want)
+	must(t, os.Chmod(f.path("bin/run"), 0o755))
+	data, err := f.draft(nil).Zip("site")
+	must(t, err)
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	must(t, err)
+	equal(t, len(archive.File), len(want))
+	equal(t, archive.File[0].Mode(), 0o755)
+	for path, content := range want {
+		got, err := fs.ReadFile(archive, "site/"+path)
+		must(t, err)
+		equal(t, string(got), content)
+	}
+}

@@ -1,0 +1,287 @@
+package project
+
+import (
+	"context"
+	"crypto/ed25519"
+	"encoding/pem"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/http/cgi"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh/agent"
+	"golang.org/x/crypto/ssh/knownhosts"
+)
+
+const token = "s3cret-token"
+
+// newUpstream makes a repository with real git, on the branch trunk.
+func newUpstream(t *testing.T) string {
+	dir := t.TempDir()
+	runGit(t, dir, "init", "--quiet", "--initial-branch=trunk")
+	must(t, os.Symlink("README.md", filepath.Join(dir, "link")))
+	must(t, os.WriteFile(filepath.Join(dir, "run"), []byte("run"), 0o755))
+	must(t, os.Mkdir(filepath.Join(dir, "vendored"), 0o777))
+	runGit(t, dir, "update-index", "--add", "--cacheinfo", "160000,"+strings.Repeat("1", 40)+",vendored")
+	commitUpstream(t, dir, files{"README.md": "one", ".env": "KEY=1"})
+	return dir
+}
+
+// commitUpstream commits as another office might have, with a key that the
+// tests here use as well.
+func commitUpstream(t *testing.T, dir string, changes files) string {
+	writeFiles(t, dir, changes)
+	runGit(t, dir, "add", "--all")
+	runGit(t, dir, "commit", "--quiet", "-m", "Upstream work", "-m", keyLine("round-1"))
+	return runGit(t, dir, "rev-parse", "HEAD")
+}
+
+func serveHTTP(t *testing.T, f *fixture, dir string) string {
+	backend := &cgi.Handler{
+		Path: gitCommand(t, dir).Path, Args: []string{"http-backend"},
+		Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=office"},
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != token {
+			http.Error(w, "who are you?", http.StatusUnauthorized)
+			return
+		}
+		r.TransferEncoding = nil // the handler refuses chunks, though git reads them
+		backend.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	f.env["DESKFORCE_GIT_TOKEN"] = token
+	return server.URL + "/.git"
+}
+
+func newKey(t *testing.T) (ed25519.PrivateKey, ssh.Signer) {
+	_, key, err := ed25519.GenerateKey(nil)
+	must(t, err)
+	signer, err := ssh.NewSignerFromKey(key)
+	must(t, err)
+	return key, signer
+}
+
+// accept serves connections until the test ends.
+func accept(t *testing.T, network, address string, serve func(net.Conn)) string {
+	listener, err := net.Listen(network, address)
+	must(t, err)
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go func() { defer conn.Close(); serve(conn) }()
+		}
+	}()
+	return listener.Addr().String()
+}
+
+// serveSSH serves dir to the holder of the key that it returns.
+func serveSSH(t *testing.T, f *fixture, dir string) (string, ed25519.PrivateKey) {
+	key, user := newKey(t)
+	_, host := newKey(t)
+	config := &ssh.ServerConfig{PublicKeyCallback: func(_ ssh.ConnMetadata, offered ssh.PublicKey) (*ssh.Permissions, error) {
+		if string(offered.Marshal()) != string(user.PublicKey().Marshal()) {
+			return nil, errors.New("unknown key")
+		}
+		return nil, nil
+	}}
+	config.AddHostKey(host)
+	address := accept(t, "tcp", "127.0.0.1:0", func(conn net.Conn) {
+		_, channels, requests, err := ssh.NewServerConn(conn, config)
+		if err != nil {
+			return
+		}
+		go ssh.DiscardRequests(requests)
+		for offer := range channels {
+			if channel, requests, err := offer.Accept(); err == nil {
+				runService(t, dir, channel, <-requests)
+			}
+		}
+	})
+	f.env["HOME"] = t.TempDir()
+	writeFiles(t, f.env["HOME"], files{".ssh/known_hosts": knownhosts.Line([]string{address}, host.PublicKey())})
+	return "ssh://git@" + address + dir, key
+}
+
+func runService(t *testing.T, dir string, channel ssh.Channel, request *ssh.Request) {
+	defer channel.Close()
+	_ = request.Reply(true, nil)
+	service := "upload-pack"
+	if strings.Contains(string(request.Payload), "git-receive-pack") {
+		service = "receive-pack"
+	}
+	cmd := gitCommand(t, dir, service, ".")
+	cmd.Stdout = channel
+	in, _ := cmd.StdinPipe()
+	go func() { _, _ = io.Copy(in, channel); in.Close() }()
+	if cmd.Run() == nil {
+		_, _ = channel.SendRequest("exit-status", false, make([]byte, 4))
+	}
+}
+
+func TestCloneBranchPush(t *testing.T) {
+	for label, serve := range map[string]func(*testing.T, *fixture, string) string{
+		"folder": func(_ *testing.T, _ *fixture, dir string) string { return dir },
+		"HTTP":   serveHTTP,
+		"SSH key": func(t *testing.T, f *fixture, dir string) string {
+			url, key := serveSSH(t, f, dir)
+			block, err := ssh.MarshalPrivateKey(key, "")
+			must(t, err)
+			writeFiles(t, f.env["HOME"], files{".ssh/id_ed25519": string(pem.EncodeToMemory(block))})
+			return url
+		},
+		"SSH agent": func(t *testing.T, f *fixture, dir string) string {
+			url, key := serveSSH(t, f, dir)
+			keys := agent.NewKeyring()
+			must(t, keys.Add(agent.AddedKey{PrivateKey: key}))
+			f.env["SSH_AUTH_SOCK"] = accept(t, "unix", filepath.Join(f.env["HOME"], "a"), func(conn net.Conn) { _ = agent.ServeAgent(keys, conn) })
+			return url
+		},
+	} {
+		t.Run(label, func(t *testing.T) {
+			t.Parallel()
+			f, upstream := newStore(t), newUpstream(t)
+			must(t, f.Clone(t.Context(), name, serve(t, f, upstream)))
+			f.expect(files{"README.md": "one", "run": "run"})
+			equal(t, f.git("branch", "--show-current"), "trunk")
+			equal(t, strings.Contains(readFile(t, f.path(".git/config")), token), false)
+			workOnABranch(t, f, upstream)
+		})
+	}
+}
+
+func workOnABranch(t *testing.T, f *fixture, upstream string) {
+	const branch = "deskforce/12"
+	fetched := commitUpstream(t, upstream, files{"README.md": "two", ".env": "KEY=2"})
+	old := f.sync()
+	f.byHand(files{"mine": "by hand"})
+	head, err := f.Branch(t.Context(), name, branch)
+	must(t, err)
+	equal(t, head, fetched)
+	equal(t, f.git("show", "trunk:mine"), "by hand")
+
+	landed := f.land(files{"new": "new"})
+	head, err = f.Branch(t.Context(), name, branch)
+	must(t, err)
+	equal(t, head, landed)
+	f.expect(files{"README.md": "two", "run": "run", "new": "new"})
+	diff, err := f.DiffRange(name, old, head)
+	must(t, err)
+	equal(t, diff.Files, []FileStat{{"README.md", 1, 1, false}, {"new", 1, 0, false}})
+
+	moved := commitUpstream(t, upstream, files{"README.md": "three"})
+	for range 2 {
+		must(t, f.Push(t.Context(), name, branch))
+	}
+	landed = f.land(files{"new": "newer"})
+	must(t, f.Push(t.Context(), name, branch))
+	equal(t, runGit(t, upstream, "for-each-ref", "--format=%(objectname)"), landed+"\n"+moved)
+	equal(t, runGit(t, upstream, "ls-tree", "--name-only", branch), ".env\nREADME.md\nlink\nnew\nrun\nvendored")
+	expectSound(t, upstream)
+
+	runGit(t, upstream, "branch", "--force", branch, "trunk")
+	expectError(t, f.Push(t.Context(), name, branch), "has commits that are not here")
+	equal(t, runGit(t, upstream, "rev-parse", branch), moved)
+}
+
+func TestEmptyRemote(t *testing.T) {
+	f, upstream := newStore(t), t.TempDir()
+	runGit(t, upstream, "init", "--quiet", "--bare")
+	must(t, f.Clone(t.Context(), name, upstream))
+	for _, branch := range []string{"first", "second"} {
+		_, err := f.Branch(t.Context(), name, branch)
+		must(t, err)
+		head := f.land(files{branch: "x"})
+		must(t, f.Push(t.Context(), name, branch))
+		equal(t, runGit(t, upstream, "rev-parse", branch), head)
+	}
+	f.expect(files{"first": "x", "second": "x"})
+}
+
+func TestBranchKeepsIgnoredFiles(t *testing.T) {
+	f, upstream := newStore(t), newUpstream(t)
+	must(t, f.Clone(t.Context(), name, upstream))
+	f.byHand(files{".git/info/exclude": "local\n", "local": "precious"})
+	commitUpstream(t, upstream, files{"local": "theirs"})
+	_, err := f.Branch(t.Context(), name, "work")
+	expectError(t, err, "in the way of local")
+	equal(t, readFile(t, f.path("local")), "precious")
+	_, err = f.Branch(t.Context(), name, "../../config")
+	expectError(t, err, "cannot be the name of a branch")
+	expectError(t, f.Push(t.Context(), name, "work"), "no branch work")
+	f.land(files{"new": "new"})
+	expectError(t, f.Push(t.Context(), name, "trunk"), "is checked out")
+	expectMistake(t, f.Clone(t.Context(), "Bakery", upstream), "already a project")
+}
+
+func TestFailedCloneLeavesNothing(t *testing.T) {
+	f, upstream := newStore(t), newUpstream(t)
+	private := serveHTTP(t, f, upstream)
+	stranger, _ := serveSSH(t, newStore(t), upstream)
+	keyless, _ := serveSSH(t, f, upstream)
+	echo := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, password, _ := r.BasicAuth()
+		_, _ = io.WriteString(w, "0040"+password+strings.Repeat(" ", 64))
+	}))
+	defer echo.Close()
+	f.env["DESKFORCE_GIT_TOKEN"] = "wrong-" + token
+	withUser := func(user string) string { return strings.Replace(private, "://", "://"+user+"@", 1) }
+	for url, reason := range map[string]string{
+		private:                        "DESKFORCE_GIT_TOKEN",
+		keyless:                        "refused access",
+		stranger:                       "once with ssh",
+		echo.URL:                       "[token]",
+		withUser("me:" + token):        "has credentials in it",
+		withUser(token):                "has credentials in it",
+		private + "?token=" + token:    "has credentials in it",
+		withUser("me:%" + token):       "not a repository's address",
+		"ftp" + private[len("http"):]:  "use HTTPS, SSH or a folder",
+		filepath.Join(upstream, "not"): "no git repository",
+	} {
+		err := f.Clone(t.Context(), name, url)
+		expectError(t, err, reason)
+		equal(t, strings.Contains(err.Error(), token), false)
+		left, _ := os.ReadDir(f.dir)
+		equal(t, len(left), 0)
+	}
+}
+
+func TestCloneStopsWithItsContext(t *testing.T) {
+	f := newStore(t)
+	serveSSH(t, f, t.TempDir())
+	for _, scheme := range []string{"http", "ssh"} {
+		ctx, cancel := context.WithCancel(t.Context())
+		silent := accept(t, "tcp", "127.0.0.1:0", func(net.Conn) { cancel(); <-t.Context().Done() })
+		equal(t, errors.Is(f.Clone(ctx, name, scheme+"://"+silent+"/a"), context.Canceled), true)
+	}
+}
+
+func TestTokensStayWithTheirHosts(t *testing.T) {
+	f := newStore(t)
+	f.env["GITHUB_TOKEN"], f.env["GITLAB_TOKEN"] = "hub", "lab"
+	for host, want := range map[string]string{"github.com": "hub", "gitlab.com": "lab", "github.com.example.com": "", "gitlab.example.com": ""} {
+		equal(t, f.token(host), want)
+	}
+}
+
+func TestPullRequestURL(t *testing.T) {
+	const hub, lab = "https://github.com/acme/site/compare/work/a%23b?expand=1", "/-/merge_requests/new?merge_request%5Bsource_branch%5D=work%2Fa%23b"
+	for remote, want := range map[string]string{
+		"https://GitHub.com/acme/site.git/":          hub,
+		"git@github.com:acme/site.git":               hub,
+		"https://gitlab.com/acme/web/site":           "https://gitlab.com/acme/web/site" + lab,
+		"ssh://git@gitlab.example.com:2222/acme/web": "https://gitlab.example.com/acme/web" + lab,
+		"https://secret@github.com/acme/site":        "",
+		"https://example.com/acme/site":              "",
+		"/srv/github.com/site":                       "",
+	} {
+		equal(t, PullRequestURL(remote, "work/a#b"), want)
+	}
+}
