@@ -1,16 +1,28 @@
-// Package check decides whether finished work can be believed.
+// Package check decides whether finished work can be believed, without asking a model.
+//
+// [Checker.Fit], [Vanished] and [Verify] only read files, and always run. [Checker.Run] and
+// [Checker.Preview] run the project's code, which happens in a sandbox or not at all.
+//
+// This package holds the caches and joins the parts: source reads one file, fit compares files with each
+// other, suite checks syntax and runs tests, browser drives Chromium, and sandbox confines the last two.
 package check
 
 import (
 	"context"
 	"errors"
 	"hash/maphash"
+	"path/filepath"
+	"runtime"
+	"time"
 
+	"deskforce/office/check/browser"
+	"deskforce/office/check/sandbox"
 	"deskforce/office/check/source"
+	"deskforce/office/check/suite"
 	"deskforce/office/work"
 )
 
-// A Tree is a project at one moment: a commit or a draft.
+// A Tree is a project at one moment: a commit or a draft. No check reads it from two goroutines at once.
 type Tree interface {
 	Files() []work.File
 	Read(path string) ([]byte, error)
@@ -20,37 +32,85 @@ type Tree interface {
 type Checker struct {
 	seed     maphash.Seed
 	facts    cache[factsKey, *source.Facts]
-	findings cache[uint64, []work.Finding]
+	findings cache[uint64, []work.Finding] // by a hash of the whole tree
+
+	box     *sandbox.Sandbox
+	limits  sandbox.Limits
+	goCache string
 }
 
-// New returns a Checker that keeps build caches under cacheDir. It does no I/O.
-func New(cacheDir string) *Checker {
-	return &Checker{seed: maphash.MakeSeed(),
+// New returns a Checker that keeps Go's compiled standard library under cacheDir. Project code never sees
+// cacheDir, the folder above it or the private paths, even where they lie among the system's files. New does no I/O.
+func New(cacheDir string, private ...string) *Checker {
+	slots := min(max(runtime.NumCPU()/2, 2), 4)
+	return &Checker{
+		seed:     maphash.MakeSeed(),
 		facts:    cache[factsKey, *source.Facts]{limit: 8 << 20, size: (*source.Facts).Size},
 		findings: cache[uint64, []work.Finding]{limit: 256 << 10, size: func(f []work.Finding) int { return 64 + 200*len(f) }},
+		box:      sandbox.New(slots, append([]string{cacheDir, filepath.Dir(cacheDir)}, private...)...),
+		limits:   sandbox.Limits{Time: 45 * time.Second, Memory: 1 << 30, Processes: 256, Output: 2 << 20, Disk: 512 << 20},
+		goCache:  filepath.Join(cacheDir, "go-build"),
 	}
 }
 
-// ErrNoPage is the error of Preview for a project that has no web page.
-var ErrNoPage = errors.New("the project has no web page")
+// Sandbox returns nil if project code can be run, and otherwise says why not and how to get a sandbox.
+func (c *Checker) Sandbox() error { return c.box.Check() }
+
+// Browser returns nil if previews can be made, and otherwise says what is missing.
+func (c *Checker) Browser() error {
+	if err := c.box.Check(); err != nil {
+		return err
+	}
+	_, err := c.box.Chromium()
+	return err
+}
+
+// Run checks syntax, then runs the tests that it finds by convention. It returns one result for each check
+// that applies. Those that ctx cuts short are not run.
+func (c *Checker) Run(ctx context.Context, t Tree) []work.CheckResult {
+	files := t.Files()
+	project, err := c.index(t, files)
+	if err != nil {
+		return []work.CheckResult{{Name: "Syntax and tests", Verdict: work.NotRun, Reason: err.Error()}}
+	}
+	run := suite.Run{Sandbox: c.box, Limits: c.limits, GoCache: c.goCache, Files: files, Read: t.Read, Parsed: project.Files()}
+	return run.Results(ctx)
+}
+
+// ErrNoPage is the error of Preview for a project with no page that works without a build or a server.
+var ErrNoPage = errors.New("the project has no page that a browser can show as it stands")
 
 // A Preview is a web project's front page as a browser shows it.
 type Preview struct {
-	Page           string
-	Desktop, Phone []byte
-	Errors         []string
+	Page           string   // the file shown
+	Desktop, Phone []byte   // PNG pictures of its length, up to [browser.MaxHeight]
+	Errors         []string // from the console, without those caused by the lack of a network
 }
 
-// Sandbox returns nil if project code can be run.
-func (c *Checker) Sandbox() error { return errors.ErrUnsupported }
-
-// Browser returns nil if previews can be made.
-func (c *Checker) Browser() error { return errors.ErrUnsupported }
-
-// Run checks syntax and runs the project's tests.
-func (c *Checker) Run(ctx context.Context, t Tree) []work.CheckResult { return nil }
-
-// Preview photographs the project's front page.
+// Preview photographs the project's front page. It runs the page's scripts, in the sandbox.
 func (c *Checker) Preview(ctx context.Context, t Tree) (Preview, error) {
-	return Preview{}, errors.ErrUnsupported
+	project, err := c.index(t, t.Files())
+	if err != nil {
+		return Preview{}, err
+	}
+	page := project.FrontPage()
+	if page == "" {
+		return Preview{}, ErrNoPage
+	}
+	if err := c.Browser(); err != nil {
+		return Preview{}, err
+	}
+	site := func(urlPath string) (string, []byte) {
+		if file := project.Locate(page, urlPath); file != "" {
+			if content, err := t.Read(file); err == nil {
+				return file, content
+			}
+		}
+		return "", nil
+	}
+	pictures, err := browser.Photograph(ctx, c.box, site, page)
+	if err != nil {
+		return Preview{}, err
+	}
+	return Preview{Page: page, Desktop: pictures.Desktop, Phone: pictures.Phone, Errors: pictures.Errors}, nil
 }
