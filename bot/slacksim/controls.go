@@ -42,7 +42,7 @@ func (c Control) among(blocks []Block) (all []Control) {
 // placeholder, or one of its options, which pressing it then picks. With texts, the
 // message must hold them all, and the search starts at the block that has the last.
 func (m Message) Find(label string, near ...string) (Control, bool) {
-	return Control{message: &m}.find(printer{sim: m.Channel.sim}, m.Blocks, label, near)
+	return Control{message: &m}.find(m.printer(), m.Blocks, label, near)
 }
 
 // Find is like [Message.Find].

@@ -27,10 +27,7 @@ func Render(blocks []Block) string { return printer{}.blocks(blocks) }
 // String returns what a reader sees, as in [Render] but with names: the blocks, or
 // else the text, and then the files.
 func (m Message) String() string {
-	if m.Channel == nil {
-		return ""
-	}
-	p := printer{sim: m.Channel.sim}
+	p := m.printer()
 	lines := []string{p.blocks(m.Blocks)}
 	if len(m.Blocks) == 0 {
 		lines[0] = p.mrkdwn(m.Text)
@@ -77,6 +74,13 @@ func joinFilled(parts []string, sep string) string {
 type printer struct {
 	sim  *Sim
 	view View
+}
+
+func (m Message) printer() printer {
+	if m.Channel == nil {
+		return printer{}
+	}
+	return printer{sim: m.Channel.sim}
 }
 
 func (p printer) blocks(blocks []Block) string {
