@@ -138,8 +138,8 @@ func replayBlocks(m Message) []anthropic.ContentBlockParamUnion {
 	return blocks
 }
 
-// A claudeEvent holds the fields of a Messages event that matter here. It
-// decodes several times faster than the SDK's union of every event.
+// A claudeEvent holds the fields of a Messages event that matter here, which
+// spares decoding each small delta into the SDK's union of every event.
 type claudeEvent struct {
 	Type  string `json:"type"`
 	Index int    `json:"index"`

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 )
 
@@ -19,6 +20,10 @@ const (
 type Client struct {
 	config Config
 	http   *http.Client
+
+	// hangsUp holds the addresses of llama.cpp servers, which promise to keep a
+	// connection and then close it, failing any call that was quick to reuse it.
+	hangsUp sync.Map
 }
 
 // New returns a client. It connects to nothing until the first call.

@@ -83,7 +83,7 @@ func repairIDs(calls []ToolCall, earlier []Message) {
 type arguments string
 
 func (a *arguments) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' || data[0] == 'n' {
+	if data[0] == '"' || string(data) == "null" {
 		return json.Unmarshal(data, (*string)(a))
 	}
 	*a = arguments(data)
@@ -115,7 +115,7 @@ func count(tokens int) int { return min(max(tokens, 0), math.MaxInt32/4) }
 
 // addParagraph adds one of several blocks of text.
 func (d *draft) addParagraph(text string) {
-	if d.text.Len() > 0 && text != "" {
+	if d.text.Len() > 0 {
 		d.text.WriteString("\n\n")
 	}
 	d.text.WriteString(text)

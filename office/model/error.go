@@ -106,7 +106,11 @@ func (t target) classify(status int, header http.Header, body []byte) *Error {
 		e.Kind, e.Message = Busy, t.title+" is limiting the rate of calls. Try again shortly."
 	case status == http.StatusRequestEntityTooLarge, says("context_length_exceeded", "exceeds the context window", "prompt is too long",
 		"input token count", "maximum prompt length", "maximum context length", "exceed_context_size"):
-		e.Kind, e.Message = Overflow, fmt.Sprintf("The prompt is too long for %s.%s Choose a model with a larger context, or split the work.", t.id, said)
+		remedy := "Choose a model with a larger context, or split the work."
+		if !t.hosted() {
+			remedy = "Start its server with a context of 65,536 tokens or more, or split the work."
+		}
+		e.Kind, e.Message = Overflow, fmt.Sprintf("The prompt is too long for the context of %s.%s %s", t.id, said, remedy)
 	case says("does not support tools", "support tool use", "--jinja", "--enable-auto-tool-choice"):
 		e.Message = fmt.Sprintf("%s cannot call tools, which employees need.%s Choose a model that can, then retry.", t.id, said)
 	case status == http.StatusNotFound && t.name == Ollama:

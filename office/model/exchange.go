@@ -51,6 +51,7 @@ type exchange struct {
 	deadline time.Time
 	sent     atomic.Bool // the request may have reached the provider
 	response io.ReadCloser
+	doomed   bool // its connection will be kept, though the server is about to close it
 }
 
 func (c *Client) open(ctx context.Context, t target, label string) *exchange {
@@ -71,6 +72,9 @@ func (x *exchange) close() {
 	x.watchdog.Stop()
 	if x.response != nil {
 		x.response.Close()
+	}
+	if x.doomed {
+		x.client.http.CloseIdleConnections()
 	}
 	x.cancel(nil)
 }
@@ -93,11 +97,15 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	}
+	_, req.Close = x.client.hangsUp.Load(x.BaseURL)
 	resp, err := x.client.http.Do(req)
 	if err != nil {
 		return nil, err
 	}
 	x.response = resp.Body
+	if x.doomed = !req.Close && resp.Header.Get("Server") == "llama.cpp"; x.doomed {
+		x.client.hangsUp.Store(x.BaseURL, true)
+	}
 	if resp.StatusCode != http.StatusOK {
 		body, _ := io.ReadAll(io.LimitReader(resp.Body, maxComplaintBytes))
 		return nil, x.classify(resp.StatusCode, resp.Header, body)
@@ -147,7 +155,7 @@ func (e *events) Read(p []byte) (int, error) {
 			continue
 		}
 		e.began = true
-		if bytes.Contains(data, []byte(`"error"`)) {
+		if bytes.Count(data, []byte(`"error"`)) > bytes.Count(data, []byte(`"error":null`)) {
 			if _, failed := parseComplaint(data); failed {
 				return 0, e.x.midStream(data)
 			}

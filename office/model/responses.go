@@ -191,11 +191,15 @@ func (d *draft) takeItems(items []responseItem) error {
 			if err := json.Unmarshal(item.Content, &content); err != nil {
 				return err
 			}
+			var text string
 			for _, c := range content {
-				d.addParagraph(c.Text + c.Refusal)
+				text += c.Text + c.Refusal
 				d.refused = d.refused || c.Refusal != ""
 			}
-			kept = append(kept, item)
+			if !isBlank(text) {
+				d.addParagraph(text)
+				kept = append(kept, item)
+			}
 		}
 	}
 	if len(d.calls) > maxCalls {

@@ -57,7 +57,7 @@ func fairTokens(s string) int {
 }
 
 // mostTokens counts each byte as a token, which no tokenizer exceeds, except
-// for the two things that all of them pack: small letters and spaces. A control
+// for the two things that any trained one packs: small letters and spaces. A control
 // character counts double because it may be read as its escape.
 func mostTokens(s string) int {
 	eighths := 7

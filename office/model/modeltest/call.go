@@ -125,8 +125,8 @@ func (c Call) is(trait string) bool { return strings.Contains(c.id(), trait) }
 func (c Call) spec() model.Spec     { return model.Lookup(c.Model) }
 
 func (c Call) key() string {
-	if c.provider == model.Anthropic {
-		return c.Header.Get("X-Api-Key")
+	if key := c.Header.Get("X-Api-Key"); key != "" && c.provider == model.Anthropic {
+		return key
 	}
 	return strings.TrimPrefix(c.Header.Get("Authorization"), "Bearer ")
 }
