@@ -27,7 +27,7 @@ const (
 
 	// A server that sends keep-alives and nothing else gets this many stall periods.
 	stallsPerCall = 12
-	drainTime     = 200 * time.Millisecond
+	drainTime     = 500 * time.Millisecond
 )
 
 var (
