@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	markdownBytes = 64 << 10 // longer text is only escaped: parsing can take quadratic time
+	markdownBytes = 32 << 10 // longer text is only escaped: parsing can take quadratic time
 	linkBytes     = 1000     // a longer address is not made live, so that a link always fits a section
 	gridColumns   = 60       // a wider table would wrap, so it becomes a list
 )
@@ -35,11 +35,23 @@ func InertMarkdown(source string) string {
 }
 
 func renderMarkdown(source string, liveLinks bool) string {
-	if len(source) > markdownBytes {
+	if len(source) > markdownBytes || nestsDeeply(source) {
 		return Escape(source)
 	}
 	w := mrkdwnWriter{source: []byte(printable(source)), liveLinks: liveLinks}
 	return w.blocks(markdownParser().Parse(text.NewReader(w.source)), "\n\n")
+}
+
+// nestsDeeply reports whether a line opens more quotes and lists than any writer
+// would. Each level costs a pass over the levels inside it.
+func nestsDeeply(source string) bool {
+	for line := range strings.Lines(source) {
+		marks := line[:len(line)-len(strings.TrimLeft(line, ">-*+.)0123456789 \t"))]
+		if strings.Count(marks, ">")+len(strings.Fields(marks)) > 64 {
+			return true
+		}
+	}
+	return false
 }
 
 // markdownParser reads GitHub's Markdown, except that link definitions stay

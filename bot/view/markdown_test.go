@@ -15,6 +15,7 @@ func markdownCases() map[string]string {
 	return map[string]string{
 		"# The **big** day\r\n\r\nIt *is* ~~not~~ **on**.": "*The big day*\n\nIt _is_ ~not~ *on*.",
 		"- a\n  - b\n- [x] c\n\n3. d\n4. e":                "• a\n    • b\n• ☑ c\n\n3. d\n4. e",
+		strings.Repeat(">", 99):                            strings.Repeat("&gt;", 99),
 		"> one\n> two":                                     "> one\n> two",
 		"```go\nif a < b {}\n```":                          "```\nif a &lt; b {}\n```",
 		"```app.js\nx\n```":                                "app.js\n```\nx\n```",
