@@ -57,11 +57,33 @@ func (w Wording) Repeats(earlier Wording) bool {
 	switch {
 	case shared == 0, onlyA.decisive, onlyB.decisive, onlyA.retitled && onlyB.retitled:
 		return false
+	case w.reverses(earlier):
+		return false
 	case onlyA.count == 0 || onlyB.count == 0:
 		return 4*(onlyA.count+onlyB.count) <= shared
 	}
 	sameFiles := len(filesA) > 0 && slices.Equal(filesA, filesB)
 	return sameFiles && onlyA.count > 1 && onlyB.count > 1 && onlyA.count+onlyB.count <= shared
+}
+
+// reverses reports whether w says "A to B" where other says "B to A".
+func (w Wording) reverses(other Wording) bool {
+	ours, theirs := w.directions(), other.directions()
+	return slices.ContainsFunc(ours, func(d [2]string) bool {
+		return slices.Contains(theirs, [2]string{d[1], d[0]}) && !slices.Contains(theirs, d)
+	})
+}
+
+// directions returns the words on either side of each "to" and "into".
+func (w Wording) directions() [][2]string {
+	var pairs [][2]string
+	words := strings.FieldsFunc(Fold(w.Title+" "+w.Brief), func(r rune) bool { return !termRune(r) })
+	for i := 1; i < len(words)-1; i++ {
+		if words[i] == "to" || words[i] == "into" {
+			pairs = append(pairs, [2]string{words[i-1], words[i+1]})
+		}
+	}
+	return pairs
 }
 
 func (w Wording) foldedFiles() []string {
@@ -141,7 +163,7 @@ func (bag termBag) beyond(other termBag, files []string) termSurplus {
 func scanTerms(text string, found func(term string, specific bool)) {
 	text = norm.NFKC.String(strings.Map(typewriterRune, text))
 	folder := cases.Fold()
-	opening, previous := true, ""
+	opening := true
 	for text != "" {
 		word, rest := cutTerm(text)
 		if word == "" {
@@ -159,10 +181,7 @@ func scanTerms(text string, found func(term string, specific bool)) {
 		default:
 			found(commonTerm(stemTerm(folded)), !opening && unicode.IsUpper(first) && !titleCased(rest))
 		}
-		if (previous == "to" || previous == "into") && directedTerm(folded) {
-			found("to "+folded, true)
-		}
-		opening, previous, text = false, folded, rest
+		opening, text = false, rest
 	}
 }
 
@@ -222,16 +241,6 @@ func literalTerm(word string) bool {
 		return true
 	}
 	return strings.ContainsAny(word, "./_") || strings.ContainsFunc(word, unicode.IsDigit)
-}
-
-// directedTerm reports whether a word after "to" is likely a destination, so
-// that "English to French" and "French to English" differ.
-func directedTerm(word string) bool {
-	switch word {
-	case "english", "csv", "json", "html", "markdown":
-		return true
-	}
-	return strings.Contains(word, ".")
 }
 
 // stemTerm drops English endings: "write", "writes" and "writing" are "writ".

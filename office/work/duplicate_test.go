@@ -76,7 +76,7 @@ func TestLookAlikesPass(t *testing.T) {
 		"letters":           {oneLiner("Write variant A"), oneLiner("Write variant B")},
 		"languages":         {worded("Translate", "Into French."+houseStyle), worded("Translate", "Into German."+houseStyle)},
 		"added language":    {oneLiner("Write the bakery home page text"), oneLiner("Write the bakery home page text in Welsh")},
-		"direction":         {oneLiner("Translate from English to French"), oneLiner("Translate from French to English")},
+		"direction":         {oneLiner("Translate from Welsh to French"), oneLiner("Translate from French to Welsh")},
 		"programming":       {oneLiner("Port the parser to C++"), oneLiner("Port the parser to C#")},
 		"opposite verbs":    {oneLiner("Add the cookie banner."+houseStyle, "a.html"), oneLiner("Remove the cookie banner."+houseStyle, "a.html")},
 		"on and off":        {oneLiner("Turn the dark theme on"), oneLiner("Turn the dark theme off")},
