@@ -44,7 +44,7 @@ func IsCommand(text string, exists func(Command) bool) bool {
 	case Help:
 		return slices.Contains(verbs(), keyword(c.Topic))
 	case Hire:
-		return c != Hire{Name: c.Name}
+		return c != Hire{Name: c.Name} || !strings.Contains(c.Name, " ")
 	case Price:
 		return c.Set || strings.Contains(c.Model, "/")
 	case AddProject:
@@ -179,10 +179,7 @@ func (in *input) projects() Command {
 	if !in.accept("add") {
 		return Projects{}
 	}
-	var words []string
-	for in.rest != "" {
-		words = append(words, in.value())
-	}
+	words := in.values()
 	last := len(words) - 1
 	if last < 0 || last == 0 && !strings.ContainsAny(words[0], `/\:`) {
 		return AddProject{Name: strings.Join(words, "")}

@@ -91,7 +91,7 @@ func TestParse(t *testing.T) {
 
 func TestParseSaysWhatToTry(t *testing.T) {
 	for text, want := range map[string]string{
-		"asign a poem":                 "mean `assign`",
+		"assgin a poem":                "mean `assign`",
 		"stauts":                       "mean `status`",
 		"floorplan":                    "mean `floor`",
 		"cost":                         "mean `costs`",
@@ -129,7 +129,7 @@ func TestIsCommand(t *testing.T) {
 	exists := func(c Command) bool { return c == Run{"weekly report"} || c == History{"bakery"} }
 	for want, texts := range map[bool][]string{
 		true: {"status", "Help!", "help hire", "run", "run weekly report", "history bakery", "costs last month",
-			"assign a poem", "assign --bugdet 5 a poem", "hire Bo --role QA", "hire Bo --rol QA", "allow <@U1>",
+			"assign a poem", "assign --bugdet 5 a poem", "hire Bo", "hire Bo --role QA", "hire Bo --rol QA", "allow <@U1>",
 			"schedule every day at 9 News", "schedule every day at 25 News", "price x/y 1 2", "/deskforce stauts",
 			"/deskforce run anything", "projects add shop /srv/shop", "handbook set Be kind"},
 		false: {"", "help me write a poem", "run a survey of prices", "history of Rome", "hire a designer for the logo",

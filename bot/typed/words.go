@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -37,14 +38,11 @@ func (in *input) word() string {
 
 // accept reads the next word if it is one of the keywords.
 func (in *input) accept(keywords ...string) bool {
-	next := keyword(in.peek())
-	for _, k := range keywords {
-		if next == k {
-			in.word()
-			return true
-		}
+	if !slices.Contains(keywords, keyword(in.peek())) {
+		return false
 	}
-	return false
+	in.word()
+	return true
 }
 
 // keyword is a word without its case, its styling and the punctuation after it.
@@ -84,12 +82,14 @@ func (in *input) phrase() string {
 }
 
 // name reads all that is left as one name.
-func (in *input) name() string {
+func (in *input) name() string { return strings.Join(in.values(), " ") }
+
+func (in *input) values() []string {
 	var words []string
 	for in.rest != "" {
 		words = append(words, in.value())
 	}
-	return strings.Join(words, " ")
+	return words
 }
 
 // remainder reads all that is left, as typed.
