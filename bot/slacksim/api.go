@@ -232,5 +232,5 @@ func (s *Sim) authTest(url.Values) (any, error) {
 		User   string `json:"user"`
 		UserID string `json:"user_id"`
 		BotID  string `json:"bot_id"`
-	}{workspaceURL, "Acme", TeamID, "deskforce", s.App.ID, BotID}, nil
+	}{WorkspaceURL, "Acme", TeamID, "deskforce", s.App.ID, BotID}, nil
 }

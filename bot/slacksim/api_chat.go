@@ -10,8 +10,8 @@ import (
 	"strings"
 )
 
-// workspaceURL starts every permalink. Nothing answers there.
-const workspaceURL = "https://acme.slack.example/"
+// WorkspaceURL starts every permalink. Nothing answers there.
+const WorkspaceURL = "https://acme.slack.example/"
 
 var (
 	massPing     = regexp.MustCompile(`<!(here|channel|everyone|group|subteam)\b`)
@@ -215,7 +215,7 @@ func (s *Sim) deleteMessage(args url.Values) (any, error) {
 
 // Permalink returns the address that chat.getPermalink gives for m.
 func (m Message) Permalink() string {
-	link := workspaceURL + "archives/" + m.Channel.ID + "/p" + strings.Replace(m.TS, ".", "", 1)
+	link := WorkspaceURL + "archives/" + m.Channel.ID + "/p" + strings.Replace(m.TS, ".", "", 1)
 	if m.ThreadTS != "" {
 		link += "?thread_ts=" + m.ThreadTS + "&cid=" + m.Channel.ID
 	}

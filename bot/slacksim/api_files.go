@@ -75,7 +75,7 @@ func (f *File) wire() wireFile {
 	at := "files/" + f.ID + "/" + url.PathEscape(path.Base("/_"+f.Name))
 	return wireFile{
 		ID: f.ID, Name: f.Name, Title: f.Title, MIMEType: f.MIMEType(), Size: len(f.Data), Access: "visible",
-		URL: f.sim.origin + "/" + at, Download: f.sim.origin + "/" + at, Permalink: workspaceURL + at,
+		URL: f.sim.origin + "/" + at, Download: f.sim.origin + "/" + at, Permalink: WorkspaceURL + at,
 	}
 }
 
