@@ -23,7 +23,6 @@ import (
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
-	_ "github.com/mattn/go-sqlite3" // the driver
 	"github.com/pressly/goose/v3"
 
 	"deskforce/office/work"

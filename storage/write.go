@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mattn/go-sqlite3"
+
 	"deskforce/office/work"
 )
 
@@ -103,22 +105,35 @@ func (db *DB) commit(batch []*step) {
 	} else {
 		db.company.Store(company)
 	}
-	db.mu.Lock()
-	defer db.mu.Unlock()
 	for _, s := range batch {
 		if err != nil {
 			s.err = fmt.Errorf("write the database: %w", err)
 		}
 		if s.err == nil {
-			for _, fn := range s.tx.after {
-				fn()
-			}
-			for _, watch := range db.watchers {
-				(*watch)(s.tx.changes)
-			}
+			db.announce(&s.tx)
 		}
 		close(s.done)
 	}
+}
+
+func (db *DB) announce(tx *Tx) {
+	for _, fn := range tx.after {
+		fn()
+	}
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	for _, watch := range db.watchers {
+		(*watch)(tx.changes)
+	}
+}
+
+// Unwritable reports whether an error is the database's own and may pass, as a
+// full disk does, so that the same step is worth trying again later.
+func Unwritable(err error) bool {
+	var e sqlite3.Error
+	return errors.As(err, &e) && slices.Contains([]sqlite3.ErrNo{
+		sqlite3.ErrFull, sqlite3.ErrIoErr, sqlite3.ErrBusy, sqlite3.ErrReadonly, sqlite3.ErrCantOpen, sqlite3.ErrNomem,
+	}, e.Code)
 }
 
 // transact runs a batch in one transaction, each step within a savepoint, and

@@ -17,6 +17,7 @@ type Company struct {
 	Handbook  string           `json:"handbook,omitzero"`
 	Prices    map[string]Price `json:"prices,omitzero"` // set by admins, by provider/model
 	Greeted   bool             `json:"greeted,omitzero"`
+	Alarm     Alarm            `json:"alarm,omitzero"`
 }
 
 // Settings are what admins choose for the whole office.
@@ -30,6 +31,13 @@ type Settings struct {
 	Everyone   bool     `json:"everyone,omitzero"` // every full member is a client
 	Allowed    []string `json:"allowed,omitzero"`
 	Denied     []string `json:"denied,omitzero"` // the exceptions to Everyone
+}
+
+// An Alarm is the last warning that admins were sent about the monthly cap.
+type Alarm struct {
+	Month   string `json:"month"`
+	Cap     Money  `json:"cap"`
+	Reached bool   `json:"reached,omitzero"` // and not just neared
 }
 
 // A Price is what a million tokens cost.

@@ -28,7 +28,7 @@ func (r *Request) Finish(round *Round, o Outcome, c *Company) {
 	case o.Plan != nil:
 		r.Propose(*o.Plan, o.Earlier, c)
 	case round.Kind == PlanRound:
-		r.Stage = Answered
+		r.Stage, round.Answer = Answered, true
 		r.notify(Notice{Speech: &SpeechNotice{From: speaker, Text: o.Summary, Answer: true}})
 	case round.Kind == MeetingRound:
 		m := r.Meeting(r.Task(round.Task))

@@ -18,13 +18,14 @@ type Delivery struct {
 	// What comes with the report: one file as itself, the project as a zip, or neither.
 	Single string `json:"single,omitzero"`
 	Zip    bool   `json:"zip,omitzero"`
-	// Extras come with it too: previews, a diff, drafts that were cut short.
+	// Extras come with it too: previews, and drafts that were cut short.
 	Extras []Upload `json:"extras,omitzero"`
 
 	Content  string    `json:"content,omitzero"` // a text deliverable to show in the message, in Markdown
 	Findings []Finding `json:"findings,omitzero"`
 	Older    int       `json:"older,omitzero"`   // findings that the project had before this request
 	Branch   string    `json:"branch,omitzero"`  // that Push would push
+	Diff     string    `json:"diff,omitzero"`    // of that branch, unified
 	Added    int       `json:"added,omitzero"`   // lines on that branch
 	Removed  int       `json:"removed,omitzero"` // likewise
 	Problems []string  `json:"problems,omitzero"`
@@ -131,6 +132,8 @@ func (r *Request) Gaps(c *Company) []string {
 		t := r.Task(round.Task)
 		switch {
 		case t == nil || round.Pass != r.Pass.Number:
+		case round.Kind == ReviewRound && round.State == Finished && len(r.Pass.Checklist) == 0:
+			add("Not checked", t.Title, round.Employee, "the review gave no checklist")
 		case round.State == Dropped && round.Problem != "" && (t.State == Skipped || t.State == Stopped):
 			problems[t.ID] = "it failed. " + round.Problem
 		case round.State == Dropped && round.Problem != "":
@@ -163,4 +166,16 @@ func (r *Request) Complete() bool {
 	return !r.Pass.Wrapped && !slices.ContainsFunc(r.Tasks, func(t *Task) bool {
 		return t.Pass == r.Pass.Number && (t.State == Skipped || t.State == Stopped)
 	})
+}
+
+// Changed returns the paths that the team has changed since the given pass began.
+func (r *Request) Changed(pass int) []string {
+	var paths []string
+	for _, round := range r.Rounds {
+		if round.Pass >= pass {
+			paths = append(paths, round.Paths...)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }

@@ -42,7 +42,9 @@ type Request struct {
 
 	Project string `json:"project,omitzero"` // empty until the owner or the office names it
 	Queued  bool   `json:"queued,omitzero"`  // another request is active in the project
-	Began   bool   `json:"began,omitzero"`   // the project's folder is ready for this request
+	Holding bool   `json:"holding,omitzero"` // it is the project's one active request
+	Mounted bool   `json:"mounted,omitzero"` // the folder has been made ready since it took hold
+	Began   bool   `json:"began,omitzero"`   // the folder has ever been made ready for it
 	Base    string `json:"base,omitzero"`    // the commit at which it began
 	Branch  string `json:"branch,omitzero"`  // its own, in a repository that was added
 
@@ -170,4 +172,9 @@ func numbered[T any](list []*T, number int) *T {
 // Unsaved reports whether an attachment has yet to be committed.
 func (r *Request) Unsaved() bool {
 	return slices.ContainsFunc(r.Attachments, func(a Attachment) bool { return !a.Saved })
+}
+
+// Attached reports whether the client attached a file at this path.
+func (r *Request) Attached(path string) bool {
+	return slices.ContainsFunc(r.Attachments, func(a Attachment) bool { return Fold(a.Path) == Fold(path) })
 }

@@ -90,12 +90,24 @@ type Round struct {
 	Usage    Usage `json:"usage,omitzero"`
 
 	Summary string   `json:"summary,omitzero"`
+	Answer  bool     `json:"answer,omitzero"` // the summary is a direct answer
 	Commit  string   `json:"commit,omitzero"`
 	Paths   []string `json:"paths,omitzero"`
 }
 
 // Live reports whether the round is not over.
 func (r *Round) Live() bool { return r.State != Finished && r.State != Dropped }
+
+// Runs reports whether the round is still running in the given turn.
+func (r *Round) Runs(turn int) bool { return r.State == Running && r.Turn == turn }
+
+// Unland takes a round back from landing, after a conflict. If its task was
+// stopped meanwhile, that is the end of it.
+func (r *Request) Unland(round *Round) {
+	if round.Landing = false; r.stopping(round) {
+		round.State, round.HandOffs = Dropped, nil
+	}
+}
 
 // Round returns the round with this number, or nil.
 func (r *Request) Round(id RoundID) *Round { return numbered(r.Rounds, int(id)) }
@@ -131,9 +143,8 @@ func (r *Request) Ask(round *Round, text string, c *Company) {
 // Fail stops a round until the client retries or skips it. Stuck says that
 // carrying on the same conversation would fail the same way.
 func (r *Request) Fail(round *Round, problem string, stuck bool, c *Company) {
-	round.Landing, round.Problem, round.Stuck = false, problem, stuck
-	if r.stopping(round) {
-		round.State = Dropped
+	round.Problem, round.Stuck = problem, stuck
+	if r.Unland(round); !round.Live() {
 		return
 	}
 	round.State = Failed

@@ -1,0 +1,67 @@
+package office
+
+import (
+	"slices"
+
+	"deskforce/office/work"
+)
+
+// An Actor is the person behind a command, click, form or reply.
+type Actor struct {
+	work.Person
+	// Rooms are the private conversations that they are known to be in. Work
+	// from any other is hidden from them.
+	Rooms []string
+	// Input names what they sent, so that it acts once however often it is
+	// delivered. If it is empty, every call acts.
+	Input string
+}
+
+// A Right is what an action takes.
+type Right int
+
+// The rights, each including those before it.
+const (
+	Use    Right = iota // any client: give work, and look
+	Decide              // the request's own client, and admins: approve, spend, stop, undo
+	Manage              // admins: the office itself
+)
+
+var errNoRequest = work.Refuse("That request is not here, or is from a conversation that you are not in.")
+
+// Sees reports whether work from a room may be shown to the actor.
+func (a Actor) Sees(room work.Room) bool { return !room.Private || slices.Contains(a.Rooms, room.ID) }
+
+// IsAdmin reports whether a person manages the office.
+func (o *Office) IsAdmin(p work.Person) bool {
+	return !p.Outsider && (p.Admin || slices.Contains(o.config.Admins, p.ID))
+}
+
+// Admins returns the ids of those who are admins by configuration.
+func (o *Office) Admins() []string { return o.config.Admins }
+
+func (o *Office) isClient(c *work.Company, p work.Person) bool {
+	s := c.Settings
+	allowed := slices.Contains(s.Allowed, p.ID) || s.Everyone && !p.Guest && !slices.Contains(s.Denied, p.ID)
+	return o.IsAdmin(p) || allowed && !p.Outsider
+}
+
+// authorise is the one place that says who may. The request is that which the
+// action concerns, and is nil if there is none.
+func (o *Office) authorise(c *work.Company, a Actor, need Right, r *work.Request) error {
+	switch {
+	case a.Outsider:
+		return &work.Refusal{Text: "Deskforce works only for people of the organisation that installed it.", AskAdmin: true}
+	case !o.isClient(c, a.Person):
+		return &work.Refusal{Text: "You are not one of this office's clients yet.", AskAdmin: true}
+	case r != nil && !a.Sees(r.Room):
+		return errNoRequest
+	case need == Use || o.IsAdmin(a.Person):
+		return nil
+	case need == Manage || r == nil:
+		return &work.Refusal{Text: "Only an admin can do that.", AskAdmin: true}
+	case r.Client != a.ID:
+		return &work.Refusal{Text: "That is for this request's client to decide.", Ask: r.Client, AskAdmin: true}
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+// Package agent runs one employee's round: it briefs the model, carries out the
+// tools that the model calls, and lands the result.
+//
+// All that a round needs in order to carry on is in the database. A reply is
+// stored, with its cost, before its tools run; a tool's effect is stored with
+// its result; and files are written to a draft, which lands as one commit when
+// the round finishes. So a round can be stopped anywhere and run again without
+// buying a reply twice. Its conversation only grows, which keeps caches warm;
+// near the context limit it starts another, from a summary and the same draft.
+//
+// The prompts are the files under prompts/, ordered from what the whole office
+// shares, through the request, to the one task.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"deskforce/office/check"
+	"deskforce/office/model"
+	"deskforce/office/project"
+	"deskforce/office/web"
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+// Models calls language models, one attempt at a time.
+type Models interface {
+	Call(context.Context, model.Request) (model.Reply, error)
+	Resolve(name string) (string, error)
+}
+
+// Channels reads the workspace's conversations.
+type Channels interface {
+	// ReadChannel returns a page of a channel, or an error that says why it may
+	// not or cannot be read.
+	ReadChannel(context.Context, work.Reading) (work.Transcript, error)
+}
+
+// Config holds what rounds are run with.
+type Config struct {
+	DB           *storage.DB
+	Projects     *project.Store
+	Checker      *check.Checker
+	Models       Models
+	Channels     Channels
+	DefaultModel string
+
+	// These have defaults.
+	Web      *web.Fetcher
+	MaxCalls int           // in flight per provider
+	Backoff  time.Duration // the first wait before anything is tried again
+	Now      func() time.Time
+	Log      *slog.Logger
+}
+
+// WithDefaults fills in what the configuration leaves out.
+func (c Config) WithDefaults() Config {
+	c.MaxCalls, c.Backoff = cmp.Or(c.MaxCalls, 16), cmp.Or(c.Backoff, time.Second)
+	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
+	if c.Web == nil {
+		c.Web = web.New(web.Public)
+	}
+	if c.Now == nil {
+		c.Now = time.Now
+	}
+	return c
+}
+
+// An Agent runs employees' rounds, any number at once.
+type Agent struct {
+	Config
+	save     func(*storage.Tx, *work.Request) error
+	prompts  *prompts
+	slots    map[string]chan struct{} // by provider
+	settled  signals
+	mounting [64]sync.Mutex // by request, so that one round at a time readies its folder
+	previews previews
+}
+
+// New returns an agent. Save stores a request that has changed, together with
+// whatever follows from the change.
+func New(config Config, save func(*storage.Tx, *work.Request) error) *Agent {
+	a := &Agent{Config: config, save: save, prompts: loadPrompts(), slots: map[string]chan struct{}{}}
+	for _, provider := range model.Providers() {
+		a.slots[provider] = make(chan struct{}, config.MaxCalls)
+	}
+	return a
+}
+
+// ErrOver says that a round is no longer running: it finished, waits for
+// something, or was stopped.
+var ErrOver = errors.New("the round is no longer running")
+
+// Stuck is a failure of the conversation itself, so that a retry needs a new one.
+type Stuck string
+
+func (s Stuck) Error() string { return string(s) }
+
+// Run carries a running round on until it is over, and then returns [ErrOver].
+// Any other error is worded for the client, and leaves the round running.
+func (a *Agent) Run(ctx context.Context, r *work.Request, round *work.Round, log *slog.Logger) error {
+	s := &sitting{Agent: a, log: log, r: r, round: round, turn: round.Turn}
+	if round.Kind == work.MeetingRound {
+		return s.meet(ctx)
+	}
+	err := s.open(ctx)
+	for err == nil {
+		if s.talk.awaitsModel() {
+			err = s.think(ctx)
+		} else {
+			err = s.act(ctx)
+		}
+	}
+	return err
+}
+
+// Sleep waits for d, or returns the error of ctx if that ends first.
+func Sleep(ctx context.Context, d time.Duration) error {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

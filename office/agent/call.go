@@ -1,0 +1,207 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"sync"
+	"time"
+
+	"deskforce/office/ledger"
+	"deskforce/office/model"
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+const (
+	maxSetbacks = 8                // failed calls in a row before the round fails
+	longestWait = 30 * time.Minute // that a provider may ask for
+)
+
+// errSteered says that a call was not made, because there is steering to add to it.
+var errSteered = errors.New("steering has arrived")
+
+// A purchase is one reply that a round wants.
+type purchase struct {
+	kind     work.RoundKind
+	employee work.EmployeeID
+	request  model.Request
+	steered  bool // it must not be made while there is steering that it lacks
+	// take gathers the effects of the reply, which are stored with its cost.
+	take func(model.Reply)
+}
+
+// buy gets a reply within the money, trying again after rate limits and outages.
+// If the round has to wait for a person, it is parked and [ErrOver] is returned.
+func (s *sitting) buy(ctx context.Context, p purchase) error {
+	name := s.DB.Company().Employee(p.employee).Name
+	if p.kind != work.AnswerRound {
+		name = s.round.Speaker
+	}
+	p.request.Label = fmt.Sprintf("request=%d&task=%d&employee=%s&round=%s", s.r.ID, s.round.Task, url.QueryEscape(name), p.kind)
+	p.request.CacheKey = "deskforce-" + s.DB.Company().ID
+	for {
+		if err := Sleep(ctx, s.round.RetryAt.Sub(s.Now())); err != nil {
+			return err
+		}
+		bought, wake, err := s.try(ctx, p)
+		if bought || err != nil {
+			return err
+		}
+		if wake != nil {
+			select {
+			case <-wake:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+	}
+}
+
+// try makes one attempt, within the provider's number of calls in flight. If
+// the money is tied up in other calls, it returns what to wait for instead.
+func (s *sitting) try(ctx context.Context, p purchase) (bought bool, wake <-chan struct{}, err error) {
+	slots := s.slots[model.Provider(p.request.Model)]
+	select {
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
+	case <-ctx.Done():
+		return false, nil, ctx.Err()
+	}
+	call := work.Call{Request: s.r.ID, Round: s.round.ID, Kind: p.kind, Employee: p.employee, Model: p.request.Model, Began: s.Now()}
+	if p.request.MaxOutput, wake, err = s.reserve(&call, p); err != nil || wake != nil {
+		return false, wake, err
+	}
+	reply, failure := s.attempt(ctx, p.request)
+	if failure == nil {
+		ledger.Answered(&call, s.DB.Company(), reply)
+		p.take(reply)
+		s.edit(func(round *work.Round) { round.Setbacks, round.Problem, round.RetryAt = 0, "", time.Time{} })
+		return true, nil, s.settle(ctx, call)
+	}
+	ledger.Failed(&call, s.DB.Company(), failure)
+	again := s.setBack(failure)
+	if err := s.settle(ctx, call); err != nil || again {
+		return false, nil, err
+	}
+	return false, nil, failure
+}
+
+// attempt calls the model. A panic on the way is a failed call, so that the
+// reservation is settled all the same.
+func (s *sitting) attempt(ctx context.Context, request model.Request) (reply model.Reply, failure *model.Error) {
+	defer func() {
+		if p := recover(); p != nil {
+			failure = &model.Error{Kind: model.Rejected, Billable: true, Message: fmt.Sprintf("a bug in Deskforce stopped it (%v)", p)}
+		}
+	}()
+	reply, err := s.Models.Call(ctx, request)
+	if err != nil && !errors.As(err, &failure) {
+		failure = &model.Error{Kind: model.Rejected, Message: err.Error()}
+	}
+	return reply, failure
+}
+
+// reserve stores what the sitting has gathered and sets money aside for a call,
+// whose output limit it returns.
+func (s *sitting) reserve(call *work.Call, p purchase) (output int, wake <-chan struct{}, err error) {
+	input, steered := p.request.MostTokens(), false
+	err = s.store(func(tx *storage.Tx, r *work.Request, round *work.Round) error {
+		month := work.Month(call.Began)
+		if tx.Company().Settings.Paused {
+			r.Park(round, work.Paused, month)
+			return nil
+		}
+		if steered = p.steered && len(r.Steering(round)) > 0; steered {
+			return nil
+		}
+		grant, err := ledger.Reserve(tx, r, call, input, tx.Company().ModelOf(r.Owner(), s.DefaultModel))
+		switch output = grant.Output; {
+		case err != nil || output > 0:
+		case grant.Wait && grant.Cap:
+			wake = s.settled.next(anyRequest)
+		case grant.Wait:
+			wake = s.settled.next(r.ID)
+		case grant.Cap:
+			r.Park(round, work.Capped, month)
+		default:
+			r.Park(round, work.Unfunded, month)
+		}
+		return err
+	})
+	if err == nil && steered {
+		err = errSteered
+	}
+	return output, wake, err
+}
+
+// setBack notes a failed call, and reports whether it is to be tried again.
+func (s *sitting) setBack(failure *model.Error) bool {
+	passing := failure.Kind == model.Busy || failure.Kind == model.Outage
+	if !passing || s.round.Setbacks >= maxSetbacks || failure.RetryAfter > longestWait {
+		return false
+	}
+	at := s.Now().Add(max(failure.RetryAfter, min(s.Backoff<<s.round.Setbacks, time.Minute)))
+	s.log.Warn("model call failed; trying again", "error", failure.Message, "at", at)
+	s.edit(func(round *work.Round) {
+		round.Setbacks++
+		round.Problem, round.RetryAt = failure.Message, at
+	})
+	return true
+}
+
+// settle stores a call's cost, with the reply's effects if the round still
+// runs. The reply is paid for, so it is held for as long as the database cannot
+// be written.
+func (s *sitting) settle(ctx context.Context, call work.Call) error {
+	s.log.Debug("model call", "model", call.Model, "outcome", call.Outcome, "tokens", call.Usage.Total(), "cost", call.Cost.Decimal())
+	s.shown = true
+	for wait := s.Backoff; ; wait = min(2*wait, time.Minute) {
+		err := s.step(func(tx *storage.Tx, r *work.Request, _ *work.Round) error {
+			tx.After(func() { s.settled.fire(r.ID) })
+			return ledger.Settle(tx, r, call)
+		}, nil)
+		if !storage.Unwritable(err) {
+			return err
+		}
+		s.log.Error("cannot store a reply; holding it", "error", err)
+		if stopped := Sleep(ctx, wait); stopped != nil {
+			return cmp.Or(err, stopped)
+		}
+	}
+}
+
+// anyRequest stands for the calls of the whole office.
+const anyRequest work.RequestID = 0
+
+// signals wakes the calls that wait for others to settle.
+type signals struct {
+	mu      sync.Mutex
+	waiting map[work.RequestID]chan struct{}
+}
+
+// next returns a channel that is closed when a call of the request next settles.
+func (s *signals) next(id work.RequestID) <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.waiting == nil {
+		s.waiting = map[work.RequestID]chan struct{}{}
+	}
+	if s.waiting[id] == nil {
+		s.waiting[id] = make(chan struct{})
+	}
+	return s.waiting[id]
+}
+
+func (s *signals) fire(id work.RequestID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, id := range []work.RequestID{id, anyRequest} {
+		if waiting := s.waiting[id]; waiting != nil {
+			close(waiting)
+			delete(s.waiting, id)
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package agent
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"deskforce/office/model"
+	"deskforce/office/work"
+)
+
+// openDraft loads the round's draft, or begins one at the project's head.
+//
+// A new project has no folder until a plan is approved or, with no plan, until
+// its first round lands, which gives the owner time to name it.
+func (s *sitting) openDraft(ctx context.Context) error {
+	s.own = map[string]work.Change{}
+	if s.round.Drafting {
+		changes, err := s.DB.Draft(s.r.ID, s.round.Task)
+		if err != nil {
+			return err
+		}
+		for _, c := range changes {
+			s.own[c.Path] = c
+		}
+		return s.layDraft()
+	}
+	var head string
+	working := s.round.Kind != work.PlanRound
+	if s.r.Project != "" || working && s.r.Plan != nil {
+		r, err := s.mount(ctx, s.r, "", working)
+		if err != nil {
+			return err
+		}
+		if head, err = s.Projects.Sync(r.Project); err != nil {
+			return err
+		}
+		s.r = r
+	}
+	attached := saved(s.r)
+	s.edit(func(round *work.Round) { round.Drafting, round.Base, round.Attached = true, head, attached })
+	return s.layDraft()
+}
+
+// layDraft builds what the employee sees: the base, then any attachments that
+// it lacks, then the round's own changes.
+func (s *sitting) layDraft() error {
+	changes, err := s.attachments(s.r, s.round.Attached)
+	if err != nil {
+		return err
+	}
+	s.draft, err = s.Projects.Draft(s.r.Project, s.round.Base, slices.AppendSeq(changes, maps.Values(s.own)))
+	return err
+}
+
+// receive brings the files of new remarks into the draft, and returns those
+// that are images.
+func (s *sitting) receive(remarks ...*work.Remark) ([]model.Part, error) {
+	var paths []string
+	for _, m := range remarks {
+		paths = append(paths, m.Files...)
+	}
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	if err := s.layDraft(); err != nil {
+		return nil, err
+	}
+	return pictures(s.draft, paths), nil
+}
+
+// showImages adds the images that tools have come by. Providers take them only
+// in a message of the user's.
+func (s *sitting) showImages() {
+	if len(s.images) > 0 {
+		s.talk.add(userTurn(s.images...))
+		s.images = nil
+	}
+}

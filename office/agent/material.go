@@ -1,0 +1,115 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+
+	"deskforce/office/model"
+	"deskforce/office/project"
+	"deskforce/office/work"
+)
+
+const (
+	largestImage = 3_500_000 // bytes; the strictest provider takes 5 MB of base64
+	mostImages   = 6         // in one message
+)
+
+// fence sets text apart as material, in a block that nothing in it can close.
+func fence(text string) string {
+	mark := "```"
+	for strings.Contains(text, mark) {
+		mark += mark
+	}
+	return mark + "\n" + strings.TrimSuffix(text, "\n") + "\n" + mark
+}
+
+// asText returns a file's content as text, unless it is binary.
+func asText(content []byte) (string, bool) {
+	if project.IsText(content) {
+		return string(content), true
+	}
+	kind := http.DetectContentType(content)
+	if !strings.HasPrefix(kind, "text/") {
+		return "", false
+	}
+	encoding, _, _ := charset.DetermineEncoding(content, "text/plain")
+	text, err := encoding.NewDecoder().Bytes(content)
+	return string(text), err == nil
+}
+
+// asImage returns a file as an image for a model, if it is one that models take.
+func asImage(path string, content []byte) (model.Part, bool) {
+	kind := http.DetectContentType(content)
+	if len(content) > largestImage || !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+		return model.Part{}, false
+	}
+	return model.Part{Text: "The image " + path + ":", Image: content, MediaType: kind}, true
+}
+
+// pictures returns the newest few images among the given files.
+func pictures(files *project.Draft, paths []string) []model.Part {
+	var images []model.Part
+	for _, path := range slices.Backward(paths) {
+		content, _ := files.Read(path) // one that is gone is no image
+		if image, ok := asImage(path, content); ok && len(images) < mostImages {
+			images = slices.Insert(images, 0, image)
+		}
+	}
+	return images
+}
+
+// An excerpt is a file that is shown in full.
+type excerpt struct{ Path, Text string }
+
+// excerpts returns as many of the given text files, in order, as fit in a
+// budget of bytes, and what is left of the budget.
+func excerpts(files *project.Draft, paths []string, budget int) ([]excerpt, int, error) {
+	const overhead = 40 // of a heading and a fence
+	var shown []excerpt
+	all := files.Files()
+	for _, path := range paths {
+		i, found := slices.BinarySearchFunc(all, path, func(f work.File, path string) int { return strings.Compare(f.Path, path) })
+		if !found || int(all[i].Size)+len(path)+overhead > budget || slices.ContainsFunc(shown, func(e excerpt) bool { return e.Path == path }) {
+			continue
+		}
+		content, err := files.Read(path)
+		if wrong := project.Mistake(""); errors.As(err, &wrong) {
+			continue
+		} else if err != nil {
+			return nil, 0, err
+		}
+		if text, ok := asText(content); ok {
+			shown, budget = append(shown, excerpt{path, text}), budget-len(text)-len(path)-overhead
+		}
+	}
+	return shown, budget, nil
+}
+
+// listing names the files of a folder, a line each. If there are too many, it
+// names the folders among them instead, and says what it leaves out.
+func listing(files []work.File, folder string, most int) []string {
+	var lines []string
+	for i := 0; i < len(files); {
+		name, next := files[i].Path, i+1
+		below, _, nested := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(name, folder), "/"), "/")
+		if len(lines) == most {
+			return append(lines, fmt.Sprintf("and %d more files; search_files finds any of them", len(files)-i))
+		}
+		if nested && len(files) > most {
+			name = strings.TrimPrefix(folder+"/"+below+"/", "/")
+			for next < len(files) && strings.HasPrefix(files[next].Path, name) {
+				next++
+			}
+			lines = append(lines, fmt.Sprintf("%s (%d files; list_files names them)", name, next-i))
+		} else {
+			lines = append(lines, fmt.Sprintf("%s (%d bytes)", name, files[i].Size))
+		}
+		i = next
+	}
+	return lines
+}

@@ -1,0 +1,184 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"deskforce/office/ledger"
+	"deskforce/office/project"
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+// mount makes a request's project ready: named, on disk, on the request's own
+// branch if it is a repository that was added, and, if attach is set, holding
+// the client's attachments. It returns the request as it then stands. Each part
+// can be done again after a crash.
+func (a *Agent) mount(ctx context.Context, r *work.Request, wanted string, attach bool) (_ *work.Request, err error) {
+	ready := func() bool { return r.Mounted && (!attach || !r.Unsaved()) }
+	if ready() {
+		return r, nil
+	}
+	lock := &a.mounting[int(r.ID)%len(a.mounting)]
+	lock.Lock()
+	defer lock.Unlock()
+	if r, err = a.DB.Request(r.ID); err != nil || ready() {
+		return r, err
+	}
+	if r.Project == "" {
+		if r, err = a.update(r.ID, func(tx *storage.Tx, r *work.Request) error { return a.name(tx, r, wanted) }); err != nil {
+			return nil, err
+		}
+	}
+	p, err := a.DB.Project(r.Project)
+	if err != nil {
+		return nil, err
+	}
+	head, branch, err := a.checkOut(ctx, r, p)
+	if err != nil {
+		return nil, err
+	}
+	var problems map[string]string
+	count, base := 0, head
+	if attach && r.Unsaved() {
+		if count, head, problems, err = a.commitAttachments(r, head); err != nil {
+			return nil, err
+		}
+	}
+	if !p.Made {
+		base = head // a new project begins with its attachments
+	}
+	return a.update(r.ID, func(tx *storage.Tx, r *work.Request) error {
+		if !r.Began {
+			r.Began, r.Base, r.Branch = true, base, branch
+		}
+		r.Mounted = r.Holding
+		for i := range count {
+			if file := &r.Attachments[i]; !file.Saved {
+				if file.Saved, file.Problem = true, problems[file.Path]; file.Problem != "" {
+					r.Tell(fmt.Sprintf("%s could not be saved in the project: %s", file.Path, file.Problem))
+				}
+			}
+		}
+		p.Made = true
+		return tx.SaveProject(p)
+	})
+}
+
+func (a *Agent) update(id work.RequestID, change func(*storage.Tx, *work.Request) error) (r *work.Request, err error) {
+	err = a.DB.Write(func(tx *storage.Tx) (err error) {
+		if r, err = tx.Request(id); err != nil {
+			return err
+		}
+		if err := change(tx, r); err != nil {
+			return err
+		}
+		return a.save(tx, r)
+	})
+	return r, err
+}
+
+// name gives a request a new project, under a name that is safe and free.
+func (a *Agent) name(tx *storage.Tx, r *work.Request, wanted string) error {
+	if r.Plan != nil {
+		wanted = cmp.Or(wanted, r.Plan.Project)
+	}
+	words := strings.Fields(r.Text)
+	stem := project.SafeName(cmp.Or(strings.TrimSpace(wanted), strings.Join(words[:min(len(words), 5)], " ")))
+	for n := r.ID; r.Project == ""; n++ {
+		name := stem
+		if n > r.ID {
+			name = fmt.Sprintf("%s-%d", stem, max(n-1, 2))
+		}
+		if _, err := tx.Project(name); errors.Is(err, storage.ErrNotFound) && !a.Projects.Exists(name) {
+			r.Project = name
+		} else if err != nil && !errors.Is(err, storage.ErrNotFound) {
+			return err
+		}
+	}
+	if err := ledger.ChargeProject(tx, r, a.Now()); err != nil {
+		return err
+	}
+	return tx.SaveProject(&work.Project{Name: r.Project, Room: r.Room, Created: a.Now()})
+}
+
+func (a *Agent) checkOut(ctx context.Context, r *work.Request, p *work.Project) (head, branch string, err error) {
+	if !p.Made {
+		if err := a.Projects.Create(p.Name); err != nil {
+			return "", "", err
+		}
+	}
+	if p.Remote == "" {
+		head, err = a.Projects.Sync(p.Name)
+		return head, "", err
+	}
+	branch = cmp.Or(r.Branch, fmt.Sprintf("deskforce/%d-%s", r.ID, project.SafeName(work.Headline(r.Text, 40))))
+	head, err = a.Projects.Branch(ctx, p.Name, branch)
+	return head, branch, err
+}
+
+// commitAttachments commits the unsaved attachments as the client's. It returns
+// how many of the request's attachments are then dealt with, the new head, and
+// why any could not be saved.
+func (a *Agent) commitAttachments(r *work.Request, head string) (count int, _ string, problems map[string]string, err error) {
+	files, err := a.attachments(r, saved(r))
+	if err != nil {
+		return 0, "", nil, err
+	}
+	draft, err := a.Projects.Draft(r.Project, head, nil)
+	if err != nil {
+		return 0, "", nil, err
+	}
+	problems = map[string]string{}
+	for _, file := range files {
+		var wrong project.Mistake
+		if _, err := draft.Write(file.Path, file.Content); errors.As(err, &wrong) {
+			problems[file.Path] = wrong.Error()
+		} else if err != nil {
+			return 0, "", nil, err
+		}
+	}
+	count = len(r.Attachments)
+	client := project.Author{Name: cmp.Or(r.ClientName, r.Client), Email: strings.ToLower(r.Client) + "@slack.invalid"}
+	landing, err := a.Projects.Commit(draft, client, "Add the client's attachments", fmt.Sprintf("%s/request-%d/attachments-%d", a.DB.Company().ID, r.ID, count))
+	if len(landing.Conflicts) > 0 {
+		return 0, "", nil, fmt.Errorf("the attachments cannot be saved while %s is in the way in %s; move it, and press Retry",
+			strings.Join(landing.Conflicts, ", "), a.Projects.Dir(r.Project))
+	}
+	return count, cmp.Or(landing.Commit, head), problems, err
+}
+
+// saved counts the attachments that are dealt with, which come first.
+func saved(r *work.Request) int {
+	if i := slices.IndexFunc(r.Attachments, func(a work.Attachment) bool { return !a.Saved }); i >= 0 {
+		return i
+	}
+	return len(r.Attachments)
+}
+
+// attachments returns the content of the request's attachments, from the given one on.
+func (a *Agent) attachments(r *work.Request, from int) ([]work.Change, error) {
+	if from >= len(r.Attachments) {
+		return nil, nil
+	}
+	files, err := a.DB.Draft(r.ID, storage.ClientDraft)
+	return slices.DeleteFunc(files, func(c work.Change) bool {
+		return !slices.ContainsFunc(r.Attachments[from:], func(a work.Attachment) bool { return a.Path == c.Path && a.Problem == "" })
+	}), err
+}
+
+// Snapshot returns the head of a request's project and its files.
+func (a *Agent) Snapshot(ctx context.Context, r *work.Request) (head string, files *project.Draft, err error) {
+	if r, err = a.mount(ctx, r, "", false); err != nil {
+		return "", nil, err
+	}
+	if head, err = a.Projects.Sync(r.Project); err != nil {
+		return "", nil, err
+	}
+	files, err = a.Projects.Draft(r.Project, head, nil)
+	return head, files, err
+}

@@ -1,0 +1,126 @@
+package agent
+
+import (
+	"context"
+	"reflect"
+
+	"deskforce/office/ledger"
+	"deskforce/office/model"
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+// open loads the round's draft and conversation, or begins them.
+func (s *sitting) open(ctx context.Context) (err error) {
+	if err := s.openDraft(ctx); err != nil {
+		return err
+	}
+	if s.round.Conversation != 0 {
+		s.talk, err = loadConversation(s.DB.Queries, s.r.ID, s.round.Conversation)
+		return err
+	}
+	s.sign()
+	if carried, err := s.carryOn(ctx); carried || err != nil {
+		return err
+	}
+	return s.begin(ctx, nil)
+}
+
+// sign fixes the name and the model that the round runs under.
+func (s *sitting) sign() {
+	c := s.DB.Company()
+	s.edit(func(round *work.Round) {
+		round.Speaker, round.Model = c.Employee(round.Employee).Name, c.ModelOf(round.Employee, s.DefaultModel)
+	})
+}
+
+// begin starts a new conversation with a full briefing. The recap says what an
+// earlier conversation of the same round did.
+func (s *sitting) begin(ctx context.Context, recap []string) error {
+	b, err := s.brief(ctx, s.round.Employee, s.task(), s.round.Kind)
+	if err != nil {
+		return err
+	}
+	b.Recap = recap
+	first, err := s.prompts.opening(b)
+	if err != nil {
+		return err
+	}
+	first.Tools = s.prompts.tools(b.Checks)
+	s.talk = conversation{turns: []turn{first}}
+	seen := len(s.r.Remarks)
+	s.edit(func(round *work.Round) { round.Seen, round.Question = seen, 0 })
+	s.effects = append(s.effects, func(_ *storage.Tx, r *work.Request, round *work.Round) error {
+		round.Conversation = r.Serial()
+		return nil
+	})
+	return nil
+}
+
+// carryOn continues the conversation of the round before, if this one builds on
+// it: the review on the owner's follow-up, and a reply on a direct answer. That
+// way the provider's cache pays for all that was said.
+func (s *sitting) carryOn(ctx context.Context) (bool, error) {
+	before := s.predecessor()
+	if before == nil {
+		return false, nil
+	}
+	talk, err := loadConversation(s.DB.Queries, s.r.ID, before.Conversation)
+	if err != nil || len(talk.turns) == 0 {
+		return false, err
+	}
+	b, err := s.briefShort(ctx)
+	if err != nil {
+		return false, err
+	}
+	system, err := s.prompts.render("system.md", b)
+	if err != nil {
+		return false, err
+	}
+	unchanged := talk.turns[0].System == system && reflect.DeepEqual(talk.turns[0].Tools, s.prompts.tools(b.Checks))
+	if !unchanged || talk.request(s.round.Model).Tokens() > s.contextLimit()/2 {
+		return false, nil
+	}
+	text, err := s.prompts.render("next.md", b)
+	if err != nil {
+		return false, err
+	}
+	last, _ := talk.last()
+	for _, call := range last.pending() {
+		talk.answer(call, result{text: "Done."})
+	}
+	next := userTurn(model.Part{Text: text})
+	next.Opens = true
+	talk.add(next)
+	s.talk = talk
+	s.edit(func(round *work.Round) { round.Conversation, round.Seen = before.Conversation, before.Seen })
+	return true, nil
+}
+
+// predecessor returns the round whose conversation this one may carry on: one of
+// the same employee and model that left the project as this one finds it.
+func (s *sitting) predecessor() *work.Round {
+	if s.round.ID == 1 || s.turn > 1 {
+		return nil
+	}
+	before := s.r.Round(s.round.ID - 1)
+	builds := s.round.Kind == work.ReviewRound && before.Kind == work.FollowUpRound && s.r.Task(before.Task).Parent == 0 ||
+		s.round.Kind == work.PlanRound && before.Kind == work.PlanRound && s.r.Plan == nil
+	left := before.Base
+	if before.Commit != "" {
+		left = before.Commit
+	}
+	same := before.Employee == s.round.Employee && before.Speaker == s.round.Speaker && before.Model == s.round.Model
+	if builds && same && before.State == work.Finished && left == s.round.Base {
+		return before
+	}
+	return nil
+}
+
+// contextLimit is how many tokens a conversation may grow to. It leaves room
+// for the reply and for a poor estimate, and stays short of the lengths at which
+// providers raise their prices.
+func (s *sitting) contextLimit() int {
+	spec := ledger.Spec(s.DB.Company(), s.round.Model)
+	return min(spec.Context*3/4-min(ledger.FullOutput, spec.Context/4), 160_000)
+}

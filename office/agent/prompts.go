@@ -1,0 +1,72 @@
+package agent
+
+import (
+	"bytes"
+	"embed"
+	"encoding/json"
+	"slices"
+	"strings"
+	"text/template"
+
+	"deskforce/office/model"
+)
+
+//go:embed prompts/*.md
+var promptFiles embed.FS
+
+//go:embed prompts/tools.json
+var toolsFile []byte
+
+// prompts holds the parsed templates and tool descriptions.
+type prompts struct {
+	templates     *template.Template
+	withChecks    []model.Tool
+	withoutChecks []model.Tool
+}
+
+// loadPrompts parses the embedded files, and panics if they are malformed.
+func loadPrompts() *prompts {
+	p := &prompts{templates: template.Must(template.New("").Funcs(template.FuncMap{
+		"fence":   fence,
+		"shorten": shorten,
+		"list":    func(items []string) string { return strings.Join(items, ", ") },
+		"inc":     func(n int) int { return n + 1 },
+	}).ParseFS(promptFiles, "prompts/*.md"))}
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, toolsFile); err != nil {
+		panic(err)
+	}
+	if err := json.Unmarshal(compact.Bytes(), &p.withChecks); err != nil {
+		panic(err)
+	}
+	p.withoutChecks = slices.DeleteFunc(slices.Clone(p.withChecks), func(t model.Tool) bool { return t.Name == "run_checks" })
+	return p
+}
+
+func (p *prompts) tools(checks bool) []model.Tool {
+	if checks {
+		return p.withChecks
+	}
+	return p.withoutChecks
+}
+
+func (p *prompts) render(name string, data any) (string, error) {
+	var text strings.Builder
+	err := p.templates.ExecuteTemplate(&text, name, data)
+	return strings.TrimSpace(text.String()), err
+}
+
+// opening returns the first turn of a conversation: what the whole office
+// shares, then what the request's colleagues share, then the one task.
+func (p *prompts) opening(b *briefing) (turn, error) {
+	var texts [3]string
+	for i, name := range []string{"system.md", "request.md", "task.md"} {
+		var err error
+		if texts[i], err = p.render(name, b); err != nil {
+			return turn{}, err
+		}
+	}
+	first := userTurn(slices.Concat([]model.Part{{Text: texts[1], Shared: true}}, b.Images, []model.Part{{Text: texts[2]}})...)
+	first.System, first.Opens = texts[0], true
+	return first, nil
+}

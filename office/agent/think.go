@@ -1,0 +1,92 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"deskforce/office/model"
+	"deskforce/office/work"
+)
+
+// The limits of a round. Retry starts them again.
+const (
+	maxReplies  = 80
+	maxDuds     = 3 // replies in a row that are empty or cut off
+	warnRepeats = 3 // replies that make the same call with the same result
+	maxRepeats  = 6
+	maxRestarts = 3 // for want of context
+)
+
+// think gets the model's next reply, unless the round is going nowhere.
+func (s *sitting) think(ctx context.Context) error {
+	if err := s.checkProgress(); err != nil {
+		return err
+	}
+	if err := s.hear(); err != nil {
+		return err
+	}
+	request := s.talk.request(s.round.Model)
+	if _, begun := s.talk.last(); begun && request.Tokens() > s.contextLimit() {
+		return s.restart(ctx, "The work does not fit in the model's context.")
+	}
+	err := s.buy(ctx, purchase{kind: s.round.Kind, employee: s.round.Employee, request: request, steered: true, take: func(reply model.Reply) {
+		s.talk.add(turn{Message: reply.Message, Truncated: reply.Truncated, Refused: reply.Refused})
+		s.edit(func(round *work.Round) { round.Replies++ })
+	}})
+	var failure *model.Error
+	switch {
+	case errors.Is(err, errSteered):
+		return nil
+	case errors.As(err, &failure) && failure.Kind == model.Overflow:
+		return s.restart(ctx, failure.Message)
+	}
+	return err
+}
+
+// checkProgress fails a round that loops or has reached its limits, and warns
+// one that is beginning to loop.
+func (s *sitting) checkProgress() error {
+	const advice = " Retry starts it afresh from its draft; a stronger model may help (/deskforce team)."
+	tool, times := s.talk.repeated()
+	switch {
+	case s.talk.duds() >= maxDuds:
+		return Stuck(fmt.Sprintf("%s gave %d replies in a row that were empty or ran past the output limit.%s", s.round.Model, maxDuds, advice))
+	case times >= maxRepeats:
+		return Stuck(fmt.Sprintf("It was going in circles: %s was called %d times with the same result.%s", work.Headline(tool, 40), times, advice))
+	case s.round.Replies >= maxReplies:
+		return Stuck(fmt.Sprintf("It was not finished after %d model calls.%s", maxReplies, advice))
+	case times == warnRepeats && s.talk.turns[len(s.talk.turns)-1].Role == model.ToolResult:
+		s.talk.say(fmt.Sprintf("You have now called %s %d times with the same result. Do something different, or finish and say what stands in your way.", tool, times))
+	}
+	return nil
+}
+
+// hear adds to the conversation the steering that the round has not had.
+func (s *sitting) hear() error {
+	news, seen := s.r.Steering(s.round), len(s.r.Remarks)
+	if len(news) == 0 {
+		return nil
+	}
+	images, err := s.receive(news...)
+	if err != nil {
+		return err
+	}
+	text, err := s.prompts.render("steering.md", news)
+	if err != nil {
+		return err
+	}
+	s.talk.add(userTurn(append([]model.Part{{Text: text}}, images...)...))
+	s.edit(func(round *work.Round) { round.Seen = seen })
+	return nil
+}
+
+// restart begins a new conversation from a summary of this one and the same
+// draft. Each restart shows fewer files.
+func (s *sitting) restart(ctx context.Context, why string) error {
+	if s.round.Restarts >= maxRestarts {
+		return Stuck(why + " Ask for less at once, or choose a model with a larger context (/deskforce team).")
+	}
+	s.edit(func(round *work.Round) { round.Restarts++ })
+	return s.begin(ctx, s.talk.recap())
+}

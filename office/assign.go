@@ -1,0 +1,189 @@
+package office
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"deskforce/office/engine"
+	"deskforce/office/project"
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+// An Order is a new request as the client gave it. What it leaves out comes
+// from the office's settings.
+type Order struct {
+	Message
+	Room      work.Room
+	Context   string // the conversation that it was made in
+	To        string // the owner's name
+	PlanFirst *bool
+	Budget    work.Money
+	Project   string // the name of one to continue
+	Template  work.TemplateID
+}
+
+// A Message is what a person wrote, with the markup already read.
+type Message struct {
+	Text     string
+	Files    []work.Upload
+	Unread   []work.Source  // attached files that could not be fetched, and why
+	Channels []work.Channel // that it names
+}
+
+// Assign takes a new request. Nothing is spent on it until [Office.Opened] says
+// that its board is posted. If also is not nil, it runs in the same step.
+func (o *Office) Assign(a Actor, order Order, also func(*storage.Tx, *work.Request) error) (*work.Request, error) {
+	var r *work.Request
+	err := o.write(a, func(tx *storage.Tx) (err error) {
+		if err := o.authorise(tx.Company(), a, Use, nil); err != nil {
+			return err
+		}
+		if err := o.checkRate(tx, a.Person); err != nil {
+			return err
+		}
+		if r, err = o.addRequest(tx, a.Person, order); err != nil {
+			return err
+		}
+		if also != nil {
+			if err := also(tx, r); err != nil {
+				return err
+			}
+		}
+		return engine.Save(tx, r, o.config.Now())
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (o *Office) checkRate(tx *storage.Tx, p work.Person) error {
+	most := work.RequestsPerHour
+	if o.IsAdmin(p) {
+		most = work.AdminRequestsPerHour
+	}
+	made, err := tx.RequestsSince(p.ID, o.config.Now().Add(-time.Hour))
+	if err == nil && made >= most {
+		return work.Refuse("You have made %d requests in the last hour, which is the limit. Try again a little later.", made)
+	}
+	return err
+}
+
+// addRequest makes a request of an order. The caller saves it.
+func (o *Office) addRequest(tx *storage.Tx, client work.Person, order Order) (*work.Request, error) {
+	r, owner, err := readOrder(tx, order)
+	if err != nil {
+		return nil, err
+	}
+	r.Client, r.ClientName, r.Zone = client.ID, client.Name, client.Zone
+	r.Start(owner, o.config.Now())
+	if err := tx.AddRequest(r); err != nil {
+		return nil, err
+	}
+	_, err = take(tx, r, order.Message)
+	return r, err
+}
+
+// readOrder checks an order, and returns its request and owner.
+func readOrder(tx *storage.Tx, order Order) (*work.Request, work.EmployeeID, error) {
+	c := tx.Company()
+	r := &work.Request{
+		Text: strings.TrimSpace(order.Text), Context: newest(order.Context), Room: order.Room, Template: order.Template,
+		PlanFirst: c.Settings.PlanFirst, Budget: cmp.Or(order.Budget, c.Settings.Budget),
+	}
+	if order.PlanFirst != nil {
+		r.PlanFirst = *order.PlanFirst
+	}
+	if err := cmp.Or(work.CheckText("request", r.Text), work.CheckBudget(r.Budget)); err != nil {
+		return nil, 0, err
+	}
+	if order.Project != "" {
+		p, err := tx.Project(order.Project)
+		if errors.Is(err, storage.ErrNotFound) || err == nil && !p.Room.UsableIn(order.Room) {
+			return nil, 0, work.RefuseField("project", "There is no project “%s” that can be used here. /deskforce projects lists them.", order.Project)
+		} else if err != nil {
+			return nil, 0, err
+		}
+		r.Project = p.Name
+	}
+	staff := c.Staff()
+	if len(staff) == 0 {
+		return nil, 0, &work.Refusal{Text: "Nobody works here at the moment. Someone has to be hired first.", AskAdmin: true}
+	}
+	if order.To == "" {
+		return r, staff[0].ID, nil
+	}
+	owner, ok := c.Named(order.To)
+	if !ok {
+		return nil, 0, work.RefuseField("employee", "Nobody called “%s” works here. The team is %s.", order.To, work.Headline(c.Names(), 400))
+	}
+	return r, owner.ID, nil
+}
+
+// newest keeps the end of a conversation that is over the limit, and says so.
+func newest(context string) string {
+	over := utf8.RuneCountInString(context) - work.MaxContextLength
+	if over <= 0 {
+		return context
+	}
+	return fmt.Sprintf("[The first %d characters of the conversation are left out.]\n%s", over, string([]rune(context)[over:]))
+}
+
+// take adds a message's channels and files to a request, and returns the files'
+// paths. A file that cannot be kept is named in the thread with the cause.
+func take(tx *storage.Tx, r *work.Request, m Message) (paths []string, err error) {
+	for _, channel := range m.Channels {
+		if !slices.Contains(r.Channels, channel) {
+			r.Channels = append(r.Channels, channel)
+		}
+	}
+	unread := m.Unread
+	for _, file := range m.Files {
+		place, err := attachmentPath(r, file)
+		if err != nil {
+			unread = append(unread, work.Source{Name: file.Name, Problem: err.Error()})
+			continue
+		}
+		if err := tx.AddToDraft(r.ID, storage.ClientDraft, work.Change{Path: place, Content: file.Data}); err != nil {
+			return nil, err
+		}
+		r.Attachments, paths = append(r.Attachments, work.Attachment{Path: place, Size: len(file.Data)}), append(paths, place)
+	}
+	for _, file := range unread {
+		r.NoteSource(file.Name, file.Problem)
+		r.Tell(fmt.Sprintf("The team did not get %s: %s", file.Name, file.Problem))
+	}
+	return paths, nil
+}
+
+// attachmentPath gives a file a place in the project that no other attachment
+// of the request has.
+func attachmentPath(r *work.Request, file work.Upload) (string, error) {
+	if len(file.Data) > work.MaxAttachmentSize {
+		return "", fmt.Errorf("it is over the limit of %d MB", work.MaxAttachmentSize>>20)
+	}
+	if len(r.Attachments) >= work.MaxAttachments {
+		return "", fmt.Errorf("a request takes %d attachments at most", work.MaxAttachments)
+	}
+	name := strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.Join(strings.Fields(file.Name), " "))
+	if strings.Trim(name, ".") == "" {
+		name = "file"
+	}
+	extension := path.Ext(name)
+	for n := 1; ; n++ {
+		place := "attachments/" + name
+		if n > 1 {
+			place = fmt.Sprintf("attachments/%s-%d%s", strings.TrimSuffix(name, extension), n, extension)
+		}
+		if place, err := project.CleanPath(place); err != nil || !r.Attached(place) {
+			return place, err
+		}
+	}
+}

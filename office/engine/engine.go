@@ -1,0 +1,206 @@
+// Package engine runs the rounds that the database says are running.
+//
+// Every change to a request goes through [Save], which applies the rules of
+// package work in the same step. The engine watches commits: it starts a
+// goroutine for each round that has become [work.Running], and stops the one of
+// any round that no longer is. It keeps nothing else, so starting up and
+// recovering from a crash are the same thing, and a request that waits costs no
+// memory.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"deskforce/office/agent"
+	"deskforce/office/ledger"
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+// An Engine runs rounds.
+type Engine struct {
+	agent.Config
+	agent *agent.Agent
+
+	mu      sync.Mutex
+	running map[work.RequestID]map[turn]context.CancelFunc
+	runners sync.WaitGroup
+}
+
+// A turn is one spell of running of one round.
+type turn struct {
+	round  work.RoundID
+	number int
+}
+
+// New returns an engine, which does nothing until it is run.
+func New(config agent.Config) *Engine {
+	save := func(tx *storage.Tx, r *work.Request) error { return Save(tx, r, config.Now()) }
+	return &Engine{Config: config, agent: agent.New(config, save), running: map[work.RequestID]map[turn]context.CancelFunc{}}
+}
+
+// Run carries on whatever was running, and then follows the database until ctx
+// ends. It returns once every round has stopped. A round that is stopped this
+// way stays running in the database, and uses up none of its limits.
+func (e *Engine) Run(ctx context.Context) {
+	var unwatch func()
+	for wait := e.Backoff; ; wait = min(2*wait, time.Minute) {
+		err := e.DB.Write(func(tx *storage.Tx) error {
+			busy, err := e.recoverAll(tx)
+			// From inside a step, so that no commit falls between the reading and the watching.
+			tx.After(func() { unwatch = e.watch(ctx, busy) })
+			return err
+		})
+		if err == nil {
+			break
+		}
+		e.Log.Error("cannot resume work; trying again", "error", err)
+		if agent.Sleep(ctx, wait) != nil {
+			return
+		}
+	}
+	e.turnMonths(ctx)
+	unwatch()
+	e.runners.Wait()
+}
+
+// recoverAll settles the calls that a crash left open, and returns the requests
+// that have rounds to run.
+func (e *Engine) recoverAll(tx *storage.Tx) ([]*work.Request, error) {
+	open, err := tx.OpenCalls()
+	if err != nil {
+		return nil, err
+	}
+	for _, call := range open {
+		if err := Update(tx, call.Request, e.Now(), func(r *work.Request) error { return ledger.Abandon(tx, r, call) }); err != nil {
+			return nil, err
+		}
+	}
+	return tx.BusyRequests()
+}
+
+func (e *Engine) watch(ctx context.Context, busy []*work.Request) (unwatch func()) {
+	for _, r := range busy {
+		e.follow(ctx, r)
+	}
+	return e.DB.Watch(func(changes storage.Changes) {
+		for _, r := range changes.Requests {
+			e.follow(ctx, r)
+		}
+	})
+}
+
+// turnMonths wakes capped work now and as each month begins, until ctx ends.
+func (e *Engine) turnMonths(ctx context.Context) {
+	for {
+		now := e.Now().UTC()
+		wait := time.Date(now.Year(), now.Month()+1, 1, 0, 0, 0, 0, time.UTC).Sub(now)
+		if err := e.DB.Write(func(tx *storage.Tx) error { return Wake(tx, now, false) }); err != nil {
+			e.Log.Error("cannot wake capped work; trying again", "error", err)
+			wait = time.Minute
+		}
+		if agent.Sleep(ctx, wait) != nil {
+			return
+		}
+	}
+}
+
+// follow makes the request's goroutines match its running rounds.
+func (e *Engine) follow(ctx context.Context, r *work.Request) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	turns := e.running[r.ID]
+	for t, stop := range turns {
+		if !r.Round(t.round).Runs(t.number) {
+			stop()
+			delete(turns, t)
+		}
+	}
+	for _, round := range r.Rounds {
+		t := turn{round.ID, round.Turn}
+		if round.State != work.Running || turns[t] != nil {
+			continue
+		}
+		if turns == nil {
+			turns = map[turn]context.CancelFunc{}
+			e.running[r.ID] = turns
+		}
+		ctx, stop := context.WithCancel(ctx)
+		turns[t] = stop
+		e.runners.Go(func() { e.run(ctx, r, t) })
+	}
+	if len(turns) == 0 {
+		delete(e.running, r.ID)
+	}
+}
+
+// run sees a round through one turn. A fault fails that round alone. While the
+// database cannot be written, as on a full disk, the round waits and tries again.
+func (e *Engine) run(ctx context.Context, r *work.Request, t turn) {
+	round := r.Round(t.round)
+	log := e.Log.With("request", r.ID, "task", round.Task, "round", round.Kind)
+	for wait := e.Backoff; ; wait = min(2*wait, time.Minute) {
+		err := e.attempt(ctx, r, round, log)
+		if err == nil || ctx.Err() != nil || errors.Is(err, agent.ErrOver) {
+			return
+		}
+		if !storage.Unwritable(err) {
+			log.Warn("round failed", "error", err)
+			if err = e.fail(r.ID, t, err); err == nil || errors.Is(err, agent.ErrOver) {
+				return
+			}
+		}
+		log.Error("cannot write the database; the round waits", "error", err)
+		if agent.Sleep(ctx, wait) != nil {
+			return
+		}
+		if fresh, err := e.DB.Request(r.ID); err == nil {
+			r, round = fresh, fresh.Round(t.round)
+		}
+		if !round.Runs(t.number) {
+			return
+		}
+	}
+}
+
+func (e *Engine) attempt(ctx context.Context, r *work.Request, round *work.Round, log *slog.Logger) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			log.Error("panic in a round", "panic", p, "stack", string(debug.Stack()))
+			err = fmt.Errorf("a bug in Deskforce stopped it (%v); the log has the details", p)
+		}
+	}()
+	switch round.Kind {
+	case work.ChecksRound:
+		return e.runChecks(ctx, r, round)
+	case work.ReportRound:
+		return e.report(ctx, r, round)
+	}
+	return e.agent.Run(ctx, r, round, log)
+}
+
+func (e *Engine) fail(id work.RequestID, t turn, cause error) error {
+	var stuck agent.Stuck
+	return e.end(id, t, func(tx *storage.Tx, r *work.Request, round *work.Round) error {
+		r.Fail(round, cause.Error(), errors.As(cause, &stuck), tx.Company())
+		return nil
+	})
+}
+
+// end applies a change to a round, unless its turn is already over.
+func (e *Engine) end(id work.RequestID, t turn, change func(*storage.Tx, *work.Request, *work.Round) error) error {
+	return e.DB.Write(func(tx *storage.Tx) error {
+		return Update(tx, id, e.Now(), func(r *work.Request) error {
+			if round := r.Round(t.round); round.Runs(t.number) {
+				return change(tx, r, round)
+			}
+			return agent.ErrOver
+		})
+	})
+}

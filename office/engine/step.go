@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"time"
+
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+// Save completes a step that changed a request: it decides what comes next, and
+// stores that with the change and its notices. Rounds that it makes ready start
+// when the step is committed.
+//
+// It also keeps a project to one active request, the others queuing behind it.
+func Save(tx *storage.Tx, r *work.Request, now time.Time) error {
+	if r.Project != "" && r.Open() && !r.Holding && !r.Queued {
+		ahead, err := tx.NextInProject(r.Project, r.ID)
+		if err != nil {
+			return err
+		}
+		r.Queued, r.Holding = ahead != 0, ahead == 0
+	}
+	r.Advance(tx.Company())
+	if r.Active() {
+		return tx.SaveRequest(r, now)
+	}
+	held := r.Holding
+	r.Holding, r.Mounted = false, false
+	if r.Stage != work.Answered { // whose conversation a reply carries on
+		if err := tx.DropRounds(r); err != nil {
+			return err
+		}
+	}
+	if err := tx.SaveRequest(r, now); err != nil || !held {
+		return err
+	}
+	next, err := tx.NextInProject(r.Project, r.ID)
+	if err != nil || next == 0 {
+		return err
+	}
+	return Update(tx, next, now, func(r *work.Request) error {
+		r.Queued, r.Holding = false, true
+		return nil
+	})
+}
+
+// Update loads a request, lets change change it, and saves it as [Save] does.
+func Update(tx *storage.Tx, id work.RequestID, now time.Time, change func(*work.Request) error) error {
+	r, err := tx.Request(id)
+	if err != nil {
+		return err
+	}
+	if err := change(r); err != nil {
+		return err
+	}
+	return Save(tx, r, now)
+}
+
+// Wake lets work that waits for the office as a whole carry on, if it now may:
+// paused rounds unless the office is still paused, and capped ones if the cap
+// was raised or the month has turned.
+func Wake(tx *storage.Tx, now time.Time, capRaised bool) error {
+	stalled, err := tx.StalledRequests()
+	if err != nil {
+		return err
+	}
+	for _, id := range stalled {
+		err := Update(tx, id, now, func(r *work.Request) error {
+			if !tx.Company().Settings.Paused {
+				r.Wake(work.Paused)
+			}
+			for _, round := range r.Rounds {
+				if round.State == work.Capped && (capRaised || round.Month != work.Month(now)) {
+					round.State = work.Ready
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Restaff has every active request look again at who works here.
+func Restaff(tx *storage.Tx, now time.Time) error {
+	active, err := tx.ActiveRequests()
+	if err != nil {
+		return err
+	}
+	for _, id := range active {
+		if err := Update(tx, id, now, func(*work.Request) error { return nil }); err != nil {
+			return err
+		}
+	}
+	return nil
+}

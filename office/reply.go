@@ -1,0 +1,84 @@
+package office
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+// ErrNotAddressed says that a reply is from a client other than the request's,
+// and speaks to neither the app nor an employee. It counts once they confirm it.
+var ErrNotAddressed = errors.New("the reply is not addressed to the team")
+
+// A Reply is a message in a request's thread.
+type Reply struct {
+	Message
+	Sent      time.Time
+	Addressed bool // it mentions the app, or its author pressed Send to team
+}
+
+// Hears returns the error that [Office.Reply] would give for who is speaking,
+// so that the files of a reply that will not count need not be fetched.
+func (o *Office) Hears(a Actor, id work.RequestID, reply Reply) error {
+	r, err := o.Request(a, Use, id)
+	if err != nil {
+		return err
+	}
+	return addressed(o.db.Company(), a, r, reply)
+}
+
+func addressed(c *work.Company, a Actor, r *work.Request, reply Reply) error {
+	if to, _ := c.Addressee(reply.Text); a.ID != r.Client && !reply.Addressed && to == 0 {
+		return ErrNotAddressed
+	}
+	return nil
+}
+
+// Reply gives the team a reply from the request's thread.
+func (o *Office) Reply(a Actor, id work.RequestID, reply Reply) error {
+	return o.change(a, Use, id, func(tx *storage.Tx, r *work.Request) error {
+		if err := addressed(tx.Company(), a, r, reply); err != nil {
+			return err
+		}
+		remark, err := remarkOf(tx, a, r, reply.Message)
+		if err != nil || remark == nil {
+			return err
+		}
+		return r.Reply(remark, reply.Sent, tx.Company())
+	})
+}
+
+// remarkOf takes a message's files and returns it as a remark, or nil if
+// nothing of it could be read.
+func remarkOf(tx *storage.Tx, a Actor, r *work.Request, m Message) (*work.Remark, error) {
+	text := strings.TrimSpace(m.Text)
+	if err := checkOptional(text); err != nil {
+		return nil, err
+	}
+	files, err := take(tx, r, m)
+	if err != nil || text == "" && len(files) == 0 {
+		return nil, err
+	}
+	return &work.Remark{From: a.Name, Text: text, Files: files}, nil
+}
+
+// Answer answers one open question, from a form.
+func (o *Office) Answer(a Actor, id work.RequestID, question int, m Message) error {
+	return o.change(a, Use, id, func(tx *storage.Tx, r *work.Request) error {
+		remark, err := remarkOf(tx, a, r, m)
+		if err != nil {
+			return err
+		} else if remark == nil {
+			return work.RefuseField("text", "Write your answer.")
+		}
+		return r.Answer(question, remark)
+	})
+}
+
+// Sort says which question a reply answers, or with 0 that it answers none.
+func (o *Office) Sort(a Actor, id work.RequestID, remark, question int) error {
+	return o.change(a, Use, id, func(tx *storage.Tx, r *work.Request) error { return r.Sort(remark, question, tx.Company()) })
+}
