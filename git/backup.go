@@ -64,7 +64,7 @@ func (r *Repo) copyTo(copied *Repo) error {
 		switch {
 		case path == ".git/"+incomingName:
 			return fs.SkipDir
-		case path == ".git/"+scratchName, strings.HasPrefix(path, ".git/") && strings.HasSuffix(path, ".lock"):
+		case strings.HasPrefix(path, ".git/"+scratchName), strings.HasPrefix(path, ".git/") && strings.HasSuffix(path, ".lock"):
 			return nil
 		case e.IsDir():
 			return b.mkdir(to)

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"golang.org/x/sys/unix"
 )
 
 // An InTheWayError says that nothing was done, because uncommitted things of a
@@ -17,9 +18,6 @@ type InTheWayError struct{ Paths []string }
 func (e *InTheWayError) Error() string {
 	return "something uncommitted is in the way of " + strings.Join(e.Paths, ", ")
 }
-
-// foreign stands for what is on disk but cannot be in a tree.
-const foreign Mode = 1
 
 // checkWay fails unless checkout would apply every delta.
 func (r *Repo) checkWay(deltas []Delta) error {
@@ -93,18 +91,18 @@ func (r *Repo) blockingParent(path string) string {
 
 // onDisk describes what the work tree has at path.
 func (r *Repo) onDisk(path string) (Entry, error) {
-	info, err := os.Lstat(r.workPath(path))
+	info, err := lstat(unix.AT_FDCWD, r.workPath(path))
 	switch {
 	case absent(err):
 		return Entry{}, nil
 	case err != nil:
 		return Entry{}, err
-	case info.IsDir():
+	case info.mode == Dir:
 		return Entry{Mode: Dir}, nil
-	case info.Mode()&fs.ModeSymlink != 0:
+	case info.mode == filemode.Symlink:
 		target, err := os.Readlink(r.workPath(path))
 		return Entry{Mode: filemode.Symlink, Hash: HashBlob([]byte(target))}, err
-	case !info.Mode().IsRegular():
+	case info.mode == foreign:
 		return Entry{Mode: foreign}, nil
 	}
 	return r.identify(path, info)
@@ -162,16 +160,13 @@ func (r *Repo) place(b *batch, d Delta, contents map[Hash][]byte) (err error) {
 			return err
 		}
 	}
-	if d.New.IsFile() {
-		return b.replace(r.workPath(d.Path), content, permissions(d.New.Mode))
-	}
-	if err := os.RemoveAll(b.scratch); err != nil {
-		return err
-	}
-	if err := os.Symlink(string(content), b.scratch); err != nil {
-		return err
-	}
-	return b.rename(b.scratch, r.workPath(d.Path))
+	return b.replace(r.workPath(d.Path), content, fileMode(d.New.Mode), r.unchanged(d.Path))
+}
+
+// unchanged returns a test of whether path is still as it is now.
+func (r *Repo) unchanged(path string) func() bool {
+	before := stampAt(r.workPath(path))
+	return func() bool { return r.blockingParent(path) == "" && stampAt(r.workPath(path)) == before }
 }
 
 // remove deletes a file, and the folders that this leaves empty.
@@ -213,14 +208,17 @@ func (r *Repo) mergeInto(b *batch, d Delta, mode Mode) error {
 		return err
 	}
 	if merged, ok := MergeText(base, ours, theirs); ok {
-		return b.replace(r.workPath(d.Path), merged, permissions(mode))
+		return b.replace(r.workPath(d.Path), merged, fileMode(mode), r.unchanged(d.Path))
 	}
 	return nil
 }
 
-func permissions(mode Mode) fs.FileMode {
-	if mode == Executable {
+func fileMode(mode Mode) fs.FileMode {
+	switch mode {
+	case Executable:
 		return 0o777
+	case filemode.Symlink:
+		return fs.ModeSymlink
 	}
 	return 0o666
 }

@@ -71,6 +71,5 @@ func (r *Repo) setOrigin(url string) error {
 	if err := config.NewEncoder(&out).Encode(c); err != nil {
 		return err
 	}
-	b := r.newBatch()
-	return errors.Join(b.replace(r.gitPath("config"), out.Bytes(), 0o666), b.flush())
+	return r.replaceFile(r.gitPath("config"), out.String())
 }

@@ -48,7 +48,7 @@ func (r *Repo) fill(ctx context.Context, rm *remote) error {
 			files, size>>20, r.options.MaxFiles, r.options.MaxSize>>20)
 	}
 	// HEAD names an unborn branch that no real one can clash with.
-	if err := r.newBatch().replace(r.gitPath("HEAD"), []byte(symbolic+branchPrefix+".unborn\n"), 0o666); err != nil {
+	if err := r.replaceFile(r.gitPath("HEAD"), symbolic+branchPrefix+".unborn\n"); err != nil {
 		return err
 	}
 	if err := r.refresh(); err != nil {

@@ -123,8 +123,9 @@ func TestFailedCheckoutIsFinishedOnceMended(t *testing.T) {
 	if err := r.Sync(); !errors.Is(err, ErrDamaged) {
 		t.Fatal(err)
 	}
-	_, err := r.objects.write(r.newBatch(), plumbing.BlobObject, []byte("late"))
-	must(t, err)
+	b := r.newBatch()
+	_, err := r.objects.write(b, plumbing.BlobObject, []byte("late"))
+	must(t, errors.Join(err, b.flush()))
 	must(t, r.Sync())
 	if content, _ := readFile(r.workPath("b")); string(content) != "late" || exists(r.gitPath(indexLock)) {
 		t.Fatalf("b holds %q, or the lock is left", content)

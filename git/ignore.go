@@ -151,7 +151,7 @@ func (r *Repo) exclude(paths []string) error {
 		return nil
 	}
 	if own, listed := r.readExcludes(); listed != list {
-		if err := r.newBatch().replace(r.gitPath(excludeFile), []byte(withheldStart+list+withheldEnd+own), 0o666); err != nil {
+		if err := r.replaceFile(r.gitPath(excludeFile), withheldStart+list+withheldEnd+own); err != nil {
 			return err
 		}
 	}

@@ -2,61 +2,15 @@ package git
 
 import (
 	"bytes"
+	"crypto/sha1"
+	"encoding/binary"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
-// A stamp tells, without reading it, that a file still has the same content.
-type stamp struct {
-	modified, size int64
-	hash           Hash
-}
-
-func stampOf(info fs.FileInfo, hash Hash) stamp {
-	return stamp{info.ModTime().UnixNano(), info.Size(), hash}
-}
-
-// settled reports whether a write after now would change the file's time. File
-// systems count time in ticks, some of them as long as two seconds.
-func settled(info fs.FileInfo, now time.Time) bool {
-	tick := 20 * time.Millisecond
-	if info.ModTime().Nanosecond() == 0 {
-		tick = 2 * time.Second
-	}
-	return now.Sub(info.ModTime()) > tick
-}
-
-// identify returns the entry for a regular file, which is read only if it may
-// have changed.
-func (r *Repo) identify(path string, info fs.FileInfo) (Entry, error) {
-	entry := Entry{Mode: Regular, Size: info.Size()}
-	if info.Mode()&0o100 != 0 {
-		entry.Mode = Executable
-	}
-	if known, ok := r.seen[path]; ok && known == stampOf(info, known.hash) {
-		entry.Hash = known.hash
-		return entry, nil
-	}
-	trusted := settled(info, time.Now())
-	hash, err := hashFile(r.workPath(path), info.Size())
-	if entry.Hash = hash; trusted && err == nil {
-		r.seen[path] = stampOf(info, hash)
-	}
-	return entry, err
-}
-
-func (r *Repo) indexStamp() stamp {
-	info, err := os.Lstat(r.gitPath("index"))
-	if err != nil {
-		return stamp{}
-	}
-	return stampOf(info, Hash{})
-}
+func (r *Repo) indexStamp() stamp { return stampAt(r.gitPath("index")) }
 
 // readIndex returns the index's files and takes over its stamps. A missing or
 // unreadable index is not an error, but is not ok.
@@ -79,27 +33,39 @@ func (r *Repo) readIndex() (tree *Tree, ok bool, err error) {
 			return nil, false, fmt.Errorf("%w: a sparse checkout leaves out %s", ErrBusy, e.Name)
 		}
 		entries[e.Name] = Entry{Mode: e.Mode, Hash: e.Hash}
-		if modified := e.ModifiedAt.UnixNano(); e.Size > 0 && modified < r.index.modified {
-			r.seen[e.Name] = stamp{modified, int64(e.Size), e.Hash}
+		// As in git, a stamp from the index's own tick proves nothing.
+		s := stamp{e.Mode, int64(e.Size), e.ModifiedAt.UnixNano(), e.CreatedAt.UnixNano(), e.Inode, e.UID, e.GID}
+		if s.size > 0 && s.changed < r.index.modified {
+			r.seen[e.Name] = knownFile{s, e.Hash}
 		}
 	}
 	return tree.With(entries), true, nil
 }
 
-// encodeIndex lists tree as an index. A file without a stamp is one that git
-// will read to see whether it changed.
-func (r *Repo) encodeIndex(tree *Tree) ([]byte, error) {
+// encodeIndex lists tree in version 2 of the index format. Git reads a file
+// that has no stamp to see whether it changed. The encoder of go-git takes
+// several times as long, which shows in a large repository.
+func (r *Repo) encodeIndex(tree *Tree) []byte {
+	const second, longestName = 1e9, 0xfff
 	files := Compare(nil, tree)
-	entries := make([]index.Entry, len(files))
-	listing := index.Index{Version: 2, Entries: make([]*index.Entry, len(files))}
-	for i, f := range files {
-		entries[i] = index.Entry{Name: f.Path, Mode: f.New.Mode, Hash: f.New.Hash}
-		if known := r.seen[f.Path]; known.hash == f.New.Hash && known.modified > 0 {
-			entries[i].ModifiedAt, entries[i].Size = time.Unix(0, known.modified), uint32(known.size)
+	out := append(make([]byte, 0, 32+100*len(files)), "DIRC\x00\x00\x00\x02"...)
+	out = binary.BigEndian.AppendUint32(out, uint32(len(files)))
+	for _, f := range files {
+		var s stamp
+		if known := r.seen[f.Path]; known.hash == f.New.Hash && known.mode == f.New.Mode {
+			s = known.stamp
 		}
-		listing.Entries[i] = &entries[i]
+		start := len(out)
+		for _, field := range [...]int64{
+			s.changed / second, s.changed % second, s.modified / second, s.modified % second,
+			0, int64(s.inode), int64(f.New.Mode), int64(s.user), int64(s.group), s.size,
+		} {
+			out = binary.BigEndian.AppendUint32(out, uint32(field))
+		}
+		out = binary.BigEndian.AppendUint16(append(out, f.New.Hash[:]...), uint16(min(len(f.Path), longestName)))
+		out = append(out, f.Path...)
+		out = append(out, make([]byte, 8-(len(out)-start)%8)...)
 	}
-	var out bytes.Buffer
-	err := index.NewEncoder(&out).Encode(&listing)
-	return out.Bytes(), err
+	sum := sha1.Sum(out)
+	return append(out, sum[:]...)
 }

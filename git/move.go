@@ -59,12 +59,8 @@ func (r *Repo) move(m move) error {
 }
 
 func (r *Repo) carryOut(m move) error {
-	index, err := r.encodeIndex(m.tree)
-	if err != nil {
-		return err
-	}
 	// The index is not flushed: Sync rebuilds one that a power loss has torn.
-	if err := create(r.gitPath(indexLock), index, 0o666, false); err != nil {
+	if err := create(r.gitPath(indexLock), r.encodeIndex(m.tree), 0o666, false); err != nil {
 		return movedIfLocked(err)
 	}
 	if err := r.moveHead(m.to); err != nil {

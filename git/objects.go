@@ -69,7 +69,7 @@ func (o *objects) write(b *batch, kind plumbing.ObjectType, content []byte) (Has
 		return Hash{}, err
 	}
 	h := hashObject(kind, content)
-	return h, b.replace(o.loosePath(h), out.Bytes(), 0o444)
+	return h, b.replace(o.loosePath(h), out.Bytes(), 0o444, nil)
 }
 
 func (o *objects) read(kind plumbing.ObjectType, h Hash) ([]byte, error) {

@@ -63,13 +63,12 @@ func (r *Repo) readRef(ref string) (Hash, error) {
 
 // setRefs points refs, which must not be checked out, at a commit.
 func (r *Repo) setRefs(commit Hash, refs ...string) error {
-	b := r.newBatch()
 	for _, ref := range refs {
-		if err := b.replace(r.gitPath(ref), []byte(commit.String()+"\n"), 0o666); err != nil {
+		if err := r.replaceFile(r.gitPath(ref), commit.String()+"\n"); err != nil {
 			return err
 		}
 	}
-	return b.flush()
+	return nil
 }
 
 func branchRef(branch string) (string, error) {

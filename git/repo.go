@@ -80,10 +80,10 @@ type Repo struct {
 
 	head     head // as of the last Sync or move
 	tree     *Tree
-	index    stamp            // of the index file, likewise
-	indexed  bool             // whether the index then matched tree
-	seen     map[string]stamp // work tree files whose content is known
-	withheld *string          // our list in info/exclude, once known
+	index    stamp                // of the index file, likewise
+	indexed  bool                 // whether the index then matched tree
+	seen     map[string]knownFile // work tree files whose content is known
+	withheld *string              // our list in info/exclude, once known
 	commits  map[Hash]Commit
 }
 
@@ -93,7 +93,7 @@ func Open(dir string, options Options) *Repo {
 	return &Repo{
 		dir: dir, gitDir: gitDir, options: options,
 		objects: &objects{gitDir: gitDir},
-		seen:    map[string]stamp{},
+		seen:    map[string]knownFile{},
 		commits: map[Hash]Commit{},
 	}
 }
@@ -113,7 +113,7 @@ func (r *Repo) Init() error {
 			return err
 		}
 	}
-	if err := b.replace(r.gitPath("HEAD"), []byte(symbolic+branchPrefix+"main\n"), 0o666); err != nil {
+	if err := b.replace(r.gitPath("HEAD"), []byte(symbolic+branchPrefix+"main\n"), 0o666, nil); err != nil {
 		return err
 	}
 	return b.flush()

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"golang.org/x/sys/unix"
 )
 
 // Sync finishes whatever a crash interrupted, and commits a person's edits in
@@ -87,67 +87,62 @@ type scan struct {
 }
 
 func (s *scan) folder(prefix string, tracked *Tree) error {
-	entries, err := os.ReadDir(s.repo.workPath(prefix))
+	dir, err := open(s.repo.workPath(prefix), os.O_RDONLY|unix.O_DIRECTORY, 0)
 	if err != nil {
 		return s.unreadable(prefix, tracked != nil, err)
 	}
-	has := func(name string) bool {
-		_, ok := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return cmp.Compare(e.Name(), name) })
-		return ok
+	defer dir.Close()
+	names, err := dir.Readdirnames(-1)
+	if err != nil {
+		return s.unreadable(prefix, tracked != nil, err)
 	}
-	if prefix != "" && tracked == nil && has(".git") {
+	if prefix != "" && tracked == nil && slices.Contains(names, ".git") {
 		s.withheld = append(s.withheld, prefix)
 		return nil
 	}
+	slices.Sort(names)
 	for _, n := range tracked.children() {
-		if !has(n.name) {
+		if _, ok := slices.BinarySearch(names, n.name); !ok {
 			s.gone(prefix+n.name, n)
 		}
 	}
-	for _, e := range entries {
-		if !ValidName(e.Name()) {
+	for _, name := range names {
+		n := tracked.child(name)
+		if n.Mode == filemode.Submodule || !n.Exists() && !ValidName(name) {
 			continue
 		}
-		if err := s.entry(prefix+e.Name(), e, tracked.child(e.Name())); err != nil {
+		info, err := lstat(int(dir.Fd()), name)
+		if err == nil {
+			err = s.entry(prefix+name, info, n)
+		}
+		if err := s.unreadable(prefix+name, n.Exists(), err); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *scan) entry(path string, e fs.DirEntry, tracked node) error {
-	switch {
-	case tracked.Mode == filemode.Submodule:
-		return nil
-	case tracked.Exists() && tracked.Mode != Dir && e.IsDir(), tracked.Mode == Dir && e.Type().IsRegular():
+func (s *scan) entry(path string, info stamp, tracked node) error {
+	isDir, isFile := info.mode == Dir, Entry{Mode: info.mode}.IsFile()
+	private := s.repo.options.Private(tracked.name)
+	if !private && (isDir && tracked.leaf().Exists() || isFile && tracked.Mode == Dir) {
 		s.gone(path, tracked)
 		tracked = node{}
 	}
 	switch {
-	case !tracked.Exists() && s.ignore.Match(path, e.IsDir()):
-		return nil
-	case s.repo.options.Private(e.Name()) || !e.IsDir() && !e.Type().IsRegular():
-		s.withhold(path, tracked)
-		return nil
-	case e.IsDir():
+	case !tracked.Exists() && s.ignore.Match(path, isDir):
+	case isDir && !private:
 		return s.folder(path+"/", tracked.sub)
-	}
-	if err := s.file(path, e, tracked); err != nil {
-		return s.unreadable(path, tracked.Exists(), err)
+	case isFile && !private && info.size <= s.repo.options.MaxFileSize:
+		return s.file(path, info, tracked)
+	case !tracked.Exists():
+		s.withheld = append(s.withheld, path)
 	}
 	return nil
 }
 
-func (s *scan) file(path string, e fs.DirEntry, tracked node) error {
-	info, err := e.Info()
-	if err != nil {
-		return err
-	}
+func (s *scan) file(path string, info stamp, tracked node) error {
 	limits := &s.repo.options
-	if info.Size() > limits.MaxFileSize {
-		s.withhold(path, tracked)
-		return nil
-	}
 	now, err := s.repo.identify(path, info)
 	if err != nil || now.Same(tracked.Entry) {
 		return err
@@ -169,12 +164,6 @@ func (s *scan) unreadable(path string, tracked bool, err error) error {
 		return nil
 	}
 	return err
-}
-
-func (s *scan) withhold(path string, tracked node) {
-	if !tracked.Exists() {
-		s.withheld = append(s.withheld, path)
-	}
 }
 
 func (s *scan) gone(path string, n node) {

@@ -97,3 +97,11 @@ func BenchmarkRoundWith5000Files(b *testing.B) {
 		}
 	})
 }
+
+// BenchmarkCommit is the wait for one small commit, which is mostly the disk's.
+func BenchmarkCommit(b *testing.B) {
+	f := newProject(b, nil)
+	for b.Loop() {
+		f.land(files{"count": fmt.Sprint(f.keys)})
+	}
+}

@@ -1,0 +1,142 @@
+package git
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// scratchName starts the names of files that have yet to take their place.
+	// They are inside .git, so a crash leaves nothing in the work tree.
+	scratchName = "deskforce-scratch-"
+	// batchWidth is how many flushes wait for the disk together.
+	batchWidth = 32
+)
+
+// A batch replaces files, each atomically. Once it is flushed they are all in
+// place, and survive a power loss.
+type batch struct {
+	scratch string
+	staged  []stagedFile
+	dirs    map[string]bool // whose entries changed
+}
+
+type stagedFile struct {
+	scratch, path string
+	link          bool
+	wanted        func() bool // if set, asked just before the file takes its place
+}
+
+func (r *Repo) newBatch() *batch {
+	return &batch{scratch: r.gitPath(scratchName), dirs: map[string]bool{}}
+}
+
+// replaceFile is a batch of one.
+func (r *Repo) replaceFile(path, content string) error {
+	b := r.newBatch()
+	if err := b.replace(path, []byte(content), 0o666, nil); err != nil {
+		return err
+	}
+	return b.flush()
+}
+
+// touch notes that path was created or removed.
+func (b *batch) touch(path string) { b.dirs[filepath.Dir(path)] = true }
+
+// mkdir makes a folder and its parents, unless they exist.
+func (b *batch) mkdir(dir string) error {
+	err := os.Mkdir(dir, 0o777)
+	if errors.Is(err, fs.ErrNotExist) && b.mkdir(filepath.Dir(dir)) == nil {
+		err = os.Mkdir(dir, 0o777)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	b.touch(dir)
+	return err
+}
+
+// replace stages a file, or a symbolic link to content if mode says so.
+func (b *batch) replace(path string, content []byte, mode fs.FileMode, wanted func() bool) error {
+	f := stagedFile{b.scratch + strconv.Itoa(len(b.staged)), path, mode == fs.ModeSymlink, wanted}
+	write := func() error {
+		if f.link {
+			return os.Symlink(string(content), f.scratch)
+		}
+		return create(f.scratch, content, mode, false)
+	}
+	err := write()
+	if errors.Is(err, fs.ErrExist) && os.Remove(f.scratch) == nil {
+		err = write()
+	}
+	if err != nil {
+		return err
+	}
+	if b.staged = append(b.staged, f); len(b.staged) == batchWidth {
+		return b.settle()
+	}
+	return nil
+}
+
+// settle flushes the staged files, and only then gives them their names.
+func (b *batch) settle() error {
+	var paths []string
+	for _, f := range b.staged {
+		if !f.link {
+			paths = append(paths, f.scratch)
+		}
+	}
+	err := flushAll(paths)
+	for _, f := range b.staged {
+		if err == nil && (f.wanted == nil || f.wanted()) {
+			err = b.rename(f.scratch, f.path)
+		}
+	}
+	b.staged = nil
+	return err
+}
+
+// rename makes the folder of to if need be: git gc removes empty ones.
+func (b *batch) rename(from, to string) error {
+	err := syscall.Rename(from, to)
+	for try := 0; errors.Is(err, fs.ErrNotExist) && try < 3; try++ {
+		if err = b.mkdir(filepath.Dir(to)); err == nil {
+			err = syscall.Rename(from, to)
+		}
+	}
+	if err != nil {
+		return &fs.PathError{Op: "replace", Path: to, Err: err}
+	}
+	b.touch(to)
+	return nil
+}
+
+func (b *batch) flush() error {
+	if err := b.settle(); err != nil {
+		return err
+	}
+	return flushAll(slices.Collect(maps.Keys(b.dirs)))
+}
+
+// flushAll flushes files or folders side by side. One that is gone needs none.
+func flushAll(paths []string) error {
+	var group errgroup.Group
+	group.SetLimit(batchWidth)
+	for _, path := range paths {
+		group.Go(func() error {
+			if err := flushPath(path); !absent(err) {
+				return err
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
