@@ -126,17 +126,15 @@ func (b *batch) flush() error {
 	return flushAll(slices.Collect(maps.Keys(b.dirs)))
 }
 
-// flushAll flushes files or folders side by side. One that is gone needs none.
+// flushAll flushes files or folders side by side.
 func flushAll(paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
 	var group errgroup.Group
 	group.SetLimit(batchWidth)
-	for _, path := range paths {
-		group.Go(func() error {
-			if err := flushPath(path); !absent(err) {
-				return err
-			}
-			return nil
-		})
+	for _, path := range paths[1:] {
+		group.Go(func() error { return flushPath(path) })
 	}
-	return group.Wait()
+	return errors.Join(flushPath(paths[0]), group.Wait())
 }

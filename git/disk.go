@@ -47,8 +47,12 @@ func readFile(path string) ([]byte, error) {
 	return io.ReadAll(f)
 }
 
+// flushPath flushes a file or folder. One that is gone needs none.
 func flushPath(path string) error {
 	f, err := open(path, os.O_RDONLY, 0)
+	if absent(err) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}

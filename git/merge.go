@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 // IsText reports whether content is UTF-8 without NUL bytes.
@@ -56,13 +54,11 @@ func MergeText(base, ours, theirs []byte) (merged []byte, ok bool) {
 	return []byte(strings.Join(append(out, lines[done:]...), "")), true
 }
 
-func splitLines(content []byte) []string { return slices.Collect(strings.Lines(string(content))) }
-
 // hunks returns the changes from base to other, with no two touching.
 func hunks(base, other []string) []hunk {
 	var all []hunk
 	var starts []int // of each hunk in other
-	for _, d := range lcs.DiffLines(base, other) {
+	for _, d := range diffLines(base, other) {
 		h := hunk{start: d.Start, end: d.End, lines: other[d.ReplStart:d.ReplEnd]}
 		h.first, h.last = h.reach(base)
 		for n := len(all) - 1; n >= 0 && h.first <= all[n].last; n-- {

@@ -99,3 +99,22 @@ func TestMergeText(t *testing.T) {
 		}
 	}
 }
+
+func TestManyChangesLeaveTheLinesBetweenThemAlone(t *testing.T) {
+	// text has 3,000 lines, with those that pick chooses rewritten.
+	text := func(pick func(line int) bool) []byte {
+		var out []byte
+		for line := range 3000 {
+			out = fmt.Appendln(out, line, pick(line))
+		}
+		return out
+	}
+	base, ours := text(func(int) bool { return false }), text(func(n int) bool { return n%10 == 0 })
+	got, ok := MergeText(base, ours, text(func(n int) bool { return n == 1505 }))
+	if !ok || !slices.Equal(got, text(func(n int) bool { return n%10 == 0 || n == 1505 })) {
+		t.Errorf("the merge is wrong, or a conflict (clean: %v)", ok)
+	}
+	if p, err := textPatch("a", "b", base, ours); err != nil || p.Added != 300 || p.Removed != 300 {
+		t.Errorf("+%d -%d, %v", p.Added, p.Removed, err)
+	}
+}

@@ -110,8 +110,10 @@ func (r *Repo) checkUnmoved() error {
 	return err
 }
 
+// movedIfLocked explains a failure to take a lock: git holds it, or has just
+// packed the refs and removed their folder.
 func movedIfLocked(err error) error {
-	if errors.Is(err, fs.ErrExist) {
+	if errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
 		return ErrMoved
 	}
 	return err

@@ -23,19 +23,32 @@ func (r *Repo) Patch(d Delta) (Patch, error) {
 	if err != nil {
 		return Patch{}, err
 	}
-	p := Patch{Text: fmt.Sprintf("diff --git a/%s b/%[1]s\n%s", d.Path, modeLines(d))}
-	if d.Old.Hash == d.New.Hash {
-		return p, nil
+	var p Patch
+	switch {
+	case d.Old.Hash == d.New.Hash:
+	case IsText(old) && IsText(content):
+		p, err = textPatch(oldName, newName, old, content)
+	default:
+		p.Text = fmt.Sprintf("Binary files %s and %s differ\n", oldName, newName)
 	}
-	if !IsText(old) || !IsText(content) {
-		p.Text += fmt.Sprintf("Binary files %s and %s differ\n", oldName, newName)
-		return p, nil
+	p.Text = fmt.Sprintf("diff --git a/%s b/%[1]s\n%s%s", d.Path, modeLines(d), p.Text)
+	return p, err
+}
+
+func textPatch(oldName, newName string, old, new []byte) (p Patch, err error) {
+	before, after := splitLines(old), splitLines(new)
+	offsets := make([]int, len(before)+1)
+	for i, line := range before {
+		offsets[i+1] = offsets[i] + len(line)
 	}
-	body := udiff.Unified(oldName, newName, string(old), string(content))
-	_, hunks, _ := strings.Cut(body, "\n@@")
-	p.Text += body
-	p.Added, p.Removed = strings.Count(hunks, "\n+"), strings.Count(hunks, "\n-")
-	return p, nil
+	var edits []udiff.Edit
+	for _, d := range diffLines(before, after) {
+		edits = append(edits, udiff.Edit{Start: offsets[d.Start], End: offsets[d.End], New: strings.Join(after[d.ReplStart:d.ReplEnd], "")})
+		p.Added += d.ReplEnd - d.ReplStart
+		p.Removed += d.End - d.Start
+	}
+	p.Text, err = udiff.ToUnified(oldName, newName, string(old), edits, udiff.DefaultContextLines)
+	return p, err
 }
 
 func (r *Repo) patchSide(name string, e Entry) (string, []byte, error) {

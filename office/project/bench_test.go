@@ -6,13 +6,17 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 )
 
-func cpuTime(b *testing.B) (user, system time.Duration) {
-	var usage syscall.Rusage
-	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano()), time.Duration(usage.Stime.Nano())
+// measureCPU returns a function that reports the CPU time since, for each of count units.
+func measureCPU(b *testing.B, unit string) func(count int) {
+	var before, after syscall.Rusage
+	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &before))
+	return func(count int) {
+		must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &after))
+		b.ReportMetric(float64(after.Utime.Nano()-before.Utime.Nano())/1e6/float64(count), "user-ms/"+unit)
+		b.ReportMetric(float64(after.Stime.Nano()-before.Stime.Nano())/1e6/float64(count), "system-ms/"+unit)
+	}
 }
 
 // standardRequest is a new project, nine rounds of which four write a file, and a zip.
@@ -46,7 +50,7 @@ func standardRequest(s *Store, name string) error {
 // BenchmarkStandardRequest runs 200 requests at once, and reports CPU time for each.
 func BenchmarkStandardRequest(b *testing.B) {
 	f, count := newStore(b), 0
-	userBefore, systemBefore := cpuTime(b)
+	report := measureCPU(b, "request")
 	for b.Loop() {
 		var requests sync.WaitGroup
 		for range 200 {
@@ -60,9 +64,7 @@ func BenchmarkStandardRequest(b *testing.B) {
 		}
 		requests.Wait()
 	}
-	user, system := cpuTime(b)
-	b.ReportMetric((user-userBefore).Seconds()*1000/float64(count), "user-ms/request")
-	b.ReportMetric((system-systemBefore).Seconds()*1000/float64(count), "system-ms/request")
+	report(count)
 }
 
 // BenchmarkRoundWith5000Files starts a round in a cloned repository, lists the
@@ -86,15 +88,19 @@ func BenchmarkRoundWith5000Files(b *testing.B) {
 	}
 	round()
 	b.Run("running", func(b *testing.B) {
+		report := measureCPU(b, "op")
 		for b.Loop() {
 			round()
 		}
+		report(b.N)
 	})
 	b.Run("after a restart", func(b *testing.B) {
+		report := measureCPU(b, "op")
 		for b.Loop() {
 			f.restart()
 			round()
 		}
+		report(b.N)
 	})
 }
 

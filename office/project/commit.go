@@ -87,6 +87,7 @@ func (s *Store) land(name string, by Author, message, key string, build func(*me
 		if err := build(m); err != nil {
 			return err
 		}
+		defer s.takeTurn()()
 		l, err = m.commit(by, withKey(message, key))
 		return err
 	})

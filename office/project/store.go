@@ -55,6 +55,9 @@ const (
 	projectWeight = 50
 	// attempts is how often an operation starts again because real git got in first.
 	attempts = 10
+	// writers bounds the projects being written, each of which holds a few
+	// threads while it waits for the disk.
+	writers = 32
 )
 
 // A Store is a folder of projects. It is safe for concurrent use.
@@ -62,6 +65,7 @@ type Store struct {
 	dir     string
 	getenv  func(string) string
 	options git.Options
+	writing chan struct{} // holds a token for each writer
 
 	mu     sync.Mutex
 	open   map[string]*handle
@@ -83,7 +87,7 @@ type handle struct {
 // NewStore returns the projects in dir, which is made when first needed.
 // Getenv supplies credentials for remotes and the user's home.
 func NewStore(dir string, getenv func(string) string) *Store {
-	return &Store{dir: dir, getenv: getenv, open: map[string]*handle{}, options: git.Options{
+	return &Store{dir: dir, getenv: getenv, writing: make(chan struct{}, writers), open: map[string]*handle{}, options: git.Options{
 		Private:     isSecret,
 		MaxFileSize: MaxFileSize,
 		MaxFiles:    MaxFiles,
@@ -97,6 +101,9 @@ func (s *Store) Dir(name string) string { return filepath.Join(s.dir, name) }
 
 // Exists reports whether anything on disk has that name, whatever its case.
 func (s *Store) Exists(name string) bool {
+	if _, err := os.Lstat(s.Dir(name)); err == nil {
+		return true
+	}
 	f, err := os.Open(s.dir)
 	if err != nil {
 		return false
@@ -107,7 +114,18 @@ func (s *Store) Exists(name string) bool {
 }
 
 // Create makes an empty project, unless it exists.
-func (s *Store) Create(name string) error { return s.with(name, (*git.Repo).Init) }
+func (s *Store) Create(name string) error {
+	return s.with(name, func(repo *git.Repo) error {
+		defer s.takeTurn()()
+		return repo.Init()
+	})
+}
+
+// takeTurn waits to be one of the writers, and returns the end of the turn.
+func (s *Store) takeTurn() func() {
+	s.writing <- struct{}{}
+	return func() { <-s.writing }
+}
 
 // Sync finishes whatever a crash interrupted, commits changes made by hand as
 // the person's, and returns HEAD, which is "" until the first commit.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func TestCreate(t *testing.T) {
@@ -40,6 +41,21 @@ func TestHandEditsAreCommittedAsThePersons(t *testing.T) {
 	f.byHand(files{"a.swp": gone})
 	edits["leo"] = "leo"
 	f.expect(edits)
+}
+
+func TestEditWithItsTimeSetBackIsSeen(t *testing.T) {
+	f := newProject(t, files{"a": "old"})
+	info, err := os.Stat(f.path("a"))
+	must(t, err)
+	// Syncs for long enough that the file is trusted without being read.
+	for time.Since(info.ModTime()) < 50*time.Millisecond {
+		f.sync()
+	}
+	f.land(files{"b": "b"})
+	f.byHand(files{"a": "new"})
+	must(t, os.Chtimes(f.path("a"), info.ModTime(), info.ModTime()))
+	f.restart()
+	f.expect(files{"a": "new", "b": "b"})
 }
 
 func TestWhatIsNeverCommitted(t *testing.T) {
