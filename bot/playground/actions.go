@@ -109,7 +109,7 @@ func (p *Page) press(r *http.Request) error {
 		return err
 	}
 	for _, c := range controls {
-		if c.BlockID == r.FormValue("block") && c.Element.ActionID == r.FormValue("action") {
+		if c.BlockID == r.FormValue("block") && c.Element.ActionID == r.FormValue("element") {
 			return p.me.Press(r.Context(), c, values(r, "choice")...)
 		}
 	}

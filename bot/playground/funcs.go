@@ -32,6 +32,7 @@ func (p *Page) funcs() template.FuncMap {
 		"noView":   func() slacksim.View { return slacksim.View{} },
 		"choices":  p.me.Choices,
 		"title":    title,
+		"latest":   latest,
 		"initial":  func(name string) string { return fmt.Sprintf("%.1s", name) },
 		"picture":  isPicture,
 		"preview":  preview,
@@ -91,6 +92,14 @@ func title(c *slacksim.Channel) string {
 		return "Deskforce"
 	}
 	return "#" + c.Name
+}
+
+// latest returns the timestamp of the newest message in the channel itself.
+func latest(c *slacksim.Channel) string {
+	if messages := c.Messages(); len(messages) > 0 {
+		return messages[len(messages)-1].TS
+	}
+	return ""
 }
 
 // markdown renders a markdown block. goldmark drops raw HTML and unsafe links.

@@ -100,7 +100,7 @@ func TestACommandAndItsThread(t *testing.T) {
 	}
 	v.expect(v.post("/say", "text", "/giphy cat"), http.StatusUnprocessableEntity, "/deskforce help")
 	v.expect(v.post("/say", "t", root, "text", suggestion), http.StatusUnprocessableEntity, "threads")
-	v.expect(v.post("/press", "ts", root, "block", "gone", "action", "cancel"), http.StatusUnprocessableEntity, "no longer")
+	v.expect(v.post("/press", "ts", root, "block", "gone", "element", "cancel"), http.StatusUnprocessableEntity, "no longer")
 	v.expect(v.post("/submit", "view", "V1"), http.StatusUnprocessableEntity, "no longer")
 }
 

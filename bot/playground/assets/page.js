@@ -34,9 +34,11 @@ function valuesOf(control) {
   return [...control.querySelectorAll("[name]")].filter((f) => !isTick(f) || f.checked).map((f) => f.value);
 }
 
+const gapBelow = (list) => list.scrollHeight - list.scrollTop - list.clientHeight;
+
 // patch makes a region hold html. Children that are unchanged are left alone.
 function patch(region, html) {
-  const atEnd = region.scrollHeight - region.scrollTop - region.clientHeight < 80;
+  const atEnd = gapBelow(region) < 80;
   const focused = document.activeElement;
   const incoming = document.createElement("template");
   incoming.innerHTML = html;
@@ -59,6 +61,20 @@ function refocus(old) {
   if (!field) return;
   field.focus();
   if (old.selectionStart != null) field.setSelectionRange(old.selectionStart, old.selectionEnd);
+}
+
+// followPicture keeps a list at its end when a picture arrives and makes it longer.
+function followPicture({ target }) {
+  const list = target.closest?.(".chat");
+  if (list && gapBelow(list) < target.height + 80) list.scrollTop = list.scrollHeight;
+}
+
+// markUnread flags the conversations with messages newer than this tab has shown.
+function markUnread() {
+  for (const link of document.querySelectorAll("nav [data-latest]")) {
+    if (link.ariaCurrent) sessionStorage[link.search] = link.dataset.latest;
+    link.classList.toggle("unread", link.dataset.latest > (sessionStorage[link.search] ?? ""));
+  }
 }
 
 let shownView;
@@ -120,7 +136,7 @@ document.addEventListener("click", ({ target }) => {
     if (!menu.firstElementChild.contains(target)) menu.open = false;
   }
   const button = target.closest("button, a.button");
-  const control = button?.closest("[data-action]");
+  const control = button?.closest("[data-element]");
   if (control) {
     press(control, button.value || []);
   } else if (button?.matches("[data-close]")) {
@@ -141,7 +157,7 @@ document.addEventListener("input", ({ target }) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  const control = target.closest("[data-action]");
+  const control = target.closest("[data-element]");
   if (control) press(control, valuesOf(control));
   if (target.matches(".attach input")) {
     target.form.querySelector("output").value = [...target.files].map((f) => f.name).join(", ");
@@ -187,17 +203,30 @@ function listen() {
   events = new EventSource("/events" + location.search);
   events.onerror = () => toast(stopped);
   events.onmessage = ({ data }) => {
-    const [region, html] = JSON.parse(data);
-    patch(byId(region), html);
-    if (region === "modal") showModal();
+    waiting.set(...JSON.parse(data));
+    if (!pressing) showWaiting();
   };
 }
 
+// Updates wait while a button is held down: replacing it then would swallow the click.
+const waiting = new Map();
+let pressing = false;
+
+function showWaiting() {
+  pressing = false;
+  for (const [region, html] of waiting) patch(byId(region), html);
+  if (waiting.has("modal")) showModal();
+  waiting.clear();
+  markUnread();
+}
+
+document.addEventListener("pointerdown", ({ target, button }) => (pressing = button === 0 && !!target.closest("button, a")));
+for (const release of ["pointerup", "pointercancel"]) document.addEventListener(release, () => setTimeout(showWaiting));
+
 for (const child of document.querySelectorAll(":is(#nav, #feed, #thread, #modal) > *")) source.set(child, child.outerHTML);
-const scrollToEnd = () => document.querySelectorAll(".chat").forEach((list) => (list.scrollTop = list.scrollHeight));
-addEventListener("load", scrollToEnd);
+for (const list of document.querySelectorAll(".chat")) list.scrollTop = list.scrollHeight;
+document.addEventListener("load", followPicture, true);
 addEventListener("beforeunload", () => events && (events.onerror = null));
 document.addEventListener("visibilitychange", listen);
-scrollToEnd();
 showModal();
 listen();
