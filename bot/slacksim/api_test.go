@@ -280,20 +280,27 @@ func TestRateLimitsCountPerChannelAndPerMethod(t *testing.T) {
 	w.ok(update())
 }
 
-func BenchmarkPostAmong20000Messages(b *testing.B) {
+func BenchmarkAmong20000Messages(b *testing.B) {
 	w := start(b, slacksim.Options{})
+	content := blocks(section("A plan for <@U0ANA>"), actions(button("Approve", "1")))
 	var root slacksim.Message
 	for range 2000 {
-		root = w.Admin.Say(w.General, "root")
+		root = w.post(content)
 		for range 9 {
-			w.Admin.Reply(root, "reply")
+			w.post(content, slack.MsgOptionTS(root.TS))
 		}
 	}
-	content := blocks(section("A plan"), actions(button("Approve", "1")))
-	for b.Loop() {
-		w.post(content, slack.MsgOptionTS(root.TS))
-		if _, ok := w.Admin.Find("Approve", "A plan"); !ok {
-			b.Fatal("no button")
+	b.Run("search in vain", func(b *testing.B) {
+		for b.Loop() {
+			_, seen := w.Admin.Sees("A report")
+			if _, found := w.Admin.Find("Retry"); seen || found {
+				b.Fatal("found what is not there")
+			}
 		}
-	}
+	})
+	b.Run("post", func(b *testing.B) {
+		for b.Loop() {
+			w.post(content, slack.MsgOptionTS(root.TS))
+		}
+	})
 }

@@ -87,7 +87,7 @@ func (p *Person) Find(label string, near ...string) (Control, bool) {
 		}
 	}
 	for _, m := range slices.Backward(p.sim.messages) {
-		if len(m.Blocks) > 0 && p.sees(m) {
+		if len(m.Blocks) > 0 && p.sees(m) && containsAll(m.searchable(), near) && strings.Contains(m.searchable(), label) {
 			if c, ok := m.Find(label, near...); ok {
 				return c, true
 			}

@@ -43,7 +43,9 @@ func TestClicks(t *testing.T) {
 	stale, _ := m.Find("Approve")
 	_, _, err := w.api.PostMessage("", slack.MsgOptionReplaceOriginal(in.ResponseURL), text("Approved"))
 	w.ok(err)
-	w.equal(m.Now().String(), "Approved")
+	edited, err := w.Admin.WaitFor(w.ctx, "Approved")
+	w.ok(err)
+	w.equal(edited.TS, m.TS)
 	w.equal(during[slack.InteractionCallback](w, nil, func() error { return w.Guest.Press(w.ctx, stale) }).User.ID, w.Guest.ID)
 
 	over, cancel := context.WithCancel(w.ctx)

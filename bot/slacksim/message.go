@@ -28,6 +28,7 @@ type Message struct {
 	Edits     int
 	Deleted   bool
 
+	printed     string
 	rawBlocks   json.RawMessage
 	attachments json.RawMessage
 	live        *Message  // the stored message, whose slices are replaced and never written to
@@ -105,11 +106,19 @@ func (p *Person) Sees(texts ...string) (Message, bool) {
 	p.sim.mu.Lock()
 	defer p.sim.mu.Unlock()
 	for _, m := range slices.Backward(p.sim.messages) {
-		if m.From == p.sim.App && p.sees(m) && containsAll(m.String(), texts) {
+		if m.From == p.sim.App && p.sees(m) && containsAll(m.searchable(), texts) {
 			return *m, true
 		}
 	}
 	return Message{}, false
+}
+
+// searchable is String, kept until the next edit: waiters search every message at every change.
+func (m *Message) searchable() string {
+	if m.printed == "" {
+		m.printed = m.String()
+	}
+	return m.printed
 }
 
 // WaitFor waits until [Person.Sees] finds a message.
@@ -184,7 +193,7 @@ func (c *Channel) setReplies(ts string, replies []*Message) {
 func (s *Sim) edit(m *Message, apply func()) {
 	before := *m
 	m.original = cmp.Or(m.original, &before)
-	m.Edits++
+	m.Edits, m.printed = m.Edits+1, ""
 	apply()
 	if m.To == nil {
 		s.announce(m.Channel, messageEvent{

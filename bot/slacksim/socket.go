@@ -239,8 +239,9 @@ func (s *Sim) ask(ctx context.Context, build func() (*exchange, error)) error {
 		}
 		settle := func(answer json.RawMessage, err error) {
 			if err == nil && x.answer != nil {
-				err = x.answer(answer)
-				s.refused("ack", err)
+				if r := s.refused("ack", x.answer(answer)); r != nil {
+					err = r
+				}
 			}
 			result <- err
 		}
