@@ -59,7 +59,12 @@ func (c *Checker) index(t Tree, list []work.File) (*fit.Project, error) {
 		if err != nil {
 			return nil, fmt.Errorf("read %s: %w", f.Path, err)
 		}
-		parsers.Go(func() error {
+		parsers.Go(func() (err error) {
+			defer func() { // a file that trips a parser must not bring the office down at every start
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("parse %s: %v", f.Path, cause)
+				}
+			}()
 			file.Facts = source.Parse(key.language, content)
 			c.facts.put(key, file.Facts)
 			return nil

@@ -51,7 +51,14 @@ func (p *Project) Findings() []work.Finding {
 	slices.SortFunc(c.findings, func(a, b work.Finding) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Message, b.Message))
 	})
-	return slices.Compact(c.findings)
+	// A file is told of each fault once, where it first shows.
+	told := map[[2]string]bool{}
+	return slices.DeleteFunc(c.findings, func(f work.Finding) bool {
+		key := [2]string{f.File, f.Message}
+		again := told[key]
+		told[key] = true
+		return again
+	})
 }
 
 type checker struct {
@@ -78,12 +85,13 @@ func (c *checker) missing(f *File, ref source.Ref, wanted string) {
 			hint = ", except in another letter case"
 		}
 	}
-	subject := fmt.Sprintf("The %s %s", ref.Kind, ref.Target)
+	target, _, _ := strings.Cut(ref.Target, "#")
+	subject := fmt.Sprintf("The %s %s", ref.Kind, target)
 	switch ref.Kind {
 	case source.Link:
-		subject = "The link's target " + ref.Target
+		subject = "The link's target " + target
 	case source.Import:
-		subject = "The imported module " + ref.Target
+		subject = "The imported module " + target
 	}
 	c.report(MissingFile, f, ref.Line, "%s is not in the project%s.", subject, hint)
 }

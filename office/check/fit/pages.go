@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -43,11 +44,16 @@ func shownByServer(f *File) bool {
 	return status || slices.Contains([]string{"offline", "error", "maintenance", "not-found"}, name)
 }
 
+// index returns a folder's index page, if it has one.
+func (p *Project) index(dir string) *File {
+	return cmp.Or(p.files[path.Join(dir, "index.html")], p.files[path.Join(dir, "index.htm")], p.files[path.Join(dir, "home.html")])
+}
+
 // site returns the root folder of the site that a file belongs to: the highest one with an index page.
 func (p *Project) site(file string) string {
 	root := path.Dir(file)
 	for dir := range upFrom(root) {
-		if index, _ := p.served(path.Join(dir, "index")); index != nil {
+		if p.index(dir) != nil {
 			root = dir
 		}
 		if asideFolder(path.Base(dir)) || p.files[path.Join(dir, "package.json")] != nil {
@@ -88,26 +94,39 @@ func (p *Project) needsBuild(page *File) bool {
 	})
 }
 
+// manyPages is how many pages of a site must carry their own styles for that to count as its way.
+const manyPages = 12
+
 // pages checks that each page can be reached and looks like the rest of its site.
 func (c *checker) pages() {
-	sheets, scriptsStyle := c.siteSheets(), c.scriptsStyle()
+	sites := map[string][]*File{}
 	for _, f := range c.read {
-		if !isPage(f) || shownByServer(f) {
-			continue
+		if isPage(f) && !shownByServer(f) {
+			site := c.site(f.Path)
+			sites[site] = append(sites[site], f)
+			if c.unlinked(f, site) {
+				c.report(UnlinkedPage, f, 1, "No page links to this one.")
+			}
 		}
-		site := c.site(f.Path)
-		if c.unlinked(f, site) {
-			c.report(UnlinkedPage, f, 1, "No page links to this one.")
+	}
+	scriptsStyle := c.scriptsStyle()
+	for site, sheet := range c.siteSheets() {
+		unstyled := slices.DeleteFunc(sites[site], func(f *File) bool {
+			return linksSheet(f) || c.embedded(f) || scriptsStyle && (f.Page.Scripted || c.nearest(f.Path, "package.json") != nil)
+		})
+		bare := slices.DeleteFunc(slices.Clone(unstyled), func(f *File) bool { return f.Page.Styled })
+		// With no index, pages that carry their own styles are separate documents, not a site.
+		if own := len(unstyled) - len(bare); own >= manyPages || own > 1 && c.index(site) == nil {
+			unstyled = bare
 		}
-		mayBeStyled := scriptsStyle && (f.Page.Scripted || c.nearest(f.Path, "package.json") != nil)
-		if sheet := sheets[site]; sheet != nil && !mayBeStyled && !linksSheet(f) && !c.embedded(f) {
+		for _, f := range unstyled {
 			c.report(UnstyledPage, f, 1, "This page does not use the project's stylesheet, %s.", sheet.Path)
 		}
 	}
 }
 
 func (c *checker) unlinked(f *File, site string) bool {
-	index, _ := c.served(path.Join(site, "index"))
+	index := c.index(site)
 	if index == nil || index == f || index.Facts == nil || f.Page.Unlisted || len(c.uses[f]) > 0 || len(c.mentioned[source.AnyPage]) > 0 {
 		return false
 	}

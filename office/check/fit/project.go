@@ -17,6 +17,7 @@ type Project struct {
 	dirNames  map[string]bool
 	named     map[string][]*File // by last element, in lower case
 	stems     map[string][]*File // by last element up to its first dot
+	compiled  map[string]bool    // Python modules that are, or are built from, files in other languages
 	mentioned map[string][]*File // who mentions each word
 	ignored   []string           // last elements of the patterns in .gitignore files
 	declared  map[string]bool    // dependencies, in lower case, with _ for -
@@ -29,6 +30,7 @@ func NewProject(files []File) *Project {
 	p := &Project{
 		files: make(map[string]*File, len(files)), dirs: map[string]bool{".": true}, dirNames: map[string]bool{},
 		named: map[string][]*File{}, stems: map[string][]*File{}, mentioned: map[string][]*File{}, declared: map[string]bool{},
+		compiled: map[string]bool{},
 	}
 	for i := range files {
 		f := &files[i]
@@ -36,6 +38,9 @@ func NewProject(files []File) *Project {
 		p.files[f.Path] = f
 		p.named[strings.ToLower(name)] = append(p.named[strings.ToLower(name)], f)
 		p.stems[stem(name)] = append(p.stems[stem(name)], f)
+		if slices.Contains([]string{".so", ".pyd", ".pyi", ".pyx", ".pyc", ".c", ".cpp", ".in"}, path.Ext(name)) {
+			p.compiled[path.Join(path.Dir(f.Path), stem(name))] = true
+		}
 		for dir := path.Dir(f.Path); !p.dirs[dir]; dir = path.Dir(dir) {
 			p.dirs[dir], p.dirNames[path.Base(dir)] = true, true
 		}
@@ -56,7 +61,7 @@ func (p *Project) add(f *File) {
 		p.mentioned[word] = append(p.mentioned[word], f)
 	}
 	for _, pattern := range f.Ignore {
-		if name := path.Base(strings.TrimRight(pattern, "/*")); name != "." && pattern[0] != '!' {
+		if name := path.Base(strings.TrimRight(pattern, "/*")); name != "." {
 			p.ignored = append(p.ignored, name)
 		}
 	}
@@ -107,7 +112,10 @@ func (p *Project) generated(file string) bool {
 			break
 		}
 		name := path.Base(dir)
-		if slices.ContainsFunc(p.ignored, func(pattern string) bool { ok, _ := path.Match(pattern, name); return ok }) {
+		if slices.ContainsFunc(p.ignored, func(pattern string) bool {
+			matched, _ := path.Match(pattern, name) // a malformed pattern matches nothing
+			return matched || stem(pattern) == name && dir == file
+		}) {
 			return true
 		}
 		output := slices.Contains([]string{"node_modules", "bower_components", "dist", "build", "out", "target", "gen"}, name)

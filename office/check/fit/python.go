@@ -105,10 +105,7 @@ func (p *Project) pythonAt(module string) pythonModule {
 	if m.file = p.files[module+".py"]; m.file != nil {
 		return m
 	}
-	m.found = p.dirs[module] || slices.ContainsFunc(p.stems[path.Base(module)], func(f *File) bool {
-		return path.Dir(f.Path) == path.Dir(module) &&
-			slices.Contains([]string{".so", ".pyd", ".pyi", ".pyx", ".pyc", ".c", ".cpp", ".in"}, path.Ext(f.Path))
-	})
+	m.found = p.dirs[module] || p.compiled[module]
 	return m
 }
 
@@ -184,7 +181,7 @@ func (p *Project) defines(m pythonModule, name string, seen map[*File]bool) bool
 func (c *checker) meantOurs(i pythonImport, unused []*File) bool {
 	top := stem(i.ref.Target)
 	elsewhere := c.dirNames[top] || slices.ContainsFunc(c.stems[top], func(f *File) bool { return f.Language == source.Python })
-	if top == "" || elsewhere || isStandard(top) || isWellKnown(top) || c.declared[dependency(top)] || c.madeForPython(top) {
+	if top == "" || top[0] == '_' || elsewhere || isStandard(top) || isWellKnown(top) || c.declared[dependency(top)] || c.madeForPython(top) {
 		return false
 	}
 	if isHomely(top) || path.Base(i.by.Path) == "test_"+top+".py" {

@@ -17,6 +17,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -143,7 +144,7 @@ func (s *Sandbox) run(parent context.Context, bwrap string, job Job) (Result, er
 		defer input.Close()
 		if job.Project != nil {
 			if unsent = job.Project(input); unsent != nil {
-				stop(unsent)
+				stop(unsent) // before the pipe closes, or the job would start on part of the project
 			}
 		}
 	})
@@ -156,7 +157,7 @@ func (s *Sandbox) run(parent context.Context, bwrap string, job Job) (Result, er
 	switch {
 	case parent.Err() != nil:
 		return Result{}, parent.Err()
-	case unsent != nil && before == "":
+	case unsent != nil && !errors.Is(unsent, syscall.EPIPE) && !errors.Is(unsent, os.ErrClosed):
 		return Result{}, fmt.Errorf("the project could not be copied: %w", unsent)
 	case !started:
 		cause, _, _ := strings.Cut(strings.TrimSpace(before+string(stopped)), "\n")

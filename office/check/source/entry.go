@@ -137,7 +137,7 @@ func (r *runner) method(name string) {
 }
 
 func (r *runner) enter(function *node) {
-	if function == nil || r.entered[function] || isGenerator(function) {
+	if function == nil || r.entered[function] || holds(function.get("body"), "yield") { // a generator runs later
 		return
 	}
 	r.entered[function] = true
@@ -145,13 +145,18 @@ func (r *runner) enter(function *node) {
 	bind := func(name *node) { local[name.text] = true }
 	targets(function.get("parameters"), bind)
 	bindings(function.get("body"), bind)
-	r.run(function.get("body"), local)
+	for _, statement := range function.get("body").all() {
+		r.run(statement, local)
+		if !isEntry(r.now) && holds(statement, "return_statement") {
+			return
+		}
+	}
 }
 
-// isGenerator reports whether calling a function leaves its body for later.
-func isGenerator(function *node) (found bool) {
-	function.get("body").walk(func(n *node) bool {
-		found = found || n.is("yield")
+// holds reports whether there is a node of some kind under n, outside any function that is defined there.
+func holds(n *node, kind string) (found bool) {
+	n.walk(func(n *node) bool {
+		found = found || n.is(kind)
 		return !n.is("function_definition")
 	})
 	return found

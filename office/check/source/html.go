@@ -15,6 +15,7 @@ type Page struct {
 	Template bool   // a program fills it in before a browser sees it
 	Redirect bool   // it only leads to other pages
 	Scripted bool
+	Styled   bool // it has a <style> element
 	Unlisted bool // it asks search engines to pass it by
 }
 
@@ -85,7 +86,7 @@ func (r *htmlReader) start(z *html.Tokenizer) {
 	case "noscript":
 		z.NextIsNotRawText()
 	case "style":
-		r.embedded = CSS
+		r.embedded, r.Page.Styled = CSS, true
 	case "script":
 		r.embedded = scriptLanguage(t.get("type"))
 		r.Page.Scripted = r.Page.Scripted || r.embedded == JavaScript

@@ -28,3 +28,11 @@ func (f *Facts) readManifest(content string) {
 		f.Module = strings.Clone(f.Names[i+1])
 	}
 }
+
+func (f *Facts) readIgnoreList(content string) {
+	for line := range strings.Lines(content) {
+		if pattern := strings.TrimSpace(line); pattern != "" && pattern[0] != '#' && pattern[0] != '!' {
+			f.Ignore = append(f.Ignore, strings.Clone(pattern))
+		}
+	}
+}

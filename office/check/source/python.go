@@ -63,7 +63,7 @@ func (r *pythonReader) visit(n *node) bool {
 		r.Python.MovesPath = r.Python.MovesPath || n.text == "sys.path" || n.text == "sys.meta_path"
 	case "identifier":
 		switch n.text {
-		case "globals", "exec", "global_enum", "_convert_", "__path__":
+		case "globals", "exec", "global_enum", "_convert_", "initpkg", "__path__":
 			r.Open = true
 		case "locals", "vars":
 			r.Open = r.Open || !n.within("function_definition")
@@ -107,7 +107,8 @@ func importedNames(statement *node) (names []*node) {
 // guarded reports whether an import is only tried, or made only under some condition.
 func guarded(n *node) bool {
 	for ; n != nil; n = n.parent {
-		if n.is("try_statement", "with_statement", "ERROR") {
+		// A function within a function may be meant to run somewhere else.
+		if n.is("try_statement", "with_statement", "ERROR") || n.is("function_definition") && n.within("function_definition") {
 			return true
 		}
 		condition := n.get("condition").String()

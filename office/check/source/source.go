@@ -160,7 +160,7 @@ func Parse(lang Language, content []byte) *Facts {
 	case Manifest:
 		f.readManifest(string(content))
 	case IgnoreList:
-		f.Ignore = strings.Fields(string(content))
+		f.readIgnoreList(string(content))
 	default:
 		f.mention(string(content))
 		f.Open = true

@@ -30,7 +30,7 @@ def passed():
 
 def failed(test, text):
     """Records a failure, unless its cause is a library that is not installed."""
-    library = re.search(r"ModuleNotFoundError: No module named '(\w+)'", text)
+    library = re.search(r"ModuleNotFoundError: No module named '(\w+)'\s*$", text)
     if library and library.group(1) not in own_names:
         note("missing", library.group(1))
     else:
@@ -62,6 +62,8 @@ faulthandler.dump_traceback_later(float(limit) * 0.8, file=output)
 try:
     import pytest
 except ImportError:
+    pytest = None
+if pytest is None:
     pytest = sys.modules["pytest"] = types.ModuleType("pytest")
     exec(stand_in_source, pytest.__dict__)
     add_project_to_path()

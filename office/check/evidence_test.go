@@ -1,0 +1,45 @@
+package check
+
+import (
+	"strings"
+	"testing"
+
+	"deskforce/office/work"
+)
+
+func TestVerify(t *testing.T) {
+	tree := files{
+		"index.html":   "<h1>Fresh bread\r\n    daily</h1>\r\n<p>Bread &amp; butter – it’s \"good\"</p>",
+		"img/logo.png": "\x89PNG\x00",
+		"docs/menu.md": "Rye",
+	}.tree()
+	for _, test := range []struct{ name, file, quote, wantFile, wantReason string }{
+		{"exact", "index.html", "<h1>Fresh bread", "index.html", ""},
+		{"spacing and case", "./Index.html", "fresh bread daily", "index.html", ""},
+		{"typography", "/index.html", "Bread & butter - it's “good”", "index.html", ""},
+		{"in quotation marks", "index.html", "“Fresh bread”", "index.html", ""},
+		{"with a part left out", "index.html", "Fresh bread … butter", "index.html", ""},
+		{"in a folder", "docs/", "Rye", "docs/menu.md", ""},
+		{"no file named", "", "Rye", "docs/menu.md", ""},
+		{"binary file", `img\logo.png`, "", "img/logo.png", ""},
+		{"the reviewer's word", "", "", "", ""},
+		{"text file with no passage", "index.html", " \n", "", ""},
+		{"no such file", "order.html", "", "order.html", "order.html is not in the project"},
+		{"no such passage", "index.html", "<form id=order>", "index.html", "not in index.html"},
+		{"passage of another file", "index.html", "Rye", "index.html", "not in index.html"},
+		{"parts out of order", "index.html", "butter ... Fresh bread", "index.html", "not in index.html"},
+		{"scraps", "index.html", "F ... d", "index.html", "not in index.html"},
+		{"only an ellipsis", "index.html", "…", "index.html", "not in index.html"},
+		{"passage of no file", "", "Croissant", "", "none of the project's files"},
+	} {
+		given := []work.Item{{Text: test.name, OK: true, File: test.file, Quote: test.quote}}
+		got := Verify(tree, given)[0]
+		if got.OK != (test.wantReason == "") || got.File != test.wantFile || !strings.Contains(got.Reason, test.wantReason) || !given[0].OK {
+			t.Errorf("%s: got %+v", test.name, got)
+		}
+	}
+	cross := work.Item{Text: "Ordering", File: "index.html", Quote: "Fresh bread"}
+	if got := Verify(tree, []work.Item{cross})[0]; got != cross {
+		t.Errorf("a ✗ became %+v", got)
+	}
+}

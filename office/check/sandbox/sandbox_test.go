@@ -1,0 +1,218 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+var roomy = Limits{Time: time.Minute, Memory: 200 << 20, Processes: 30, Output: 1 << 20, Disk: 4 << 20}
+
+func working(t *testing.T, private ...string) *Sandbox {
+	t.Helper()
+	s := New(1, private...)
+	if err := s.Check(); err != nil {
+		t.Skip(err)
+	}
+	return s
+}
+
+func shell(script string) Job { return Job{Command: []string{"sh", "-c", script}, Limits: roomy} }
+
+func python(t *testing.T, s *Sandbox, script string) Job {
+	t.Helper()
+	tool, err := s.Python()
+	if err != nil {
+		t.Skip(err)
+	}
+	return Job{Tool: tool, Command: []string{"python3", "-c", script}, Limits: roomy}
+}
+
+func run(t *testing.T, s *Sandbox, job Job) Result {
+	t.Helper()
+	result, err := s.Run(t.Context(), job)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func write(t *testing.T, file, content string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(content), 0o755)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	s := working(t)
+	loop := shell("trap '' TERM; while :; do :; done")
+	loop.Limits.Time = time.Second
+	// Each of these processes is under the limit on memory, and none is the job's child any more.
+	eaters := python(t, s, "import os, time\nfor _ in range(4):\n if not os.fork():\n  os.fork() and os._exit(0)\n  os.setsid(); x = b'x' * (80 << 20); break\ntime.sleep(60)")
+	for want, job := range map[string]Job{
+		"it ran for more than 1s":             loop,
+		"it printed more than 1024 KiB":       shell("yes"),
+		"it used more than 200 MiB of memory": eaters,
+		"it started more than 30 processes":   shell("for i in $(seq 50); do sleep 60 & done; wait"),
+	} {
+		if got := run(t, s, job); got.Stopped != want || got.Exit == 0 || len(got.Output) > roomy.Output {
+			t.Errorf("want %q, got %q, exit code %d and %d bytes", want, got.Stopped, got.Exit, len(got.Output))
+		}
+	}
+}
+
+func TestWritesAreSmallAndThrownAway(t *testing.T) {
+	s := working(t)
+	script := `for d in /project /tmp /dev/shm; do ls $d/big; head -c 5000000 /dev/zero >$d/big || echo full; done 2>/dev/null
+		for d in / /dev /etc /usr /usr/lib; do [ -w $d ] && echo $d; done; exit 3`
+	for range 2 {
+		if got := run(t, s, shell(script)); got.Output != "full\nfull\nfull\n" || got.Exit != 3 {
+			t.Errorf("got %+v", got)
+		}
+	}
+}
+
+func TestKeysAndDataAreOutOfSight(t *testing.T) {
+	// The worst case: the data directory and the home directory lie within what an interpreter needs.
+	shown := t.TempDir()
+	data, home, elsewhere := filepath.Join(shown, "data"), filepath.Join(shown, "home"), t.TempDir()
+	for _, file := range []string{data + "/office.db", home + "/.ssh/key", shown + "/.env", elsewhere + "/notes"} {
+		write(t, file, "hush-hush")
+	}
+	write(t, home+"/.tools/lib/library", "a library")
+	t.Setenv("HOME", home)
+	t.Setenv("CUSTOM_API_KEY", "hush-hush")
+	t.Chdir(shown)
+	job := shell(fmt.Sprintf(`env; cat /proc/[0-9]*/environ; find %s %s -type f -exec cat {} +; grep CapEff /proc/self/status`, shown, elsewhere))
+	job.Tool.paths = []string{shown, home + "/.tools/lib"}
+	got := run(t, working(t, data), job).Output
+	if strings.Contains(got, "hush-hush") || !strings.Contains(got, "a library") || !strings.Contains(got, "CapEff:\t0000000000000000") {
+		t.Errorf("the job saw:\n%s", got)
+	}
+}
+
+func TestTheHostsLoopbackIsOutOfReach(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	s := working(t)
+	script := fmt.Sprintf(`import socket
+print(socket.socket().connect_ex(("127.0.0.1", %d)) != 0, [name for _, name in socket.if_nameindex() if name == "lo"])
+own = socket.create_server(("localhost", 0))
+print(socket.socket().connect_ex(own.getsockname()) == 0)`, listener.Addr().(*net.TCPAddr).Port)
+	if got := run(t, s, python(t, s, script)); got.Output != "True ['lo']\nTrue\n" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestInterpretersAreFoundBehindShims(t *testing.T) {
+	s := working(t)
+	found, bin, dud := python(t, s, "").Tool.commands["python3"], t.TempDir(), t.TempDir()
+	write(t, dud+"/python3", "#!/bin/sh\nexit 127")
+	write(t, bin+"/python3", "#!/bin/sh\nexec "+found+` "$@"`)
+	write(t, bin+"/other", "")
+	t.Setenv("PATH", dud+":"+bin)
+	t.Setenv("HOME", t.TempDir())
+	clear(s.tools)
+	if got := run(t, s, python(t, s, fmt.Sprintf("import os, zlib; print(os.path.exists(%q))", bin))); got.Output != "False\n" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestASandboxThatCannotStartSaysWhy(t *testing.T) {
+	bin := t.TempDir()
+	write(t, bin+"/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1")
+	t.Setenv("PATH", bin)
+	if err := New(1).Check(); err == nil || !strings.Contains(err.Error(), "bubblewrap") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAProjectThatCannotBeReadIsNotRun(t *testing.T) {
+	job, lost := shell("echo ran"), errors.New("lost")
+	job.Project = func(io.Writer) error { return lost }
+	if result, err := working(t).Run(t.Context(), job); !errors.Is(err, lost) {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+// lingering returns a job that writes a line to the pipe and holds it open from a process in the background.
+func lingering(pipe *os.File) Job {
+	job := shell("setsid sleep 600 & echo >&3; wait")
+	job.Pipes, job.Limits.Time = []*os.File{pipe}, time.Hour
+	return job
+}
+
+// awaitEnd calls end once the lingering job has started, and returns when none of its processes is left.
+func awaitEnd(t *testing.T, pipe *os.File, end func()) {
+	t.Helper()
+	defer pipe.Close()
+	if err := pipe.SetReadDeadline(time.Now().Add(time.Minute)); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := pipe.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	end()
+	if _, err := io.ReadAll(pipe); err != nil {
+		t.Errorf("a process outlived the job: %v", err)
+	}
+}
+
+func TestJobsWaitForASlotAndEndWhenCancelled(t *testing.T) {
+	s := working(t)
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	ended := make(chan error, 1)
+	go func() {
+		_, err := s.Run(ctx, lingering(w))
+		ended <- errors.Join(err, w.Close())
+	}()
+	awaitEnd(t, r, func() {
+		brief, stop := context.WithTimeout(t.Context(), 300*time.Millisecond)
+		defer stop()
+		if _, err := s.Run(brief, shell("true")); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("a second job got the only slot: %v", err)
+		}
+		cancel()
+	})
+	if err := <-ended; !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNothingOutlivesAKilledOffice(t *testing.T) {
+	s := working(t)
+	if os.Getenv("SANDBOX_TEST_OFFICE") != "" {
+		run(t, s, lingering(os.NewFile(3, "pipe")))
+		return
+	}
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	office := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	office.Env, office.ExtraFiles = append(os.Environ(), "SANDBOX_TEST_OFFICE=1"), []*os.File{w}
+	if err := errors.Join(office.Start(), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	awaitEnd(t, r, func() {
+		if err := office.Process.Kill(); err != nil || office.Wait() == nil {
+			t.Errorf("the office was not killed: %v", err)
+		}
+	})
+}
