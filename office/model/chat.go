@@ -51,9 +51,10 @@ type chatRaw struct {
 	Extras map[int]json.RawMessage `json:"extra_content,omitempty"` // Gemini's signatures, by call
 }
 
+const systemRole Role = "system"
+
 const (
-	systemRole Role = "system"
-	ephemeral       = `{"type":"ephemeral"}`
+	ephemeral = `{"type":"ephemeral"}`
 
 	// unsigned is what Gemini accepts on a call that it did not make itself.
 	unsigned = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
@@ -82,7 +83,7 @@ func newChatRequest(t target, r Request) chatRequest {
 	if t.name == Gemini {
 		req.MaxCompletionTokens = r.MaxOutput
 	} else {
-		req.MaxTokens = r.MaxOutput
+		req.MaxTokens = r.MaxOutput //nolint:staticcheck // Ollama ignores the newer field
 	}
 	for _, tool := range r.Tools {
 		req.Tools = append(req.Tools, chatTool{openai.ToolTypeFunction,

@@ -56,7 +56,7 @@ func sendClaude(x *exchange, r Request) (*draft, error) {
 }
 
 func claudeParams(id string, r Request) anthropic.MessageNewParams {
-	params := anthropic.MessageNewParams{Model: anthropic.Model(id), MaxTokens: int64(r.MaxOutput)}
+	params := anthropic.MessageNewParams{Model: id, MaxTokens: int64(r.MaxOutput)}
 	for _, t := range r.Tools {
 		tool := anthropic.ToolParam{Name: t.Name, InputSchema: param.Override[anthropic.ToolInputSchemaParam](t.schema())}
 		if t.Description != "" {

@@ -90,6 +90,6 @@ func TestWrongKeyIsNeverQuoted(t *testing.T) {
 	c := newChat(t, "openai/gpt-4o")
 	c.connect(model.Config{Endpoints: map[string]model.Endpoint{model.OpenAI: {Key: "sk-wrong", BaseURL: c.server.URL + "/openai/v1"}}})
 	if e := c.fails(modeltest.Reply{}, model.Rejected, "OPENAI_API_KEY"); strings.Contains(e.Message, "sk-") {
-		t.Error(e)
+		t.Error(e.Message)
 	}
 }

@@ -99,20 +99,20 @@ func (c *chat) turn(scripted modeltest.Reply) model.Reply {
 }
 
 // fails expects a failure of the given kind whose message has the given words.
-func (c *chat) fails(scripted modeltest.Reply, kind model.Kind, words string) *model.Error {
+func (c *chat) fails(scripted modeltest.Reply, kind model.Kind, words string) model.Error {
 	c.Helper()
 	c.server.SetScript(modeltest.Sequence(scripted))
 	_, err := c.client.Call(c.Context(), c.Request)
 	return wantError(c, err, kind, words)
 }
 
-func wantError(t testing.TB, err error, kind model.Kind, words string) *model.Error {
+func wantError(t testing.TB, err error, kind model.Kind, words string) model.Error {
 	t.Helper()
 	e, ok := errors.AsType[*model.Error](err)
 	if !ok || e.Kind != kind || !strings.Contains(e.Message, words) || strings.Contains(e.Message, modeltest.Key) {
 		t.Fatalf("got %#v, want kind %s with %q and no key", err, kind, words)
 	}
-	return e
+	return *e
 }
 
 func (c *chat) last() modeltest.Call {
@@ -355,7 +355,7 @@ func TestOddArguments(t *testing.T) {
 func TestFailuresSayWhatToDo(t *testing.T) {
 	everyProvider(t, func(c *chat) {
 		provider := model.Provider(c.Model)
-		failures := []*model.Error{
+		failures := []model.Error{
 			c.fails(modeltest.EmptyAccount(), model.Rejected, "out of credit"),
 			c.fails(modeltest.BadKey(), model.Rejected, strings.ToUpper(provider)+"_API_KEY"),
 			c.fails(modeltest.Overflow(), model.Overflow, "too long"),
@@ -372,7 +372,7 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 		failures = append(failures, c.fails(done, model.Outage, strings.ToUpper(provider)+"_BASE_URL"))
 		for _, e := range failures {
 			if e.Billable {
-				c.Errorf("billable: %v", e)
+				c.Errorf("billable: %s", e.Message)
 			}
 		}
 	})
