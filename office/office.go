@@ -59,6 +59,7 @@ func Open(config Config) (*Office, error) {
 func (o *Office) Run(ctx context.Context) {
 	var parts sync.WaitGroup
 	parts.Go(func() { engine.New(o.config.Config).Run(ctx) })
+	parts.Go(func() { o.keepSchedules(ctx) })
 	parts.Wait()
 }
 

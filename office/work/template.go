@@ -1,4 +1,50 @@
 package work
 
-// TemplateID identifies a template.
+import "time"
+
+// TemplateID identifies a [Template]. The id of a deleted one is never used again.
 type TemplateID int64
+
+// A Template is a saved request with its options. What it leaves out comes from
+// the office's settings at each run.
+type Template struct {
+	ID      TemplateID `json:"-"`
+	Name    string     `json:"name"`
+	Creator string     `json:"creator"` // the client of its scheduled runs
+	Room    Room       `json:"room"`    // where it belongs, and where its schedule reports
+
+	Text      string     `json:"text,omitzero"`
+	Channels  []Channel  `json:"channels,omitzero"`
+	Owner     EmployeeID `json:"owner,omitzero"` // 0, or someone let go, means the most senior
+	PlanFirst *bool      `json:"plan_first,omitzero"`
+	Budget    Money      `json:"budget,omitzero"`
+	Project   string     `json:"project,omitzero"` // that every run continues
+
+	// Digest says that it is no request, but its room's scheduled [Digest].
+	Digest   bool     `json:"digest,omitzero"`
+	Schedule Schedule `json:"schedule,omitzero"`
+}
+
+// A Schedule says when a template runs by itself. The zero Schedule never does.
+type Schedule struct {
+	Line      string    `json:"line"` // of cron
+	Zone      string    `json:"zone,omitzero"`
+	Next      time.Time `json:"next"`
+	Last      time.Time `json:"last,omitzero"`      // when it last fired
+	Suspended string    `json:"suspended,omitzero"` // why it no longer runs
+}
+
+// Live reports whether the schedule will run again.
+func (s Schedule) Live() bool { return s.Line != "" && s.Suspended == "" }
+
+// A Forecast is what a schedule is about to do and to cost.
+type Forecast struct {
+	Runs     []time.Time // the next few, in the schedule's zone
+	PerMonth int         // runs
+	PerRun   Money
+	Samples  int  // the past runs that PerRun is the average of; with none, it is an estimate
+	Assumed  bool // the price of the owner's model is not known
+}
+
+// Monthly is the likely cost of a month of runs.
+func (f Forecast) Monthly() Money { return f.PerRun * Money(f.PerMonth) }

@@ -1,0 +1,44 @@
+package office
+
+import (
+	"strings"
+
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+// SetHandbook replaces the handbook, which every round from now on is given whole.
+func (o *Office) SetHandbook(a Actor, text string) error {
+	return o.manage(a, func(c *work.Company) error {
+		c.Handbook = tidy(text)
+		return checkLength("handbook", c.Handbook, work.MaxHandbookLength)
+	}, nil)
+}
+
+// tidy returns pasted text with plain line ends and nothing blank around it.
+func tidy(text string) string {
+	return strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
+}
+
+// Notes returns a page of the notes that the actor may see, newest first.
+func (o *Office) Notes(a Actor, page int) (work.Page[work.Note], error) {
+	if _, err := o.Company(a, Use); err != nil {
+		return work.Page[work.Note]{}, err
+	}
+	return o.db.Notes(a.Rooms, page)
+}
+
+// DeleteNote deletes a note. That is for the admins, and for the client of the
+// request that it came from, who may be the only one to see it.
+func (o *Office) DeleteNote(a Actor, from work.RequestID, id int64) error {
+	return o.write(a, func(tx *storage.Tx) error {
+		if _, err := o.request(tx.Queries, tx.Company(), a, Decide, from); err != nil {
+			return err
+		}
+		deleted, err := tx.DeleteNote(from, id)
+		if err == nil && !deleted {
+			return work.Refuse("That note has already been deleted.")
+		}
+		return err
+	})
+}

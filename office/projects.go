@@ -1,0 +1,146 @@
+package office
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"deskforce/office/project"
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+// Projects returns a page of the projects that the actor may see, newest first.
+func (o *Office) Projects(a Actor, page int) (work.Page[*work.Project], error) {
+	if _, err := o.Company(a, Use); err != nil {
+		return work.Page[*work.Project]{}, err
+	}
+	return o.db.Projects(a.Rooms, page)
+}
+
+// Project finds a project that the actor may see, by its name as they typed it.
+func (o *Office) Project(a Actor, name string) (*work.Project, error) {
+	if _, err := o.Company(a, Use); err != nil {
+		return nil, err
+	}
+	p, err := o.db.Project(name)
+	if errors.Is(err, storage.ErrNotFound) {
+		p, err = o.db.Project(project.SafeName(name))
+	}
+	if errors.Is(err, storage.ErrNotFound) || err == nil && !a.Sees(p.Room) {
+		return nil, work.Refuse("There is no project “%s” that you can see. /deskforce projects lists them.", work.Headline(name, 80))
+	}
+	return p, err
+}
+
+// Files returns a page of a project's current files.
+func (o *Office) Files(a Actor, name string, page int) (work.Page[work.File], error) {
+	files, err := o.current(a, name)
+	if err != nil {
+		return work.Page[work.File]{}, err
+	}
+	return work.PageOf(files.Files(), page), nil
+}
+
+// Download returns a project's current files as one archive.
+func (o *Office) Download(a Actor, name string) (work.Upload, error) {
+	files, err := o.current(a, name)
+	if err != nil {
+		return work.Upload{}, err
+	}
+	if len(files.Files()) == 0 {
+		return work.Upload{}, work.Refuse("%s has no files yet.", name)
+	}
+	archive, err := files.Zip(name)
+	return work.Upload{Name: name + ".zip", Data: archive}, err
+}
+
+func (o *Office) current(a Actor, name string) (*project.Draft, error) {
+	p, err := o.Project(a, name)
+	if err != nil {
+		return nil, err
+	}
+	var head string
+	if p.Made {
+		if head, err = o.config.Projects.Sync(p.Name); err != nil {
+			return nil, refuseGit(p.Name+" cannot be read", err)
+		}
+	}
+	return o.config.Projects.Draft(p.Name, head, nil)
+}
+
+// refuseGit passes on a repository's error, which names the cause and the fix.
+func refuseGit(what string, err error) error {
+	return work.Refuse("%s: %s.", what, strings.TrimSuffix(err.Error(), "."))
+}
+
+// AddProject clones an existing repository as a project of the given room. It
+// takes as long as the clone does.
+func (o *Office) AddProject(ctx context.Context, a Actor, room work.Room, name, address string) (*work.Project, error) {
+	p, err := o.NewProject(a, room, name, address)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.config.Projects.Clone(ctx, p.Name, p.Remote); err != nil {
+		return nil, refuseGit("The repository could not be added", err)
+	}
+	return p, o.write(a, func(tx *storage.Tx) error { return tx.SaveProject(p) })
+}
+
+// NewProject returns the project that [Office.AddProject] would make, or the
+// refusal that it can give without reaching the repository.
+func (o *Office) NewProject(a Actor, room work.Room, name, address string) (*work.Project, error) {
+	if _, err := o.Company(a, Manage); err != nil {
+		return nil, err
+	}
+	name, err := readName(name, work.MaxTemplateNameLength)
+	if err != nil {
+		return nil, err
+	}
+	p := &work.Project{Name: project.SafeName(name), Room: room, Remote: strings.TrimSpace(address), Made: true, Created: o.config.Now()}
+	if p.Remote == "" {
+		return nil, work.RefuseField("address", "Give the repository's HTTPS or SSH address, or its folder on the office's machine.")
+	}
+	if u, err := url.Parse(p.Remote); err == nil && u.User != nil && strings.HasPrefix(u.Scheme, "http") {
+		return nil, work.RefuseField("address", "Leave the user name and token out of the address. The token belongs in DESKFORCE_GIT_TOKEN.")
+	}
+	switch _, err := o.db.Project(p.Name); {
+	case err == nil || o.config.Projects.Exists(p.Name):
+		return nil, work.RefuseField("name", "The name %s is taken. Choose another.", p.Name)
+	case !errors.Is(err, storage.ErrNotFound):
+		return nil, err
+	}
+	return p, nil
+}
+
+// Push sends a request's own branch to the repository that its project was added
+// from. It returns the branch, and the page that opens a pull request for it, if
+// the host is one that is known to have such a page.
+func (o *Office) Push(ctx context.Context, a Actor, id work.RequestID) (branch, link string, err error) {
+	r, err := o.Request(a, Decide, id)
+	switch {
+	case err != nil:
+		return "", "", err
+	case r.Branch == "":
+		return "", "", work.Refuse("This request has no branch to push: its project was not added from a repository.")
+	case r.Active():
+		return "", "", work.Refuse("The team is changing this branch. Push it from the next report.")
+	}
+	p, err := o.db.Project(r.Project)
+	if err != nil {
+		return "", "", err
+	}
+	if err := o.config.Projects.Push(ctx, p.Name, r.Branch); err != nil {
+		return "", "", refuseGit("The branch was not pushed", err)
+	}
+	link = project.PullRequestURL(p.Remote, r.Branch)
+	text := fmt.Sprintf("pushed the branch %s.", r.Branch)
+	if link != "" {
+		text += " Open a pull request: " + link
+	}
+	return r.Branch, link, o.write(a, func(tx *storage.Tx) error {
+		return tx.Notify(work.Notice{Request: id, Text: &work.TextNotice{By: a.Name, Text: text}})
+	})
+}

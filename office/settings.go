@@ -1,0 +1,106 @@
+package office
+
+import (
+	"slices"
+
+	"deskforce/office/engine"
+	"deskforce/office/model"
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+// Configure changes the office's settings, and lets work carry on that a pause
+// or the cap had stopped.
+func (o *Office) Configure(a Actor, change func(*work.Settings)) error {
+	var before work.Settings
+	return o.manage(a, func(c *work.Company) (err error) {
+		before = c.Settings
+		s := &c.Settings
+		if change(s); s.Model != before.Model {
+			if s.Model, err = o.readModel(s.Model); err != nil {
+				return err
+			}
+		}
+		if s.MonthlyCap < work.Cent {
+			return work.RefuseField("cap", "A monthly cap is at least %s. To stop all spending, pause the office.", work.Cent)
+		}
+		return work.CheckBudget(s.Budget)
+	}, func(tx *storage.Tx) error {
+		after := tx.Company().Settings
+		raised := after.MonthlyCap > before.MonthlyCap
+		if !raised && after.Paused == before.Paused {
+			return nil
+		}
+		return engine.Wake(tx, o.config.Now(), raised)
+	})
+}
+
+// Admit makes people clients, or with allow false ends that, even while
+// everyone is allowed.
+func (o *Office) Admit(a Actor, allow bool, people []work.Person) error {
+	return o.manage(a, func(c *work.Company) error {
+		s := &c.Settings
+		for _, p := range people {
+			if err := o.CheckAdmission(allow, p); err != nil {
+				return err
+			}
+			same := func(id string) bool { return id == p.ID }
+			s.Allowed, s.Denied = slices.DeleteFunc(s.Allowed, same), slices.DeleteFunc(s.Denied, same)
+			if allow {
+				s.Allowed = append(s.Allowed, p.ID)
+			} else {
+				s.Denied = append(s.Denied, p.ID)
+			}
+		}
+		return nil
+	}, nil)
+}
+
+// CheckAdmission refuses to allow, or to deny, someone on whom that would have no effect.
+func (o *Office) CheckAdmission(allow bool, p work.Person) error {
+	switch {
+	case allow && p.Outsider:
+		return work.RefuseField("people", "%s is not a member of this organisation, and so cannot be a client.", p.Name)
+	case !allow && o.IsAdmin(p):
+		return work.RefuseField("people", "%s is an admin, and admins are always clients. That changes in Slack, or in DESKFORCE_ADMINS.", p.Name)
+	}
+	return nil
+}
+
+// SetPrice sets what a million of a model's tokens cost, and returns the
+// model's full name. Work that the cap had stopped tries again at the new price.
+func (o *Office) SetPrice(a Actor, name string, price work.Price) (canonical string, err error) {
+	err = o.manage(a, func(c *work.Company) (err error) {
+		if canonical, err = model.Canonical(name); err != nil {
+			return work.RefuseField("model", "That model cannot be priced: %v.", err)
+		}
+		if c.Prices == nil {
+			c.Prices = map[string]work.Price{}
+		}
+		c.Prices[canonical] = price
+		return nil
+	}, func(tx *storage.Tx) error { return engine.Wake(tx, o.config.Now(), true) })
+	return canonical, err
+}
+
+// DefaultModel returns the model of those who have none of their own.
+func (o *Office) DefaultModel() string { return o.db.Company().ModelOf(0, o.config.DefaultModel) }
+
+// Sandbox returns nil if the checks can run project code, and otherwise says
+// why not and how to get a sandbox.
+func (o *Office) Sandbox() error { return o.config.Checker.Sandbox() }
+
+// Greet tells the admins what to try first, once in the life of the office.
+func (o *Office) Greet(greeting string) error {
+	if o.db.Company().Greeted {
+		return nil
+	}
+	return o.db.Write(func(tx *storage.Tx) error {
+		c := tx.Company().Clone()
+		c.Greeted = true
+		if err := tx.SaveCompany(c); err != nil {
+			return err
+		}
+		return tx.Notify(work.Notice{Admins: true, Text: &work.TextNotice{Text: greeting}})
+	})
+}

@@ -1,0 +1,170 @@
+package office
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"deskforce/office/engine"
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+// A Profile describes an employee as an admin typed it.
+type Profile struct {
+	Name   string
+	Role   string // its name
+	Model  string // empty means the office's default
+	Avatar string // an emoji's name, with or without colons; empty picks one
+}
+
+var (
+	errNoEmployee = work.Refuse("That employee no longer works here. /deskforce team lists who does.")
+	emojiName     = regexp.MustCompile(`^[\p{L}\d_+'-]{1,60}(::skin-tone-[2-6])?$`)
+)
+
+// manage makes an admin's change to the company. What follows from the change
+// runs afterwards, in the same step, if it is not nil.
+func (o *Office) manage(a Actor, change func(*work.Company) error, follow func(*storage.Tx) error) error {
+	return o.write(a, func(tx *storage.Tx) error {
+		if err := o.authorise(tx.Company(), a, Manage, nil); err != nil {
+			return err
+		}
+		c := tx.Company().Clone()
+		if err := change(c); err != nil {
+			return err
+		}
+		if err := tx.SaveCompany(c); err != nil || follow == nil {
+			return err
+		}
+		return follow(tx)
+	})
+}
+
+// SaveEmployee changes an employee from their next round on, or with the id 0
+// hires one.
+func (o *Office) SaveEmployee(a Actor, id work.EmployeeID, p Profile) (e work.Employee, err error) {
+	err = o.manage(a, func(c *work.Company) (err error) {
+		if id == 0 {
+			id = work.EmployeeID(len(c.Employees) + 1)
+			c.Employees = append(c.Employees, work.Employee{ID: id})
+		} else if c.Employee(id).Gone {
+			return errNoEmployee
+		}
+		if e, err = o.readProfile(c, c.Employee(id), p); err != nil {
+			return err
+		}
+		c.Employees[id-1] = e
+		if addressed, _ := c.Addressee(e.Name + ": hello"); addressed != id || strings.ContainsAny(e.Name, ":,：") || work.Fold(e.Name) == "aside" {
+			return work.RefuseField("name", "A reply could not start with “%s:” to reach them. Choose a name without colons, commas or formatting.", e.Name)
+		}
+		return nil
+	}, nil)
+	return e, err
+}
+
+func (o *Office) readProfile(c *work.Company, e work.Employee, p Profile) (_ work.Employee, err error) {
+	if e.Name, err = readName(strings.TrimPrefix(strings.TrimSpace(p.Name), "@"), work.MaxNameLength); err != nil {
+		return e, err
+	}
+	if other, taken := c.Named(e.Name); taken && other.ID != e.ID {
+		return e, work.RefuseField("name", "%s already works here. Choose another name.", other.Name)
+	}
+	role, ok := c.RoleNamed(p.Role)
+	if !ok {
+		return e, work.RefuseField("role", "There is no role “%s”. The roles are %s.", work.Headline(p.Role, 60), roleNames(c))
+	}
+	if p.Model != e.Model { // one whose key has gone need not stop a change of name
+		if e.Model, err = o.readModel(p.Model); err != nil {
+			return e, err
+		}
+	}
+	avatar := strings.ToLower(strings.Trim(p.Avatar, ": "))
+	if avatar != "" && !emojiName.MatchString(avatar) {
+		return e, work.RefuseField("avatar", "An avatar is one emoji, such as :fox_face:.")
+	}
+	e.Role, e.Avatar = role.ID, ":"+cmp.Or(avatar, spareAvatar(c, e.ID))+":"
+	return e, nil
+}
+
+// readName returns a name on one line, with single spaces.
+func readName(typed string, most int) (string, error) {
+	name := strings.Join(strings.FieldsFunc(typed, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff' }), " ")
+	if !strings.ContainsFunc(name, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+		return "", work.RefuseField("name", "A name needs at least one letter or digit.")
+	}
+	return name, checkLength("name", name, most)
+}
+
+func checkLength(field, text string, most int) error {
+	if n := utf8.RuneCountInString(text); n > most {
+		return work.RefuseField(field, "That is %d characters, and the limit is %d. Shorten it, and try again.", n, most)
+	}
+	return nil
+}
+
+// readModel returns a typed model as provider/model, or "" for the default.
+func (o *Office) readModel(typed string) (string, error) {
+	if key := work.Fold(typed); key == "" || key == "default" {
+		return "", nil
+	}
+	name, err := o.config.Models.Resolve(typed)
+	if err != nil {
+		return "", work.RefuseField("model", "That model cannot be used: %v.", err)
+	}
+	return name, nil
+}
+
+// spareAvatar picks an emoji that nobody has, while there is one.
+func spareAvatar(c *work.Company, id work.EmployeeID) string {
+	spares := strings.Fields(`fox_face owl panda_face penguin koala tiger octopus bee turtle whale hedgehog
+		otter parrot butterfly dolphin frog rabbit bear lion_face unicorn_face sunflower cactus rocket bulb`)
+	for _, name := range spares {
+		if !slices.ContainsFunc(c.Employees, func(e work.Employee) bool { return !e.Gone && e.Avatar == ":"+name+":" }) {
+			return name
+		}
+	}
+	return spares[int(id)%len(spares)]
+}
+
+// LetGo ends an employee's employment. Their history and spending stay, and
+// their open tasks wait to be reassigned.
+func (o *Office) LetGo(a Actor, id work.EmployeeID) (e work.Employee, err error) {
+	err = o.manage(a, func(c *work.Company) error {
+		if e = c.Employee(id); e.Gone {
+			return errNoEmployee
+		}
+		c.Employees[id-1].Gone = true
+		return nil
+	}, func(tx *storage.Tx) error { return engine.Restaff(tx, o.config.Now()) })
+	return e, err
+}
+
+// GiveDesk moves a desk from one role to another, where 0 stands for the free desks.
+func (o *Office) GiveDesk(a Actor, from, to work.RoleID) error {
+	return o.manage(a, func(c *work.Company) error {
+		switch {
+		case to != 0 && c.Role(to).Removed:
+			return errNoRole
+		case from == to:
+			return work.RefuseField("to", "The desk is there already. Choose another role.")
+		case !c.GiveDesk(from, to):
+			return work.RefuseField("from", "That role has no desk to give. Choose a free desk.")
+		}
+		return nil
+	}, nil)
+}
+
+// floorRequests bounds the running requests, and the waiting ones, that the
+// floorplan looks at.
+const floorRequests = 60
+
+// Presences returns what each employee who has work in hand is doing. It holds
+// no title from a private room, so that any client may be shown it.
+func (o *Office) Presences() (map[work.EmployeeID]work.Presence, error) {
+	active, err := o.db.OnTheFloor(floorRequests)
+	return work.Presences(active), err
+}

@@ -1,0 +1,77 @@
+package work
+
+import "time"
+
+// What follows is what the front desk shows: records gathered for one reader,
+// and never stored.
+
+// Limits on what admins and clients write at the front desk, in characters.
+const (
+	MaxNameLength         = 40 // of an employee or a role
+	MaxTemplateNameLength = 60
+	MaxInstructionsLength = 20_000
+	MaxHandbookLength     = 60_000
+	MaxRoles              = 90 // so that one menu holds them all
+	MaxRank               = 99
+)
+
+// An Agenda is what is going on, for one person.
+type Agenda struct {
+	Person    string
+	Admin     bool
+	Paused    bool
+	Waiting   Page[*Request] // on them
+	Running   Page[*Request] // the other active requests that they may see
+	Elsewhere int            // active requests that they may not see
+	Spent     Money          // this month
+	Cap       Money
+}
+
+// A History is a stretch of the tasks that changed a project's files, newest first.
+type History struct {
+	Project string
+	From    Milestone // the zero value is the newest task
+	Entries []HistoryEntry
+	Older   Milestone // where the next stretch begins; zero if there is none
+	Hidden  int       // requests of the project from rooms that the reader is not in
+}
+
+// A Milestone names a task within the office.
+type Milestone struct {
+	Request RequestID
+	Task    TaskID
+}
+
+// A HistoryEntry is one task of a [History].
+type HistoryEntry struct {
+	Milestone
+	Title  string
+	Who    Badge
+	When   time.Time // its request was made
+	Paths  []string
+	Undone bool
+}
+
+// Costs is a month's spending.
+type Costs struct {
+	Month time.Time // its first moment, in UTC
+	Spent Money
+	Cap   Money
+	Days  []Money                  // from the 1st, up to today if the month is not over
+	By    map[Dimension][]CostLine // days in order; otherwise the dearest first
+}
+
+// A CostLine is a [Total] under the name that its reader may see.
+type CostLine struct {
+	Total
+	Name    string
+	Assumed bool // it is a model whose price is not known
+}
+
+// Average is the cost of a finished task, or 0 if there was none.
+func (l CostLine) Average() Money {
+	if l.Tasks == 0 {
+		return 0
+	}
+	return l.Cost / Money(l.Tasks)
+}

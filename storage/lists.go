@@ -1,0 +1,107 @@
+package storage
+
+import (
+	"time"
+
+	"deskforce/office/work"
+)
+
+// seen is the condition that a row's room is public, or among the private rooms
+// that are its one argument, as a [doc].
+const seen = "(NOT private OR room IN (SELECT value FROM json_each(CAST(? AS TEXT))))"
+
+// page returns a page of the rows that load finds for a condition, in an order.
+func page[T any](q Queries, load func(string, ...any) ([]T, error), table, where, order string, number int, args ...any) (work.Page[T], error) {
+	total, err := value[int](q, "SELECT count(*) FROM "+table+" "+where, args...)
+	p := work.NewPage[T](number, total)
+	if err != nil || total == 0 {
+		return p, err
+	}
+	p.Items, err = load(where+" ORDER BY "+order+" LIMIT ? OFFSET ?", append(args, work.PageSize, p.Offset())...)
+	return p, err
+}
+
+// Notes returns a page of the notes that someone in the given private rooms
+// may see, newest first.
+func (q Queries) Notes(rooms []string, number int) (work.Page[work.Note], error) {
+	return page(q, q.notes, "notes", "WHERE "+seen, "id DESC", number, doc{rooms})
+}
+
+// DeleteNote deletes a note that a request left, and reports whether there was one.
+func (tx *Tx) DeleteNote(from work.RequestID, id int64) (deleted bool, err error) {
+	return tx.affects("DELETE FROM notes WHERE id = ? AND request = ?", id, from)
+}
+
+func (q Queries) projects(where string, args ...any) ([]*work.Project, error) {
+	return documents[work.Project](q, "SELECT doc FROM projects "+where, args...)
+}
+
+// Projects is like [Queries.Notes].
+func (q Queries) Projects(rooms []string, number int) (work.Page[*work.Project], error) {
+	return page(q, q.projects, "projects", "WHERE "+seen, "id DESC", number, doc{rooms})
+}
+
+// HiddenProjects returns the projects that someone in the given private rooms may not see.
+func (q Queries) HiddenProjects(rooms []string) ([]*work.Project, error) {
+	return q.projects("WHERE "+seen+" IS NOT TRUE", doc{rooms})
+}
+
+// InProject returns a page's worth of the requests of a project that someone in
+// the given private rooms may see, going back from an id.
+func (q Queries) InProject(project string, rooms []string, from work.RequestID) ([]*work.Request, error) {
+	return q.requests("WHERE project = ? AND project != '' AND id <= ? AND "+seen+" ORDER BY id DESC LIMIT ?", project, from, doc{rooms}, work.PageSize)
+}
+
+// HiddenInProject counts the requests that [Queries.InProject] leaves out.
+func (q Queries) HiddenInProject(project string, rooms []string) (int, error) {
+	return value[int](q, "SELECT count(*) FROM requests WHERE project = ? AND project != '' AND "+seen+" IS NOT TRUE", project, doc{rooms})
+}
+
+// active starts the condition of a list of active requests.
+const active = "INDEXED BY requests_agenda WHERE active AND "
+
+// Agenda fills in the lists of a person's agenda, each at the given page.
+// Work that the monthly cap has stopped waits on every admin.
+func (q Queries) Agenda(a *work.Agenda, rooms []string, waitingPage, runningPage int) (err error) {
+	const theirs = "(waiting AND (client = ? OR stalled AND ?))"
+	args := []any{doc{rooms}, a.Person, a.Admin && !a.Paused}
+	if a.Waiting, err = page(q, q.requests, "requests", active+seen+" AND "+theirs, "id DESC", waitingPage, args...); err != nil {
+		return err
+	}
+	if a.Running, err = page(q, q.requests, "requests", active+seen+" AND NOT "+theirs, "id DESC", runningPage, args...); err != nil {
+		return err
+	}
+	a.Elsewhere, err = value[int](q, "SELECT count(*) FROM requests "+active+seen+" IS NOT TRUE", doc{rooms})
+	return err
+}
+
+// OnTheFloor returns the newest requests that have a running round, and the
+// newest that only wait on a person: so many of each.
+func (q Queries) OnTheFloor(limit int) ([]*work.Request, error) {
+	busy, err := q.requests("WHERE busy ORDER BY id DESC LIMIT ?", limit)
+	if err != nil {
+		return nil, err
+	}
+	waiting, err := q.requests(active+"waiting AND NOT busy ORDER BY id DESC LIMIT ?", limit)
+	return append(busy, waiting...), err
+}
+
+// ActiveFor returns the newest active requests that do, or do not, wait on a
+// person and that may be shown in a room, with how many there are anywhere.
+func (q Queries) ActiveFor(room work.Room, waiting bool, limit int) ([]*work.Request, int, error) {
+	return q.shownIn(room, limit, active+"waiting = ?", waiting)
+}
+
+// DeliveredFor is like [Queries.ActiveFor], for those reported or answered since a time.
+func (q Queries) DeliveredFor(room work.Room, since time.Time, limit int) ([]*work.Request, int, error) {
+	return q.shownIn(room, limit, "WHERE id IN (SELECT request FROM deliveries WHERE at >= ?)", since.UnixMilli())
+}
+
+func (q Queries) shownIn(room work.Room, limit int, where string, arg any) ([]*work.Request, int, error) {
+	all, err := value[int](q, "SELECT count(*) FROM requests "+where, arg)
+	if err != nil {
+		return nil, 0, err
+	}
+	shown, err := q.requests(where+" AND (room = ? OR NOT private AND NOT ?) ORDER BY id DESC LIMIT ?", arg, room.ID, room.Shared, limit)
+	return shown, all, err
+}
