@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-var kills = flag.Int("kills", 25, "how often TestKilledAtRandom kills its writer")
+var kills = flag.Int("kills", 30, "how often TestKilledAtRandom kills its writer")
 
 // round is the whole project after round n. Each round edits, adds and deletes
 // files, and swaps a file with a folder.
@@ -51,8 +51,9 @@ func TestWriterProcess(t *testing.T) {
 	}
 }
 
-// startWriter returns once the writer has landed round from.
-func startWriter(t *testing.T, f *fixture, from int) (kill func()) {
+// startWriter returns once the writer has landed round from and the next, with
+// how long that one took.
+func startWriter(t *testing.T, f *fixture, from int) (took time.Duration, kill func()) {
 	cmd := exec.Command(os.Args[0], "-test.run=^TestWriterProcess$")
 	cmd.Env = append(os.Environ(), "WRITER_DIR="+f.dir, fmt.Sprint("WRITER_FROM=", from))
 	out, err := cmd.StdoutPipe()
@@ -62,11 +63,16 @@ func startWriter(t *testing.T, f *fixture, from int) (kill func()) {
 		_ = cmd.Process.Kill()
 		expectError(t, cmd.Wait(), "killed")
 	}
-	if line, _ := bufio.NewReader(out).ReadString('\n'); line != fmt.Sprintln(from) {
-		kill()
-		t.Fatalf("the writer said %q", line)
+	said := bufio.NewReader(out)
+	for n := from; n <= from+1; n++ {
+		began := time.Now()
+		if line, _ := said.ReadString('\n'); line != fmt.Sprintln(n) {
+			kill()
+			t.Fatalf("the writer said %q", line)
+		}
+		took = time.Since(began)
 	}
-	return kill
+	return took, kill
 }
 
 // expectWholeRounds checks that each round so far is one commit, and that
@@ -85,8 +91,8 @@ func TestKilledAtRandom(t *testing.T) {
 	f := newProject(t, nil)
 	random, last := rand.New(rand.NewPCG(1, 2)), 1
 	for range *kills {
-		kill := startWriter(t, f, last)
-		time.Sleep(time.Duration(random.IntN(12000)) * time.Microsecond) // picks the moment of the crash
+		took, kill := startWriter(t, f, last)
+		time.Sleep(time.Duration(random.Float64() * 1.5 * float64(took))) // picks the moment of the crash
 		kill()
 		f.restart()
 		last = expectWholeRounds(f)
@@ -97,7 +103,8 @@ func TestBackupWhileAnotherProcessCommits(t *testing.T) {
 	t.Parallel()
 	f := newProject(t, nil)
 	f.byHand(files{".env": "KEY=1"})
-	defer startWriter(t, f, 1)()
+	_, kill := startWriter(t, f, 1)
+	defer kill()
 	for range 4 {
 		restored := newStore(t)
 		must(t, f.Backup(name, restored.Dir(name)))

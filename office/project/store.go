@@ -212,9 +212,13 @@ func (s *Store) release(h *handle, weight int) {
 // explain adds the folder and the fix to a fault.
 func (s *Store) explain(name string, err error) error {
 	var fix string
-	switch _, mistake := errors.AsType[Mistake](err); {
+	_, mistake := errors.AsType[Mistake](err)
+	_, blocked := errors.AsType[*git.InTheWayError](err)
+	switch {
 	case err == nil || mistake:
 		return err
+	case blocked:
+		fix = ". Move it away, then try again"
 	case errors.Is(err, ErrMissing):
 		fix = ". Put it back, or restore it from a backup"
 	case errors.Is(err, ErrDamaged):
