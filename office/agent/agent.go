@@ -116,6 +116,9 @@ func (a *Agent) Run(ctx context.Context, r *work.Request, round *work.Round, log
 			err = s.act(ctx)
 		}
 	}
+	if errors.As(err, new(Stuck)) { // a retry keeps the draft, so it must be whole
+		return cmp.Or(s.store(nil), err)
+	}
 	return err
 }
 

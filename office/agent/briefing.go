@@ -1,12 +1,11 @@
 package agent
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"deskforce/office/model"
 	"deskforce/office/work"
@@ -52,11 +51,6 @@ type briefing struct {
 	ConsoleErrors []string
 	Results       []work.CheckResult
 	Question      string
-}
-
-// briefShort gathers what a round needs that carries on another's conversation.
-func (s *sitting) briefShort(ctx context.Context) (*briefing, error) {
-	return s.briefOffice(ctx, s.round.Employee, s.task(), s.round.Kind)
 }
 
 // briefOffice gathers who is speaking, the notes, and what the checks found.
@@ -124,21 +118,31 @@ func (s *sitting) brief(ctx context.Context, me work.EmployeeID, t *work.Task, k
 }
 
 // showFiles chooses the contents that matter most: those that the task names or
-// builds on, and then, within a smaller budget, what the project held before.
-// A colleague's work that the task has no stated need of is only listed.
+// builds on, and then, within a smaller budget, colleagues' code, which it has
+// to fit, and what the project held before.
 func (s *sitting) showFiles(b *briefing, attached []string) error {
 	files, budget := s.draft.Files(), min(fileBudget, s.contextLimit())>>(2*s.round.Restarts)
-	mentions := strings.ToLower(b.Task.Brief + " " + strings.Join(b.Task.Files, " "))
+	mentions := b.Task.Brief + " " + strings.Join(b.Task.Files, " ")
 	if b.Task.Level == 1 {
-		mentions += " " + strings.ToLower(s.r.Text)
+		mentions += " " + s.r.Text
 	}
-	needed, changed := slices.Clone(b.Drafted), s.r.Changed(1)
-	var extra []string
+	mentions = strings.ToLower(mentions)
+	landed := map[string]work.RoundID{}
+	for _, round := range s.r.Rounds {
+		for _, path := range round.Paths {
+			landed[path] = round.ID
+		}
+	}
+	needed := slices.Clone(b.Drafted)
+	var code, older []string
 	for _, f := range files {
-		if strings.Contains(mentions, strings.ToLower(f.Path)) {
+		switch {
+		case strings.Contains(mentions, strings.ToLower(f.Path)):
 			needed = append(needed, f.Path)
-		} else if _, ours := slices.BinarySearch(changed, f.Path); !ours && (len(files) <= filesListed || !strings.Contains(f.Path, "/")) {
-			extra = append(extra, f.Path)
+		case landed[f.Path] != 0 && !work.IsProse(f.Path):
+			code = append(code, f.Path)
+		case landed[f.Path] == 0 && (len(files) <= filesListed || !strings.Contains(f.Path, "/")):
+			older = append(older, f.Path)
 		}
 	}
 	for _, f := range b.Findings {
@@ -151,8 +155,16 @@ func (s *sitting) showFiles(b *briefing, attached []string) error {
 	isShown := func(path string) bool {
 		return slices.ContainsFunc(shown, func(e excerpt) bool { return e.Path == path })
 	}
-	more, _, err := excerpts(s.draft, slices.DeleteFunc(extra, isShown), min(left, extraBudget))
+	more, _, err := excerpts(s.draft, slices.DeleteFunc(append(code, older...), isShown), min(left, extraBudget))
 	shown = append(shown, more...)
+	// What most colleagues are shown goes first, and what is oldest, so that their briefings begin alike.
+	order := func(e excerpt) int {
+		if work.IsProse(e.Path) {
+			return len(s.r.Rounds) + int(landed[e.Path]) + 1
+		}
+		return int(landed[e.Path])
+	}
+	slices.SortFunc(shown, func(a, b excerpt) int { return cmp.Or(order(a)-order(b), strings.Compare(a.Path, b.Path)) })
 	b.Shown = shown
 	b.Listing = listing(slices.DeleteFunc(slices.Clone(files), func(f work.File) bool { return isShown(f.Path) }), "", filesListed)
 	return err
@@ -181,124 +193,4 @@ func (b *briefing) awaited(f work.Finding) bool {
 	return slices.ContainsFunc(b.Underway(), func(t *work.Task) bool {
 		return slices.ContainsFunc(t.Names(), func(name string) bool { return strings.Contains(strings.ToLower(f.Message), path.Base(name)) })
 	})
-}
-
-// The methods below are called by the prompts.
-
-// Name returns an employee's name.
-func (b *briefing) Name(id work.EmployeeID) string { return b.C.Employee(id).Name }
-
-// Date writes a day as it was for the client.
-func (b *briefing) Date(t time.Time) string {
-	if zone, err := time.LoadLocation(b.R.Zone); err == nil {
-		t = t.In(zone)
-	}
-	return t.Format("Monday 2 January 2006, 15:04 MST")
-}
-
-// Staff lists everyone, the most senior first.
-func (b *briefing) Staff() string {
-	var people []string
-	for _, e := range b.C.Staff() {
-		people = append(people, fmt.Sprintf("%s (%s)", e.Name, b.C.Role(e.Role).Name))
-	}
-	return strings.Join(people, ", ")
-}
-
-// Juniors lists those to whom the employee may hand work, or is empty.
-func (b *briefing) Juniors() string {
-	if b.Task.Level >= work.MaxLevels || b.HandOffsLeft() == 0 {
-		return ""
-	}
-	var names []string
-	for _, e := range b.C.Staff() {
-		if b.C.Role(e.Role).Rank > b.Role.Rank {
-			names = append(names, e.Name)
-		}
-	}
-	return strings.Join(names, ", ")
-}
-
-// HandOffsLeft is how many more hand-offs the task may make.
-func (b *briefing) HandOffsLeft() int {
-	return max(work.MaxHandOffs-b.R.HandOffs(b.Task.ID)-len(b.HandOffs), 0)
-}
-
-// Remarks returns what clients have said that the employee is to know.
-func (b *briefing) Remarks() []*work.Remark {
-	return slices.DeleteFunc(slices.Clone(b.R.Remarks), func(m *work.Remark) bool { return !m.For(b.Me.ID) })
-}
-
-// Answers returns the direct answers that the client has had.
-func (b *briefing) Answers() []string {
-	var answers []string
-	for _, round := range b.R.Rounds {
-		if round.Answer {
-			answers = append(answers, round.Summary)
-		}
-	}
-	return answers
-}
-
-// Delivered returns the tasks that have something to show, with their results.
-func (b *briefing) Delivered() []work.Credit {
-	var credits []work.Credit
-	for _, t := range b.R.Tasks {
-		if result := b.R.Result(t.ID); result.Summary != "" && !t.Undone {
-			credits = append(credits, work.Credit{Who: b.C.Badge(t.Employee), Title: t.Title, Text: shorten(result.Summary, summaryLength), Paths: result.Paths})
-		}
-	}
-	return credits
-}
-
-// Underway returns the other tasks that name files and are still to deliver.
-func (b *briefing) Underway() []*work.Task {
-	return slices.DeleteFunc(slices.Clone(b.R.Tasks), func(t *work.Task) bool {
-		return t.Settled() || len(t.Files) == 0 || b.R.Within(b.Task, t.ID)
-	})
-}
-
-// Undone lists the titles of a request's tasks that a client has undone.
-func (*briefing) Undone(r *work.Request) []string {
-	var titles []string
-	for _, t := range r.Tasks {
-		if t.Undone {
-			titles = append(titles, t.Title)
-		}
-	}
-	return titles
-}
-
-// Changes returns what the client asked to have changed in a request.
-func (*briefing) Changes(r *work.Request) []string {
-	var changes []string
-	for _, t := range r.Tasks {
-		if t.Kind == work.ChangesRound {
-			changes = append(changes, t.Brief)
-		}
-	}
-	return changes
-}
-
-// Minutes returns what has been said in the meeting of the task.
-func (b *briefing) Minutes() []*work.Round {
-	m := b.R.Meeting(b.Task)
-	if m == nil {
-		return nil
-	}
-	return slices.DeleteFunc(b.R.Minutes(m), func(round *work.Round) bool { return round.State != work.Finished })
-}
-
-// SpeaksLast reports whether the employee's turn closes the meeting.
-func (b *briefing) SpeaksLast() bool {
-	speakers := b.R.Meeting(b.Task).Speakers
-	return speakers[len(speakers)-1] == b.Task.ID
-}
-
-// shorten cuts text that is over a number of characters, and says so.
-func shorten(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return fmt.Sprintf("%s… [%d more characters left out]", string(runes[:most]), len(runes)-most)
-	}
-	return text
 }

@@ -69,7 +69,7 @@ func (s *sitting) carryOn(ctx context.Context) (bool, error) {
 	if err != nil || len(talk.turns) == 0 {
 		return false, err
 	}
-	b, err := s.briefShort(ctx)
+	b, err := s.briefOffice(ctx, s.round.Employee, s.task(), s.round.Kind)
 	if err != nil {
 		return false, err
 	}

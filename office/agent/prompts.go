@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"embed"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"text/template"
 
 	"deskforce/office/model"
+	"deskforce/office/work"
 )
 
 //go:embed prompts/*.md
@@ -27,10 +29,11 @@ type prompts struct {
 // loadPrompts parses the embedded files, and panics if they are malformed.
 func loadPrompts() *prompts {
 	p := &prompts{templates: template.Must(template.New("").Funcs(template.FuncMap{
-		"fence":   fence,
-		"shorten": shorten,
-		"list":    func(items []string) string { return strings.Join(items, ", ") },
-		"inc":     func(n int) int { return n + 1 },
+		"fence":    fence,
+		"shorten":  shorten,
+		"describe": describe,
+		"list":     func(items []string) string { return strings.Join(items, ", ") },
+		"inc":      func(n int) int { return n + 1 },
 	}).ParseFS(promptFiles, "prompts/*.md"))}
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, toolsFile); err != nil {
@@ -57,7 +60,7 @@ func (p *prompts) render(name string, data any) (string, error) {
 }
 
 // opening returns the first turn of a conversation: what the whole office
-// shares, then what the request's colleagues share, then the one task.
+// shares, then the request and its files, then the one task.
 func (p *prompts) opening(b *briefing) (turn, error) {
 	var texts [3]string
 	for i, name := range []string{"system.md", "request.md", "task.md"} {
@@ -66,7 +69,32 @@ func (p *prompts) opening(b *briefing) (turn, error) {
 			return turn{}, err
 		}
 	}
-	first := userTurn(slices.Concat([]model.Part{{Text: texts[1], Shared: true}}, b.Images, []model.Part{{Text: texts[2]}})...)
+	parts, heading := []model.Part{{Text: texts[1], Shared: true}}, "# The project's files\n"
+	// A part for each file, so that a later briefing with more of them still finds these in the cache.
+	shared := slices.IndexFunc(b.Shown, func(e excerpt) bool { return work.IsProse(e.Path) })
+	if shared <= 0 { // otherwise colleagues share the code, which comes first
+		shared = len(b.Shown)
+	}
+	for i, file := range b.Shown {
+		parts, heading = append(parts, model.Part{Text: heading + file.Path + ":\n" + fence(file.Text), Shared: i+1 == shared}), ""
+	}
+	first := userTurn(slices.Concat(parts, b.Images, []model.Part{{Text: texts[2]}})...)
 	first.System, first.Opens = texts[0], true
 	return first, nil
+}
+
+// describe gives a step's title and brief, without saying anything twice.
+func describe(s work.Step) string {
+	if strings.HasPrefix(s.Brief, strings.TrimSuffix(s.Title, "…")) {
+		return s.Brief
+	}
+	return strings.TrimSuffix(s.Title, ".") + ". " + s.Brief
+}
+
+// shorten cuts text that is over a number of characters, and says so.
+func shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return fmt.Sprintf("%s… [%d more characters left out]", string(runes[:most]), len(runes)-most)
+	}
+	return text
 }

@@ -14,7 +14,7 @@ const (
 	maxReplies  = 80
 	maxDuds     = 3 // replies in a row that are empty or cut off
 	warnRepeats = 3 // replies that make the same call with the same result
-	maxRepeats  = 6
+	maxRepeats  = 8
 	maxRestarts = 3 // for want of context
 )
 

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -113,9 +112,7 @@ func (e *Engine) deliver(ctx context.Context, r *work.Request, d *work.Delivery)
 // shownText returns the one text deliverable, if it is short enough to read in
 // a message.
 func shownText(files *project.Draft, changed []string, scheduled bool) string {
-	texts := slices.DeleteFunc(slices.Clone(changed), func(p string) bool {
-		return !slices.Contains([]string{".md", ".markdown", ".txt"}, strings.ToLower(path.Ext(p)))
-	})
+	texts := slices.DeleteFunc(slices.Clone(changed), func(p string) bool { return !work.IsProse(p) })
 	most := shortText
 	if scheduled {
 		most = scheduledText

@@ -1,5 +1,11 @@
 package work
 
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
 // A File is one entry of a project as it stands in a commit or a draft.
 type File struct {
 	Path string // relative, with forward slashes
@@ -48,4 +54,9 @@ type Item struct {
 	File   string `json:"file,omitempty"`
 	Quote  string `json:"quote,omitempty"`
 	Reason string `json:"reason,omitempty"` // why the office turned a ✓ into a ✗
+}
+
+// IsProse reports whether a file is text for people to read, going by its name.
+func IsProse(name string) bool {
+	return slices.Contains([]string{".md", ".markdown", ".txt"}, strings.ToLower(path.Ext(name)))
 }

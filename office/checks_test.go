@@ -1,0 +1,81 @@
+package office_test
+
+import (
+	"fmt"
+	"os/exec"
+	"testing"
+
+	mt "deskforce/office/model/modeltest"
+	"deskforce/office/work"
+)
+
+func checksOn(g *rig) {
+	g.t.Helper()
+	if err := g.config.Checker.Sandbox(); err != nil {
+		g.t.Skip(err)
+	}
+	g.alter(func(c *work.Company) { c.Settings.Checks = true })
+}
+
+func TestAVanishedFunctionIsNamedBeforeTheRoundEnds(t *testing.T) {
+	g := newRig(t, turns{"Sam": {mt.Use(mt.Write("a.py", "def knead(): pass\ndef bake(): pass\n")), finishing(mt.Write("a.py", "def bake(): pass\n"))}}.script)
+	g.report(g.direct("Sam", "Code"))
+	g.has(g.called("Sam", "work", 3)[2].News(), "now gone: knead.", "Not finished yet")
+}
+
+func TestATickNeedsEvidenceInTheFinalFiles(t *testing.T) {
+	g := newRig(t, turns{"review": {mt.Use(mt.Finish("Good.",
+		mt.Item{Item: "A headline", OK: true, File: "index.html", Quote: "Fresh bread daily"},
+		mt.Item{Item: "Ordering", OK: true, File: "index.html", Quote: "<form>"},
+	))}}.script)
+	list := g.report(g.planned("Build")).Checklist
+	if !list[0].OK || list[1].OK || list[1].Reason == "" || len(g.models.Calls()) != 9 {
+		t.Errorf("checklist: %+v", list)
+	}
+}
+
+func TestAFollowUpIsNotAlarmedByAFileStillToCome(t *testing.T) {
+	gate := make(chan struct{})
+	g := newRig(t, func(c mt.Call) mt.Reply {
+		if c.Employee == "Iris" {
+			return mt.Standard(c).After(gate)
+		}
+		return mt.Standard(c)
+	})
+	id := g.planned("Build")
+	followUp := g.called("Leo", "follow-up", 1)[0].Text()
+	close(gate)
+	g.has(followUp, "Iris has yet to deliver styles.css")
+	g.lacks(followUp, "fit check")
+	g.report(id)
+}
+
+func TestFailingTestsGetOneRoundOfFixing(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("python3 is not installed")
+	}
+	g := newRig(t, turns{
+		"Sam": {finishing(mt.Write("price.py", "TOTAL = 2\n"), mt.Write("test_price.py", "from price import TOTAL\ndef test_total():\n    assert TOTAL == 3, f'got {TOTAL}'\n"))},
+		"fix": {mt.Use(mt.Write("price.py", "TOTAL = 3\n"), mt.Tool("run_checks"))},
+	}.script)
+	checksOn(g)
+	report, fix := g.report(g.direct("Sam", "Add up")), g.models.Made("Sam", "fix")
+	pinPrompt(t, "fixed", fix[1].News())
+	g.has(fix[0].Text(), "test_total", "got 2", "only round of fixing")
+	if g.lacks(fmt.Sprint(report.Checks), string(work.Broken), string(work.NotRun)); len(report.Checks) == 0 {
+		t.Error("the report has no checks")
+	}
+}
+
+func TestAWebProjectGetsPreviewsAndItsReviewerTheConsole(t *testing.T) {
+	g := newRig(t, turns{"Kit": {finishing(mt.Write("app.js", "noSuchOven();\n"))}}.script)
+	checksOn(g)
+	if err := g.config.Checker.Browser(); err != nil {
+		t.Skip(err)
+	}
+	report := g.report(g.planned("Build"))
+	g.has(g.models.Made("Maya", "review")[0].News(), "logged these errors", "noSuchOven")
+	if len(report.Extras) != 2 || string(report.Extras[1].Data[1:4]) != "PNG" {
+		t.Errorf("%d extras; problems: %v", len(report.Extras), report.Problems)
+	}
+}

@@ -1,0 +1,134 @@
+package storage
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"deskforce/office/work"
+)
+
+func mustOpen(t *testing.T, dir string) *DB {
+	t.Helper()
+	db, err := Open(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return db
+}
+
+func mustWrite(t *testing.T, db *DB, fn func(*Tx) error) {
+	t.Helper()
+	if err := db.Write(fn); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAFailedStepUndoesOnlyItself(t *testing.T) {
+	db := mustOpen(t, filepath.Join(t.TempDir(), "odd ?#% name"))
+	defer db.Close()
+	mustWrite(t, db, func(tx *Tx) error { return tx.SaveCompany(&work.Company{}) })
+	told := 0
+	db.Watch(func(c Changes) { told += len(c.Mail) })
+	var steps sync.WaitGroup
+	for i := range 90 {
+		steps.Go(func() {
+			err := db.Write(func(tx *Tx) error {
+				c := tx.Company().Clone()
+				c.Handbook += "x"
+				err := errors.Join(tx.SaveCompany(c), tx.Notify(work.Notice{}))
+				if i%3 == 1 {
+					panic("oops")
+				} else if i%3 == 2 {
+					return errors.New("no")
+				}
+				return err
+			})
+			if (err == nil) != (i%3 == 0) {
+				t.Errorf("step %d: %v", i, err)
+			}
+		})
+	}
+	steps.Wait()
+	if rows, err := value[int](db.Queries, "SELECT count(*) FROM outbox"); err != nil || rows != 30 || told != 30 || len(db.Company().Handbook) != 30 {
+		t.Errorf("%d rows, %d told, handbook %q, %v", rows, told, db.Company().Handbook, err)
+	}
+}
+
+func TestAnInputIsClaimedOnce(t *testing.T) {
+	db := mustOpen(t, t.TempDir())
+	defer db.Close()
+	for _, want := range []bool{true, false} {
+		mustWrite(t, db, func(tx *Tx) error {
+			first, err := tx.Claim("key", time.Now())
+			if first != want {
+				t.Errorf("first = %t", first)
+			}
+			return err
+		})
+	}
+}
+
+func TestADraftTellsEmptyFromDeleted(t *testing.T) {
+	db := mustOpen(t, t.TempDir())
+	defer db.Close()
+	r := &work.Request{}
+	r.Start(1, time.Now())
+	mustWrite(t, db, func(tx *Tx) error {
+		return errors.Join(tx.AddRequest(r), tx.AddToDraft(r.ID, 1, work.Change{Path: "empty"}, work.Change{Path: "gone", Deleted: true}))
+	})
+	if draft, err := db.Draft(r.ID, 1); err != nil || len(draft) != 2 || draft[0].Deleted || !draft[1].Deleted {
+		t.Errorf("%+v, %v", draft, err)
+	}
+}
+
+func TestAFullDiskIsUnwritableUntilThereIsRoom(t *testing.T) {
+	db := mustOpen(t, t.TempDir())
+	defer db.Close()
+	large := func(tx *Tx) error { return tx.SaveCompany(&work.Company{Handbook: strings.Repeat("x", 1<<20)}) }
+	mustWrite(t, db, func(tx *Tx) error { return tx.exec("PRAGMA max_page_count = 1") })
+	if err := db.Write(large); !Unwritable(err) || db.Company() != nil {
+		t.Fatalf("on a full disk: %v", err)
+	}
+	mustWrite(t, db, func(tx *Tx) error { return tx.exec("PRAGMA max_page_count = 100000") })
+	mustWrite(t, db, large)
+}
+
+func TestTheDataDirectoryIsPrivateAndHasOneUser(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "data")
+	if err := os.Mkdir(dir, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	db := mustOpen(t, dir)
+	defer db.Close()
+	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "already running") {
+		t.Errorf("a second Open: %v", err)
+	}
+	for _, name := range []string{"", FileName, FileName + "-wal"} {
+		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%q: %v, %v", name, info, err)
+		}
+	}
+}
+
+func TestANewerDatabaseIsRefusedUntouched(t *testing.T) {
+	dir := t.TempDir()
+	db := mustOpen(t, dir)
+	mustWrite(t, db, func(tx *Tx) error {
+		return tx.exec("INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)")
+	})
+	if err := db.Close(); err != nil {
+		t.Fatal(err)
+	}
+	before, _ := os.ReadFile(filepath.Join(dir, FileName))
+	_, err := Open(dir)
+	after, _ := os.ReadFile(filepath.Join(dir, FileName))
+	if err == nil || !strings.Contains(err.Error(), "newer version") || !bytes.Equal(before, after) || len(before) == 0 {
+		t.Errorf("Open: %v; unchanged: %t", err, bytes.Equal(before, after))
+	}
+}
