@@ -1,0 +1,182 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"deskforce/bot/typed"
+	"deskforce/office/work"
+)
+
+const slackbot = "USLACKBOT"
+
+// Person returns someone by id. One whom Slack does not know is an outsider.
+func (w *Workspace) Person(ctx context.Context, id string) (work.Person, error) {
+	return w.people.get(id, func() (work.Person, error) {
+		var user *slack.User
+		err := w.insist(ctx, "users.info", func() (err error) {
+			user, err = w.api.GetUserInfoContext(ctx, id)
+			return err
+		})
+		if gone(err) {
+			return work.Person{ID: id, Name: id, Outsider: true}, nil
+		} else if err != nil {
+			return work.Person{}, err
+		}
+		return w.personOf(user), nil
+	})
+}
+
+func (w *Workspace) personOf(u *slack.User) work.Person {
+	ours := u.TeamID == w.self.TeamID || w.self.EnterpriseID != "" && u.Enterprise.EnterpriseID == w.self.EnterpriseID
+	return work.Person{
+		ID: u.ID, Name: cmp.Or(u.Profile.DisplayName, u.RealName, u.Name, u.ID), Zone: u.TZ,
+		Admin: u.TeamID == w.self.TeamID && (u.IsAdmin || u.IsOwner), Guest: u.IsRestricted || u.IsUltraRestricted,
+		Outsider: !ours || u.IsStranger || u.Deleted || u.IsBot || u.ID == slackbot,
+	}
+}
+
+// workspaceAdmins returns the workspace's own owners and admins.
+func (w *Workspace) workspaceAdmins(ctx context.Context) ([]work.Person, error) {
+	return w.admins.get("", func() (admins []work.Person, err error) {
+		for page := w.api.GetUsersPaginated(slack.GetUsersOptionLimit(1000)); ; {
+			err := w.insist(ctx, "users.list", func() error {
+				next, err := page.Next(ctx)
+				if err == nil {
+					page = next
+				}
+				return err
+			})
+			if err != nil {
+				return admins, page.Failure(err)
+			}
+			for i := range page.Users {
+				if p := w.personOf(&page.Users[i]); p.Admin && !p.Outsider {
+					admins = append(admins, p)
+				}
+			}
+		}
+	})
+}
+
+// channel describes a conversation that the app can see.
+func (w *Workspace) channel(ctx context.Context, id string) (*slack.Channel, error) {
+	return w.channels.get(id, func() (c *slack.Channel, err error) {
+		err = w.insist(ctx, "conversations.info", func() (err error) {
+			c, err = w.api.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: id})
+			return err
+		})
+		return c, err
+	})
+}
+
+// Room returns a conversation that the app can post in, or [work.ErrGone].
+func (w *Workspace) Room(ctx context.Context, id string) (work.Room, error) {
+	w.channels.forget(id)
+	c, err := w.channel(ctx, id)
+	if gone(err) || err == nil && !joined(c) {
+		return work.Room{}, work.ErrGone
+	} else if err != nil {
+		return work.Room{}, err
+	}
+	return roomOf(c), nil
+}
+
+func joined(c *slack.Channel) bool { return (c.IsMember || c.IsIM) && !c.IsArchived }
+
+func roomOf(c *slack.Channel) work.Room {
+	return work.Room{ID: c.ID, Private: c.IsPrivate || c.IsIM || c.IsMpIM, Shared: c.IsExtShared || c.IsPendingExtShared}
+}
+
+// isDM reports whether an id is that of a conversation between two.
+func isDM(channel string) bool { return strings.HasPrefix(channel, "D") }
+
+// dm returns the app's conversation with a person.
+func (w *Workspace) dm(ctx context.Context, person string) (work.Room, error) {
+	id, err := w.dms.get(person, func() (id string, err error) {
+		err = w.insist(ctx, "conversations.open", func() error {
+			c, _, _, err := w.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{person}})
+			if err == nil {
+				id = c.ID
+			}
+			return err
+		})
+		return id, err
+	})
+	return work.Room{ID: id, Private: true}, err
+}
+
+// privateRooms returns the private channels and the DM that a person shares
+// with the app. The result is shared, and must not be changed.
+func (w *Workspace) privateRooms(ctx context.Context, person string) ([]string, error) {
+	return w.rooms.get(person, func() ([]string, error) { return w.conversations(ctx, person, "private_channel", "im") })
+}
+
+// conversations lists those of the given types that a person is in and the app can see.
+func (w *Workspace) conversations(ctx context.Context, person string, types ...string) (ids []string, err error) {
+	err = w.pages(ctx, "users.conversations", func(cursor string) (string, error) {
+		page, next, err := w.api.GetConversationsForUserContext(ctx, &slack.GetConversationsForUserParameters{
+			UserID: person, Types: types, Limit: 999, Cursor: cursor,
+		})
+		for _, c := range page {
+			ids = append(ids, c.ID)
+		}
+		return next, err
+	})
+	return ids, err
+}
+
+// pages calls read with each cursor in turn, until it returns none.
+func (w *Workspace) pages(ctx context.Context, method string, read func(cursor string) (next string, err error)) error {
+	for cursor := ""; ; {
+		err := w.insist(ctx, method, func() error {
+			next, err := read(cursor)
+			if err == nil {
+				cursor = next
+			}
+			return err
+		})
+		if err != nil || cursor == "" {
+			return err
+		}
+	}
+}
+
+// names looks up the people and channels that a text mentions. A private
+// channel keeps its name to itself, since the text may be shown elsewhere.
+func (w *Workspace) names(ctx context.Context) typed.Names {
+	return func(id string) string {
+		if strings.HasPrefix(id, "U") || strings.HasPrefix(id, "W") {
+			p, _ := w.Person(ctx, id) // the id stands in for a name that cannot be had
+			return p.Name
+		}
+		if c, err := w.channel(ctx, id); err == nil && !roomOf(c).Private {
+			return c.Name
+		}
+		return ""
+	}
+}
+
+// permalink returns a message's address. Thread is empty outside a thread.
+func (w *Workspace) permalink(channel, ts, thread string) string {
+	link := strings.TrimRight(w.self.URL, "/") + "/archives/" + channel + "/p" + strings.Replace(ts, ".", "", 1)
+	if thread != "" && thread != ts {
+		link += "?thread_ts=" + thread + "&cid=" + channel
+	}
+	return link
+}
+
+// timeOf returns when the message with this timestamp was sent.
+func timeOf(ts string) time.Time {
+	micros, _ := strconv.ParseInt(strings.Replace(ts, ".", "", 1), 10, 64) // Slack writes six decimals
+	return time.UnixMicro(micros)
+}
+
+// stamp returns a time as a message's timestamp.
+func stamp(t time.Time) string { return fmt.Sprintf("%010d.%06d", t.Unix(), t.Nanosecond()/1000) }

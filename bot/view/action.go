@@ -1,0 +1,96 @@
+package view
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	"deskforce/office/work"
+)
+
+// An Action names what a button, menu or form does, and so picks its handler.
+// Old messages keep theirs, so a value never changes its meaning.
+type Action string
+
+// The actions of a request's life. One that names both a button and a form is a
+// button that opens that form.
+const (
+	Assign     Action = "assign" // Ref.Name, if set, is the project to continue
+	Approve    Action = "approve"
+	EditPlan   Action = "edit-plan"
+	AddStep    Action = "add-step"
+	Replan     Action = "replan"
+	ReplanNow  Action = "replan-now"
+	Answer     Action = "answer"
+	Sort       Action = "sort"
+	SendToTeam Action = "send-to-team"
+	AllowHeld  Action = "allow-held"
+	Decline    Action = "decline"
+	Retry      Action = "retry"
+	Skip       Action = "skip"
+	Reassign   Action = "reassign"
+	AddBudget  Action = "add-budget"
+	WrapUp     Action = "wrap-up"
+	Cancel     Action = "cancel"
+	HandOver   Action = "hand-over"
+	Changes    Action = "changes"
+	Apply      Action = "apply"
+)
+
+// A Ref says what a button or form is about. It holds ids, never content, and
+// proves nothing: whoever uses it is authorised afresh.
+type Ref struct {
+	Request work.RequestID `json:"r,omitzero"`
+	Number  int            `json:"n,omitzero"` // a plan's version, a task, an employee, a page…
+	Other   int            `json:"o,omitzero"` // a second number
+	Name    string         `json:"s,omitzero"` // a project, a model…
+}
+
+// String encodes the reference as a button's value.
+func (r Ref) String() string {
+	text, _ := json.Marshal(r) // it is plain data
+	return string(text)
+}
+
+// ParseRef decodes a button's value. Anything else gives the zero Ref.
+func ParseRef(value string) Ref {
+	var r Ref
+	if json.Unmarshal([]byte(value), &r) != nil {
+		return Ref{}
+	}
+	return r
+}
+
+// ParseAction returns the action of an element, from its action id.
+func ParseAction(id string) Action {
+	name, _, _ := strings.Cut(id, "#")
+	return Action(name)
+}
+
+// Button returns a button. Its label is plain text.
+func Button(label string, action Action, ref Ref) *slack.ButtonBlockElement {
+	return slack.NewButtonBlockElement(string(action), ref.String(), Plain(label, 75))
+}
+
+// Primary is [Button] for the likely next step.
+func Primary(label string, action Action, ref Ref) *slack.ButtonBlockElement {
+	return Button(label, action, ref).WithStyle(slack.StylePrimary)
+}
+
+// Confirmed has a button ask first. All three texts are plain.
+func Confirmed(button *slack.ButtonBlockElement, title, consequence, yes string) *slack.ButtonBlockElement {
+	return button.WithConfirm(slack.NewConfirmationBlockObject(Plain(title, 100), Plain(consequence, 300), Plain(yes, 30), Plain("Go back", 30)))
+}
+
+// Buttons returns a row of 1 to 25 buttons, which may share an action.
+func Buttons(buttons ...*slack.ButtonBlockElement) slack.Block {
+	row := make([]slack.BlockElement, len(buttons))
+	for i, button := range buttons {
+		numbered := *button
+		numbered.ActionID += "#" + strconv.Itoa(i)
+		row[i] = &numbered
+	}
+	return slack.NewActionBlock("", row...)
+}

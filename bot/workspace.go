@@ -1,0 +1,137 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"deskforce"
+	"deskforce/office/work"
+)
+
+// SlackConfig says how to reach Slack.
+type SlackConfig struct {
+	BotToken, AppToken string
+
+	// These have defaults.
+	APIURL  string
+	Backoff time.Duration // the first wait before anything is tried again
+	Silence time.Duration // without a ping, after which the socket counts as dead
+	Now     func() time.Time
+}
+
+// A Workspace is the Slack workspace that the app is installed in: its Web API,
+// and the directory of its people and conversations that the office consults.
+type Workspace struct {
+	*pacer
+	config SlackConfig
+	api    *slack.Client
+	http   *http.Client
+	self   *slack.AuthTestResponse
+
+	people   *cache[work.Person]
+	channels *cache[*slack.Channel]
+	rooms    *cache[[]string] // the private conversations that a person is in
+	dms      *cache[string]
+	admins   *cache[[]work.Person]
+}
+
+// Dial checks the tokens and the app's scopes. Its error names the setting at
+// fault and the fix. Only Socket Mode can prove the app token, so a wrong one
+// ends [Bot.Run] instead.
+func Dial(ctx context.Context, config SlackConfig) (*Workspace, error) {
+	if err := checkTokens(config); err != nil {
+		return nil, err
+	}
+	w := newWorkspace(config)
+	err := w.insist(ctx, "auth.test", func() (err error) {
+		w.self, err = w.api.AuthTestContext(ctx)
+		return err
+	})
+	switch {
+	case code(err) != "" && !unavailable(err):
+		err = fmt.Errorf("SLACK_BOT_TOKEN was refused (%w): %s", err, botTokenFix)
+	case err != nil:
+		err = fmt.Errorf("cannot reach Slack: %w; check the network, and SLACK_API_URL if it is set", err)
+	default:
+		err = checkScopes(w.self.Header.Get("X-OAuth-Scopes"))
+	}
+	if err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+func newWorkspace(config SlackConfig) *Workspace {
+	config.APIURL = strings.TrimRight(cmp.Or(config.APIURL, slack.APIURL), "/") + "/"
+	config.Backoff, config.Silence = cmp.Or(config.Backoff, 250*time.Millisecond), cmp.Or(config.Silence, 30*time.Second)
+	if config.Now == nil {
+		config.Now = time.Now
+	}
+	client := &http.Client{Timeout: 10 * time.Minute, Transport: &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		DialContext:           (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout:   10 * time.Second,
+		ResponseHeaderTimeout: 30 * time.Second,
+		ForceAttemptHTTP2:     true,
+		HTTP2:                 &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+		MaxIdleConnsPerHost:   callsAtOnce,
+		IdleConnTimeout:       time.Minute,
+	}}
+	return &Workspace{
+		pacer: newPacer(config.Backoff), config: config, http: client,
+		api: slack.New(config.BotToken, slack.OptionAppLevelToken(config.AppToken), slack.OptionAPIURL(config.APIURL), slack.OptionHTTPClient(client)),
+
+		people:   newCache[work.Person](time.Minute, config.Now),
+		channels: newCache[*slack.Channel](30*time.Second, config.Now),
+		rooms:    newCache[[]string](3*time.Second, config.Now),
+		dms:      newCache[string](time.Hour, config.Now),
+		admins:   newCache[[]work.Person](10*time.Minute, config.Now),
+	}
+}
+
+// Name returns the workspace's name.
+func (w *Workspace) Name() string { return w.self.Team }
+
+// Close drops the connections that are kept for later calls.
+func (w *Workspace) Close() { w.http.CloseIdleConnections() }
+
+const (
+	botTokenFix = "open your app at https://api.slack.com/apps, and copy the Bot User OAuth Token (xoxb-…) from OAuth & Permissions"
+	appTokenFix = "open your app at https://api.slack.com/apps, and under Basic Information make an App-Level Token (xapp-…) with the scope connections:write"
+)
+
+func checkTokens(c SlackConfig) error {
+	switch {
+	case c.BotToken == "":
+		return fmt.Errorf("SLACK_BOT_TOKEN is not set: %s", botTokenFix)
+	case c.AppToken == "":
+		return fmt.Errorf("SLACK_APP_TOKEN is not set: %s", appTokenFix)
+	case strings.HasPrefix(c.BotToken, "xapp-") && strings.HasPrefix(c.AppToken, "xoxb-"):
+		return fmt.Errorf("SLACK_BOT_TOKEN and SLACK_APP_TOKEN are swapped: the first starts with xoxb-, the second with xapp-")
+	case !strings.HasPrefix(c.BotToken, "xoxb-"):
+		return fmt.Errorf("SLACK_BOT_TOKEN does not start with xoxb-: %s", botTokenFix)
+	case !strings.HasPrefix(c.AppToken, "xapp-"):
+		return fmt.Errorf("SLACK_APP_TOKEN does not start with xapp-: %s", appTokenFix)
+	}
+	return nil
+}
+
+// checkScopes compares the granted scopes, if Slack lists them, with the manifest's.
+func checkScopes(header string) error {
+	granted := strings.Fields(strings.ReplaceAll(header, ",", " "))
+	missing := slices.DeleteFunc(deskforce.BotScopes(), func(scope string) bool { return slices.Contains(granted, scope) })
+	if len(granted) == 0 || len(missing) == 0 {
+		return nil
+	}
+	return fmt.Errorf("SLACK_BOT_TOKEN lacks the scopes %s: paste manifest.yaml into your app's App Manifest page at https://api.slack.com/apps, and reinstall the app",
+		strings.Join(missing, ", "))
+}
