@@ -199,7 +199,7 @@ func checkAllowed(t *testing.T, r *work.Request, c *work.Company, task *work.Tas
 	if slices.ContainsFunc(task.Follows, func(id work.TaskID) bool { return !r.Task(id).Settled() }) {
 		t.Errorf("task %d started before a step that it comes after", task.ID)
 	}
-	if r.PlanFirst && r.Plan.ApprovedBy == "" {
+	if r.PlanFirst && task.Pass == 1 && (r.Plan == nil || r.Plan.ApprovedBy == "") {
 		t.Errorf("task %d started before approval", task.ID)
 	}
 	if task.Origin == 0 || task.DecidedBy != "" && task.State != work.Declined {

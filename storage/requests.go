@@ -83,7 +83,7 @@ func (q Queries) EarlierInProject(r *work.Request, limit int) (earlier []*work.R
 }
 
 // EarlierWork returns the tasks of the project's other requests that r must not
-// repeat. Runs of r's own template do not count.
+// repeat. Runs of r's own template do not count, nor does work that r may not know of.
 func (q Queries) EarlierWork(r *work.Request) ([]work.Wording, error) {
 	if r.Project == "" {
 		return nil, nil
@@ -92,7 +92,9 @@ func (q Queries) EarlierWork(r *work.Request) ([]work.Wording, error) {
 		r.Project, r.ID, r.Template)
 	var wordings []work.Wording
 	for _, e := range earlier {
-		wordings = append(wordings, e.Wordings()...)
+		if e.Room.UsableIn(r.Room) {
+			wordings = append(wordings, e.Wordings()...)
+		}
 	}
 	return wordings, err
 }

@@ -67,7 +67,7 @@ func (s *sitting) briefOffice(ctx context.Context, me work.EmployeeID, t *work.T
 	if b.Findings, _, err = s.Findings(s.r, s.draft); err != nil {
 		return nil, err
 	}
-	b.Findings = slices.DeleteFunc(slices.Clone(b.Findings), b.awaited)
+	b.Findings = slices.DeleteFunc(b.Findings, b.awaited)
 	if b.MoreFindings = max(len(b.Findings)-findingsShown, 0); b.MoreFindings > 0 {
 		b.Findings = b.Findings[:findingsShown]
 	}
@@ -92,8 +92,10 @@ func (s *sitting) brief(ctx context.Context, me work.EmployeeID, t *work.Task, k
 			return nil, err
 		}
 		b.OlderEarlier -= len(b.Earlier)
-		// A project may be used from a private conversation, whose words stay there.
-		b.Earlier = slices.DeleteFunc(b.Earlier, func(e *work.Request) bool { return !e.Room.UsableIn(s.r.Room) })
+		// A private conversation's words stay there, and a schedule's runs all ask the same.
+		b.Earlier = slices.DeleteFunc(b.Earlier, func(e *work.Request) bool {
+			return !e.Room.UsableIn(s.r.Room) || s.r.Scheduled && e.Template == s.r.Template && len(b.Undone(e))+len(b.Changes(e)) == 0
+		})
 	}
 	if s.r.Scheduled {
 		if b.LastRun, err = s.DB.LastRun(s.r); err != nil {
@@ -141,6 +143,7 @@ func (s *sitting) showFiles(b *briefing, attached []string) error {
 			needed = append(needed, f.Path)
 		case landed[f.Path] != 0 && !work.IsProse(f.Path):
 			code = append(code, f.Path)
+		case s.r.Scheduled && work.IsProse(f.Path): // earlier reports, of which the last is quoted
 		case landed[f.Path] == 0 && (len(files) <= filesListed || !strings.Contains(f.Path, "/")):
 			older = append(older, f.Path)
 		}

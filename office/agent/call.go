@@ -68,6 +68,8 @@ func (s *sitting) try(ctx context.Context, p purchase) (bought bool, wake <-chan
 	case slots <- struct{}{}:
 		defer func() { <-slots }()
 	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
 		return false, nil, ctx.Err()
 	}
 	call := work.Call{Request: s.r.ID, Round: s.round.ID, Kind: p.kind, Employee: p.employee, Model: p.request.Model, Began: s.Now()}

@@ -167,8 +167,8 @@ func (s *sitting) rebase(landing project.Landing) (result, error) {
 		return result{}, err
 	}
 	text, err := s.prompts.render("conflict.md", struct {
-		Paths []string
-		Shown []excerpt
-	}{landing.Conflicts, shown})
+		Paths, Blocked []string
+		Shown          []excerpt
+	}{landing.Conflicts, landing.Blocked, shown})
 	return news("%s", text), err
 }

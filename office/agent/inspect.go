@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"deskforce/office/check"
@@ -14,6 +15,7 @@ import (
 // request, and how many older findings there are besides.
 func (a *Agent) Findings(r *work.Request, files *project.Draft) (fresh []work.Finding, older int, err error) {
 	all, err := a.Checker.Fit(files)
+	all = slices.DeleteFunc(slices.Clone(all), func(f work.Finding) bool { return r.ClientsOwn(f.File) })
 	if err != nil || len(all) == 0 || r.Base == "" {
 		return all, 0, err
 	}

@@ -74,13 +74,12 @@ func (e *Engine) deliver(ctx context.Context, r *work.Request, d *work.Delivery)
 		return nil, err
 	}
 	d.Project, d.Commit, d.Changed = r.Project, head, r.Changed(r.Pass.Number)
-	var made []string // all but the client's own files, unless the team changed them
-	everChanged := r.Changed(1)
+	var made []string
 	for _, f := range files.Files() {
 		if d.FileCount++; len(d.Files) < listedFiles {
 			d.Files = append(d.Files, f.Path)
 		}
-		if !r.Attached(f.Path) || slices.Contains(everChanged, f.Path) {
+		if !r.ClientsOwn(f.Path) {
 			made = append(made, f.Path)
 		}
 	}

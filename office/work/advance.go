@@ -41,7 +41,7 @@ func (r *Request) closeTasks() {
 			t.FollowedUp = true
 			r.addRound(FollowUpRound, t)
 		default:
-			t.State = Done
+			t.State, t.Vacant = Done, false
 		}
 	}
 }

@@ -178,3 +178,8 @@ func (r *Request) Unsaved() bool {
 func (r *Request) Attached(path string) bool {
 	return slices.ContainsFunc(r.Attachments, func(a Attachment) bool { return Fold(a.Path) == Fold(path) })
 }
+
+// ClientsOwn reports whether a file is an attachment that the team has not changed.
+func (r *Request) ClientsOwn(path string) bool {
+	return r.Attached(path) && !slices.Contains(r.Changed(1), path)
+}
