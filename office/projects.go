@@ -116,31 +116,30 @@ func (o *Office) NewProject(a Actor, room work.Room, name, address string) (*wor
 }
 
 // Push sends a request's own branch to the repository that its project was added
-// from. It returns the branch, and the page that opens a pull request for it, if
-// the host is one that is known to have such a page.
-func (o *Office) Push(ctx context.Context, a Actor, id work.RequestID) (branch, link string, err error) {
+// from. It says so in the thread, with the page that opens a pull request if the
+// host is known to have one.
+func (o *Office) Push(ctx context.Context, a Actor, id work.RequestID) error {
 	r, err := o.Request(a, Decide, id)
 	switch {
 	case err != nil:
-		return "", "", err
+		return err
 	case r.Branch == "":
-		return "", "", work.Refuse("This request has no branch to push: its project was not added from a repository.")
+		return work.Refuse("This request has no branch to push: its project was not added from a repository.")
 	case r.Active():
-		return "", "", work.Refuse("The team is changing this branch. Push it from the next report.")
+		return work.Refuse("The team is changing this branch. Push it from the next report.")
 	}
 	p, err := o.db.Project(r.Project)
 	if err != nil {
-		return "", "", err
+		return err
 	}
 	if err := o.config.Projects.Push(ctx, p.Name, r.Branch); err != nil {
-		return "", "", refuseGit("The branch was not pushed", err)
+		return refuseGit("The branch was not pushed", err)
 	}
-	link = project.PullRequestURL(p.Remote, r.Branch)
 	text := fmt.Sprintf("pushed the branch %s.", r.Branch)
-	if link != "" {
+	if link := project.PullRequestURL(p.Remote, r.Branch); link != "" {
 		text += " Open a pull request: " + link
 	}
-	return r.Branch, link, o.write(a, func(tx *storage.Tx) error {
+	return o.write(a, func(tx *storage.Tx) error {
 		return tx.Notify(work.Notice{Request: id, Text: &work.TextNotice{By: a.Name, Text: text}})
 	})
 }

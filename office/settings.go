@@ -1,9 +1,11 @@
 package office
 
 import (
+	"errors"
 	"slices"
 
 	"deskforce/office/engine"
+	"deskforce/office/ledger"
 	"deskforce/office/model"
 	"deskforce/office/work"
 	"deskforce/storage"
@@ -41,7 +43,7 @@ func (o *Office) Admit(a Actor, allow bool, people []work.Person) error {
 	return o.manage(a, func(c *work.Company) error {
 		s := &c.Settings
 		for _, p := range people {
-			if err := o.CheckAdmission(allow, p); err != nil {
+			if err := o.checkAdmission(allow, p); err != nil {
 				return err
 			}
 			same := func(id string) bool { return id == p.ID }
@@ -56,8 +58,8 @@ func (o *Office) Admit(a Actor, allow bool, people []work.Person) error {
 	}, nil)
 }
 
-// CheckAdmission refuses to allow, or to deny, someone on whom that would have no effect.
-func (o *Office) CheckAdmission(allow bool, p work.Person) error {
+// checkAdmission refuses to allow, or to deny, someone on whom that would have no effect.
+func (o *Office) checkAdmission(allow bool, p work.Person) error {
 	switch {
 	case allow && p.Outsider:
 		return work.RefuseField("people", "%s is not a member of this organisation, and so cannot be a client.", p.Name)
@@ -90,7 +92,14 @@ func (o *Office) DefaultModel() string { return o.db.Company().ModelOf(0, o.conf
 // why not and how to get a sandbox.
 func (o *Office) Sandbox() error { return o.config.Checker.Sandbox() }
 
-// Greet tells the admins what to try first, once in the life of the office.
+// PriceOf returns what a model is charged at, and whether that is only assumed.
+func (o *Office) PriceOf(name string) (price work.Price, assumed bool) {
+	spec := ledger.Spec(o.db.Company(), name)
+	return work.Price{Input: spec.Input, Output: spec.Output}, spec.Assumed
+}
+
+// Greet says what to try first, once in the life of the office: to the admins
+// that the configuration names, or else to the workspace's own.
 func (o *Office) Greet(greeting string) error {
 	if o.db.Company().Greeted {
 		return nil
@@ -98,9 +107,13 @@ func (o *Office) Greet(greeting string) error {
 	return o.db.Write(func(tx *storage.Tx) error {
 		c := tx.Company().Clone()
 		c.Greeted = true
-		if err := tx.SaveCompany(c); err != nil {
-			return err
+		err, text := tx.SaveCompany(c), &work.TextNotice{Text: greeting}
+		if len(o.config.Admins) == 0 {
+			return errors.Join(err, tx.Notify(work.Notice{Admins: true, Text: text}))
 		}
-		return tx.Notify(work.Notice{Admins: true, Text: &work.TextNotice{Text: greeting}})
+		for _, admin := range o.config.Admins {
+			err = errors.Join(err, tx.Notify(work.Notice{Person: admin, Text: text}))
+		}
+		return err
 	})
 }

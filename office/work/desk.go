@@ -10,7 +10,7 @@ const (
 	MaxNameLength         = 40 // of an employee or a role
 	MaxTemplateNameLength = 60
 	MaxInstructionsLength = 20_000
-	MaxHandbookLength     = 60_000
+	MaxHandbookLength     = 40_000
 	MaxRoles              = 90 // so that one menu holds them all
 	MaxRank               = 99
 )

@@ -1,0 +1,134 @@
+package bot
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"sync"
+
+	"deskforce/bot/picture"
+	"deskforce/office/agent"
+	"deskforce/office/work"
+)
+
+const (
+	// pictureBeats is the least time between two uploads of the floorplan, in beats of Home.
+	pictureBeats = 30
+	// picturesKept bounds the uploads that are remembered for use again.
+	picturesKept = 64
+)
+
+// A fingerprint stands for a value, so that an unchanged one is not drawn or sent again.
+type fingerprint [sha256.Size]byte
+
+func fingerprintOf(value any) fingerprint {
+	data, _ := json.Marshal(value) // it is plain data
+	return sha256.Sum256(data)
+}
+
+// A floorplan keeps the picture on Home up to date, in the background. Pictures
+// are known by what they show, so an office that comes back to rest uploads nothing.
+type floorplan struct {
+	*desk
+	artist   *crew[string]
+	uploaded map[fingerprint]string // the artist's own; "" for one that Slack would not take
+
+	mu      sync.Mutex
+	current string // the id of the file to show, if there is one
+
+	drawing sync.Mutex
+	drawn   fingerprint
+	png     []byte
+}
+
+func newFloorplan(d *desk) *floorplan {
+	f := &floorplan{desk: d, uploaded: map[fingerprint]string{}}
+	f.artist = newCrew(d.Bot, "floorplan", 0, f.update)
+	return f
+}
+
+// floorOf returns what the picture shows.
+func floorOf(c *work.Company, presences map[work.EmployeeID]work.Presence) (plan picture.Plan) {
+	states := map[work.Pose]picture.State{work.AtWork: picture.Working, work.OnHold: picture.Waiting, work.InMeeting: picture.Meeting}
+	for _, seat := range c.Seats() {
+		desk := picture.Desk{Role: c.Role(seat.Role).Name}
+		if e, p := c.Employee(seat.Employee), presences[seat.Employee]; !e.Gone {
+			desk.Person = &picture.Person{ID: int64(e.ID), Name: e.Name, Role: c.Role(e.Role).Name, State: states[p.Pose], Task: p.Task, More: max(p.Tasks-1, 0)}
+		}
+		plan.Desks = append(plan.Desks, desk)
+	}
+	return plan
+}
+
+// draw returns a plan as a file. The last one is kept.
+func (f *floorplan) draw(plan picture.Plan) (work.Upload, error) {
+	f.drawing.Lock()
+	defer f.drawing.Unlock()
+	if shows := fingerprintOf(plan); shows != f.drawn {
+		png, err := picture.Floor(plan)
+		if err != nil {
+			return work.Upload{}, err
+		}
+		f.drawn, f.png = shows, png
+	}
+	return work.Upload{Name: "floorplan.png", Data: f.png}, nil
+}
+
+func (f *floorplan) file() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.current
+}
+
+// update finds or makes the picture of the office as it is. While nobody is
+// likely to be looking it makes none, and Home goes without until it is opened.
+func (f *floorplan) update(ctx context.Context, _ string) error {
+	presences, err := f.office.Presences()
+	if err != nil {
+		return err
+	}
+	plan := floorOf(f.db.Company(), presences)
+	shows := fingerprintOf(plan)
+	id, known := f.uploaded[shows]
+	if known || !f.homes.watched() {
+		f.hang(id)
+		return nil
+	}
+	if id, err = f.upload(ctx, plan); refused(err) {
+		f.log.Warn("Slack would not take the floorplan, so Home goes without", "error", err)
+	} else if err != nil {
+		return err
+	}
+	if len(f.uploaded) >= picturesKept {
+		clear(f.uploaded)
+	}
+	f.uploaded[shows] = id
+	f.hang(id)
+	return agent.Sleep(ctx, pictureBeats*f.homes.beat)
+}
+
+func (f *floorplan) upload(ctx context.Context, plan picture.Plan) (id string, err error) {
+	file, err := f.draw(plan)
+	if err != nil {
+		return "", err
+	}
+	ids, err := f.slack.stage(ctx, []work.Upload{file})
+	if err != nil {
+		return "", err
+	}
+	if err := f.slack.share(ctx, place{}, "", ids); err != nil {
+		return "", err
+	}
+	return ids[0], nil
+}
+
+// hang makes a file the one that Home shows.
+func (f *floorplan) hang(id string) {
+	f.mu.Lock()
+	changed := f.current != id
+	f.current = id
+	f.mu.Unlock()
+	if changed {
+		f.homes.rounds.wake("")
+	}
+}

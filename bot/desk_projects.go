@@ -1,0 +1,129 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+
+	"deskforce/bot/typed"
+	"deskforce/bot/view"
+	"deskforce/office"
+	"deskforce/office/work"
+)
+
+func (d *desk) routeProjects() {
+	list[typed.Projects](d, view.ShowProjects, d.projects)
+	d.page(view.ShowFiles, d.files)
+	d.button(view.Download, d.download)
+
+	onCommand(d.Bot, func(ctx context.Context, in *input, c typed.History) error {
+		if c.Project == "" {
+			return d.show(ctx, in, d.projects, view.Ref{})
+		}
+		return d.show(ctx, in, d.history, view.Ref{Name: c.Project})
+	})
+	d.page(view.History, d.history)
+	d.button(view.Diff, d.diff)
+	d.button(view.Undo, d.undo)
+
+	onCommand(d.Bot, d.addProjectCommand)
+	d.onClick(view.AddProject, func(ctx context.Context, in *input) error {
+		return d.addProjectCommand(ctx, in, typed.AddProject{Name: in.Ref.Name})
+	})
+	d.onForm(view.AddProject, func(ctx context.Context, in *input) error {
+		return d.addProject(ctx, in, in.Values.Text("channel"), in.Values.Text("name"), in.Values.Text("address"))
+	})
+	d.onClick(view.Push, func(ctx context.Context, in *input) error { return d.office.Push(ctx, in.actor, in.Ref.Request) })
+}
+
+func (d *desk) projects(a office.Actor, ref view.Ref) (view.Screen, error) {
+	projects, err := d.office.Projects(a, ref.Number)
+	return view.ProjectsScreen(projects, d.office.IsAdmin(a.Person)), err
+}
+
+func (d *desk) files(a office.Actor, ref view.Ref) (view.Screen, error) {
+	files, err := d.office.Files(a, ref.Name, ref.Number)
+	return view.FilesScreen(ref.Name, files), err
+}
+
+func (d *desk) download(ctx context.Context, in *input) error {
+	archive, err := d.office.Download(in.actor, in.Ref.Name)
+	if err != nil {
+		return err
+	}
+	if err := d.sendPrivately(ctx, in, "The files of "+view.Line(in.Ref.Name, 200)+", as they are now.", archive); err != nil {
+		return err
+	}
+	return d.done(ctx, in, view.Line(archive.Name, 200)+" is in your DM with Deskforce.", d.files, in.Ref)
+}
+
+func milestoneOf(ref view.Ref) work.Milestone {
+	if ref.Number == 0 {
+		return work.Milestone{}
+	}
+	return work.Milestone{Request: ref.Request, Task: work.TaskID(ref.Number)}
+}
+
+func (d *desk) history(a office.Actor, ref view.Ref) (view.Screen, error) {
+	if ref.Name == "" {
+		return view.Screen{}, work.Refuse("This request changed no files, so it has no history.")
+	}
+	h, err := d.office.History(a, ref.Name, milestoneOf(ref))
+	return view.HistoryScreen(h), err
+}
+
+func (d *desk) diff(ctx context.Context, in *input) error {
+	title, diff, err := d.office.Diff(in.actor, milestoneOf(in.Ref))
+	if err != nil {
+		return err
+	}
+	if err := present(ctx, in, view.DiffScreen(in.Ref.Name, title, diff)); err != nil || len(diff) <= view.DiffBytes {
+		return err
+	}
+	file := work.Upload{Name: fmt.Sprintf("%s-%d-%d.diff", in.Ref.Name, in.Ref.Request, in.Ref.Number), Data: []byte(diff)}
+	return d.sendPrivately(ctx, in, "What “"+view.Line(title, 300)+"” changed.", file)
+}
+
+func (d *desk) undo(ctx context.Context, in *input) error {
+	title, err := d.office.Undo(ctx, in.actor, milestoneOf(in.Ref))
+	if err != nil {
+		return err
+	}
+	return d.done(ctx, in, "Undid “"+view.Line(title, 300)+"” in a new commit. Later work is kept.", d.history, view.Ref{Name: in.Ref.Name})
+}
+
+func (d *desk) addProjectCommand(ctx context.Context, in *input, c typed.AddProject) error {
+	if _, err := d.office.Company(in.actor, office.Manage); err != nil {
+		return err
+	}
+	if c.Name == "" || c.URL == "" {
+		return ask(ctx, in, view.ProjectForm(c.Name, c.URL, channelOf(in)), view.Ref{Name: work.Headline(c.Name, 100)})
+	}
+	return d.addProject(ctx, in, in.Channel, c.Name, c.URL)
+}
+
+// addProject checks what it can at once, and lets a form close before the clone,
+// which may take minutes.
+func (d *desk) addProject(ctx context.Context, in *input, channel, name, address string) error {
+	room, err := in.room(ctx, channel)
+	if err != nil {
+		return err
+	}
+	if _, err := d.office.NewProject(in.actor, room, name, address); err != nil {
+		return err
+	}
+	clone := func() error {
+		p, err := d.office.AddProject(ctx, in.actor, room, name, address)
+		if err != nil {
+			return err
+		}
+		note := fmt.Sprintf("Added *%s*. Each request in it works on a branch of its own, which is pushed only when you press Push.", view.Line(p.Name, 200))
+		if room.Private {
+			note += " It can be used only in " + view.RoomName(room) + "."
+		}
+		return in.show(ctx, view.Prompt(note, view.Primary("Continue project", view.Assign, view.Ref{Name: p.Name})))
+	}
+	if in.submission.later(clone) {
+		return nil
+	}
+	return clone()
+}

@@ -1,0 +1,229 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"deskforce/bot/typed"
+	"deskforce/bot/view"
+	"deskforce/office"
+	"deskforce/office/schedule"
+	"deskforce/office/work"
+)
+
+func (d *desk) routeTemplates() {
+	list[typed.Templates](d, view.ShowTemplates, d.templates)
+	onCommand(d.Bot, d.scheduleCommand)
+	d.onClick(view.SaveTemplate, d.templateFromRequest)
+	d.button(view.EditTemplate, d.editTemplate)
+	d.onForm(view.EditTemplate, d.submitTemplate)
+	d.button(view.DeleteTemplate, d.deleteTemplate)
+	onCommand(d.Bot, d.runCommand)
+	d.button(view.RunTemplate, d.runButton)
+	d.button(view.TrialRun, d.trialRun)
+	onCommand(d.Bot, d.digestCommand)
+}
+
+func (d *desk) templates(a office.Actor, ref view.Ref) (view.Screen, error) {
+	templates, err := d.office.Templates(a, ref.Number)
+	return view.TemplatesScreen(templates, a.ID, d.office.IsAdmin(a.Person)), err
+}
+
+func (d *desk) scheduleCommand(ctx context.Context, in *input, c typed.Schedule) error {
+	var planFirst *bool
+	if c.Plan != typed.PlanDefault {
+		planFirst = new(c.Plan == typed.PlanFirst)
+	}
+	if c.Request.Words == "" {
+		owner, _ := d.db.Company().Named(c.To) // with none, the form asks
+		return d.askTemplate(ctx, in, view.Ref{Name: c.Line}, &work.Template{
+			Room: work.Room{ID: channelOf(in)}, Schedule: work.Schedule{Line: c.Line},
+			Owner: owner.ID, PlanFirst: planFirst, Budget: c.Budget, Project: work.Headline(c.Project, 200),
+		})
+	}
+	room, err := in.room(ctx, in.Channel)
+	if err != nil {
+		return err
+	}
+	return d.saveTemplate(ctx, in, office.Recipe{Line: c.Line, Order: office.Order{
+		Message: in.words(ctx, c.Request), Room: room, To: c.To, PlanFirst: planFirst, Budget: c.Budget, Project: c.Project,
+	}})
+}
+
+func (d *desk) templateFromRequest(ctx context.Context, in *input) error {
+	r, err := d.office.Request(in.actor, office.Use, in.Ref.Request)
+	if err != nil {
+		return err
+	}
+	t := &work.Template{Room: r.Room, Text: r.Text, Channels: r.Channels, Owner: r.Owner(), PlanFirst: &r.PlanFirst, Budget: r.Budget}
+	if r.Branch != "" { // work on a repository makes no sense in a folder of its own
+		t.Project = r.Project
+	}
+	return d.askTemplate(ctx, in, view.Ref{Request: r.ID}, t)
+}
+
+func (d *desk) editTemplate(ctx context.Context, in *input) (err error) {
+	t := &work.Template{Room: work.Room{ID: channelOf(in)}, Schedule: work.Schedule{Line: in.Ref.Name}}
+	if in.Ref.Number != 0 {
+		if t, err = d.office.Template(in.actor, office.Decide, work.TemplateID(in.Ref.Number)); err != nil {
+			return err
+		}
+	}
+	return d.askTemplate(ctx, in, in.Ref, t)
+}
+
+func (d *desk) askTemplate(ctx context.Context, in *input, ref view.Ref, t *work.Template) error {
+	c, err := d.office.Company(in.actor, office.Use)
+	if err != nil {
+		return err
+	}
+	return ask(ctx, in, view.TemplateForm(t, c, ref), ref)
+}
+
+func (d *desk) submitTemplate(ctx context.Context, in *input) (err error) {
+	var line string
+	if when := in.Values.Text("when"); when != "" {
+		if line, err = schedule.Parse(when); err != nil {
+			return mistake("when", err)
+		}
+	}
+	id := work.TemplateID(in.Ref.Number)
+	if id != 0 {
+		if t, err := d.office.Template(in.actor, office.Decide, id); err != nil {
+			return err
+		} else if t.Digest {
+			return d.scheduleDigest(ctx, in, t.Room, line)
+		}
+	}
+	order, err := d.templateOrder(ctx, in)
+	if err != nil {
+		return err
+	}
+	order.Template = id
+	return d.saveTemplate(ctx, in, office.Recipe{Order: order, Name: in.Values.Text("name"), Line: line, Origin: in.Ref.Request})
+}
+
+// templateOrder reads the request and its options from a template's form.
+func (d *desk) templateOrder(ctx context.Context, in *input) (order office.Order, err error) {
+	v := in.Values
+	if order.Room, err = in.room(ctx, v.Text("channel")); err != nil {
+		return order, err
+	}
+	order.Message, order.Project = in.words(ctx, typed.Text{Words: v.Text("request"), Channels: v["reads"]}), v.Text("project")
+	if plan := v.Text("plan"); plan == view.PlanAlways || plan == view.PlanNever {
+		order.PlanFirst = new(plan == view.PlanAlways)
+	}
+	if v.Text("employee") != "" {
+		owner, err := v.Employee("employee", d.db.Company())
+		if err != nil {
+			return order, err
+		}
+		order.To = owner.Name
+	}
+	order.Budget, err = in.money("budget")
+	return order, err
+}
+
+func (d *desk) saveTemplate(ctx context.Context, in *input, recipe office.Recipe) error {
+	t, err := d.office.SaveTemplate(in.actor, recipe)
+	if err != nil {
+		return err
+	}
+	return d.saved(ctx, in, t)
+}
+
+// saved confirms a template, with its schedule's next runs and likely cost.
+func (d *desk) saved(ctx context.Context, in *input, t *work.Template) (err error) {
+	var forecast work.Forecast
+	if t.Schedule.Live() {
+		if forecast, err = d.office.Forecast(t); err != nil {
+			return err
+		}
+	}
+	return present(ctx, in, view.SavedTemplate(t, forecast))
+}
+
+func (d *desk) deleteTemplate(ctx context.Context, in *input) error {
+	t, err := d.office.DeleteTemplate(in.actor, work.TemplateID(in.Ref.Number))
+	if err != nil {
+		return err
+	}
+	return d.done(ctx, in, "Deleted “"+view.Line(t.Name, 250)+"”.", d.templates, listPage(in))
+}
+
+func (d *desk) runCommand(ctx context.Context, in *input, c typed.Run) error {
+	if c.Template == "" {
+		return d.show(ctx, in, d.templates, view.Ref{})
+	}
+	room, err := in.room(ctx, in.Channel)
+	if err != nil {
+		return err
+	}
+	t, err := d.office.TemplateNamed(in.actor, c.Template, room)
+	if err != nil {
+		return err
+	}
+	return d.runTemplate(ctx, in, t, room)
+}
+
+// runButton runs a template where it was clicked, or if it cannot be used there
+// or that was on Home, where it belongs.
+func (d *desk) runButton(ctx context.Context, in *input) error {
+	t, err := d.office.Template(in.actor, office.Use, work.TemplateID(in.Ref.Number))
+	if err != nil {
+		return err
+	}
+	room, err := in.room(ctx, cmp.Or(in.Channel, t.Room.ID))
+	if err == nil && !t.Room.UsableIn(room) {
+		room, err = in.room(ctx, t.Room.ID)
+	}
+	if err != nil {
+		return err
+	}
+	return d.runTemplate(ctx, in, t, room)
+}
+
+func (d *desk) runTemplate(ctx context.Context, in *input, t *work.Template, room work.Room) error {
+	order, err := d.office.OrderFrom(t, room)
+	if err != nil {
+		return err
+	}
+	if _, err := d.office.Assign(in.actor, order, nil); err != nil {
+		return err
+	}
+	return d.done(ctx, in, fmt.Sprintf("Started “%s”. Its board is in %s.", view.Line(t.Name, 250), view.RoomName(room)), d.templates, listPage(in))
+}
+
+func (d *desk) trialRun(ctx context.Context, in *input) error {
+	t, err := d.office.TrialRun(in.actor, work.TemplateID(in.Ref.Number))
+	if err != nil {
+		return err
+	}
+	return d.done(ctx, in, fmt.Sprintf("“%s” is running now, and will report in %s.", view.Line(t.Name, 250), view.RoomName(t.Room)), d.templates, listPage(in))
+}
+
+func (d *desk) digestCommand(ctx context.Context, in *input, c typed.Digest) error {
+	room, err := in.room(ctx, in.Channel)
+	if err != nil {
+		return err
+	}
+	if c.Off || c.Line != "" {
+		return d.scheduleDigest(ctx, in, room, c.Line)
+	}
+	if err := d.office.PostDigest(in.actor, room); err != nil || room.ID == in.Channel {
+		return err
+	}
+	return in.tell(ctx, "The digest is in "+view.RoomName(room)+".")
+}
+
+func (d *desk) scheduleDigest(ctx context.Context, in *input, room work.Room, line string) error {
+	t, err := d.office.ScheduleDigest(in.actor, room, line)
+	switch {
+	case err != nil:
+		return err
+	case line == "":
+		return d.done(ctx, in, "The digest in "+view.RoomName(room)+" is off.", d.templates, view.Ref{})
+	}
+	return d.saved(ctx, in, t)
+}

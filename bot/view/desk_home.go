@@ -1,0 +1,174 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	"deskforce/office/work"
+)
+
+// waitsShown is how many of one request's waits a list shows.
+const waitsShown = 2
+
+// A Desk is what one person's Home tab and status are drawn from.
+type Desk struct {
+	work.Agenda
+	Company *work.Company
+	Links   map[work.RequestID]string // to each request's thread
+}
+
+// StatusScreen shows what waits on a person, and then what is running.
+func StatusScreen(d Desk) Screen {
+	s := Screen{Title: "Status"}
+	if d.Paused {
+		s.add(pausedBanner(d.Admin))
+	}
+	s.add(Section("*Waiting on you*"))
+	s.add(d.waiting()...)
+	s.add(slack.NewDividerBlock(), Section("*Running*"))
+	s.add(d.running()...)
+	return s
+}
+
+// Home is a client's Home tab. Picture is the id of the floorplan's file, if there is one.
+func Home(d Desk, floor map[work.EmployeeID]work.Presence, picture string) slack.HomeTabViewRequest {
+	var s Screen
+	s.row(
+		Primary("Assign", Assign, Ref{}), Button("Team", ShowTeam, Ref{}), Button("Roles", ShowRoles, Ref{}),
+		Button("Knowledge", ShowKnowledge, Ref{}), Button("Projects", ShowProjects, Ref{}),
+		Button("Templates", ShowTemplates, Ref{}), Button("Settings", ShowSettings, Ref{}),
+	)
+	if d.Paused {
+		s.add(pausedBanner(d.Admin))
+	}
+	s.add(heading("Waiting on you"))
+	s.add(d.waiting()...)
+	s.add(heading("Running"))
+	s.add(d.running()...)
+	s.add(heading("On the floor"), Section(whoIsWhere(d.Company, floor)))
+	if picture != "" {
+		s.add(slack.NewImageBlockSlackFile(&slack.SlackFileObject{ID: picture}, "The floorplan: desks by role, and the meeting room", "", nil))
+	}
+	s.add(heading("This month"), beside(spentOf(d.Spent, d.Cap), Button("Costs", ShowCosts, Ref{})))
+	s.add(beside("New here? Type `/deskforce assign` and what you need.", Button("Help", ShowHelp, Ref{})))
+	return slack.HomeTabViewRequest{Type: slack.VTHomeTab, Blocks: slack.Blocks{BlockSet: s.Blocks}}
+}
+
+// ClosedHome is the Home tab of someone who is no client: why, and whom to ask.
+func ClosedHome(why string, admins []work.Person) slack.HomeTabViewRequest {
+	var mentions []string
+	for _, p := range admins[:min(len(admins), 3)] {
+		mentions = append(mentions, Mention(p.ID))
+	}
+	return slack.HomeTabViewRequest{Type: slack.VTHomeTab, Blocks: slack.Blocks{BlockSet: []slack.Block{
+		heading("Deskforce"),
+		Section("A small company of AI employees that plans, works and reports in Slack."),
+		Section(fmt.Sprintf("%s Ask %s to let you in.", Inert(why), cmp.Or(strings.Join(mentions, " or "), "a workspace admin"))),
+	}}}
+}
+
+func pausedBanner(admin bool) slack.Block {
+	const text = ":double_vertical_bar: *The office is paused.* No model call starts until an admin resumes it."
+	if admin {
+		return beside(text, Primary("Resume", SetPaused, Ref{}))
+	}
+	return Section(text)
+}
+
+func spentOf(spent, limit work.Money) string {
+	const cells = 10
+	full := int(min(spent*cells/max(limit, 1), cells))
+	return fmt.Sprintf("*%s* of the %s cap\n%s%s", Money(spent), Money(limit), strings.Repeat("▰", full), strings.Repeat("▱", cells-full))
+}
+
+func (d Desk) waiting() []slack.Block {
+	if d.Waiting.Total == 0 {
+		return []slack.Block{Small("Nothing waits on you.")}
+	}
+	var blocks []slack.Block
+	for _, r := range d.Waiting.Items {
+		waits := slices.DeleteFunc(r.Waits(), func(w work.Wait) bool { return r.Client != d.Person && w.Kind != work.WaitCap })
+		title := Link(d.Links[r.ID], r.Title())
+		if more := len(waits) - waitsShown; more > 0 {
+			title = dotted(title, fmt.Sprintf("%d more in its thread", more))
+		}
+		blocks = append(blocks, Small(title))
+		for _, w := range waits[:min(len(waits), waitsShown)] {
+			blocks = append(blocks, Wait(r, w, d.Company)...)
+		}
+	}
+	return append(blocks, pager(d.Waiting, ShowStatus, func(page int) Ref { return Ref{Number: page, Other: d.Running.Number} })...)
+}
+
+func (d Desk) running() []slack.Block {
+	var blocks []slack.Block
+	for _, r := range d.Running.Items {
+		blocks = append(blocks, Section(fmt.Sprintf("*%s*\n%s", Link(d.Links[r.ID], r.Title()),
+			dotted(Who(d.Company.Badge(r.Owner())), progressOf(r), Money(r.Spent)+" of "+Money(r.Budget)))))
+	}
+	blocks = append(blocks, pager(d.Running, ShowStatus, func(page int) Ref { return Ref{Number: d.Waiting.Number, Other: page} })...)
+	switch {
+	case d.Elsewhere > 0:
+		blocks = append(blocks, Small(Count(d.Elsewhere, "request")+" in private conversations that you are not in."))
+	case d.Running.Total == 0 && d.Waiting.Total == 0:
+		blocks = append(blocks, Small("Nothing is running."))
+	case d.Running.Total == 0:
+		blocks = append(blocks, Small("Nothing else is running."))
+	}
+	return blocks
+}
+
+func progressOf(r *work.Request) string {
+	switch {
+	case r.Queued:
+		return "queued behind another request"
+	case len(r.Waits()) > 0:
+		return "waiting on " + Line(cmp.Or(r.ClientName, r.Client), 80)
+	case r.Stalled():
+		return "paused"
+	case r.Stage == work.Planning:
+		return "planning"
+	case len(r.Tasks) == 1:
+		return "working"
+	}
+	settled := 0
+	for _, t := range r.Tasks {
+		if t.Settled() {
+			settled++
+		}
+	}
+	return fmt.Sprintf("%d of %d tasks done", settled, len(r.Tasks))
+}
+
+// whoIsWhere says in words what the floorplan shows.
+func whoIsWhere(c *work.Company, floor map[work.EmployeeID]work.Presence) string {
+	names := map[work.Pose][]string{}
+	for _, e := range c.Staff() {
+		pose := floor[e.ID].Pose
+		names[pose] = append(names[pose], e.Name)
+	}
+	var lines []string
+	for _, group := range []struct {
+		pose  work.Pose
+		label string
+	}{{work.AtWork, "Working"}, {work.InMeeting, "In the meeting room"}, {work.OnHold, "Waiting on a client"}, {work.AtEase, "Free"}} {
+		if len(names[group.pose]) > 0 {
+			lines = append(lines, fmt.Sprintf("*%s:* %s", group.label, someOf(names[group.pose], 8)))
+		}
+	}
+	return cmp.Or(strings.Join(lines, "\n"), "Nobody works here yet.")
+}
+
+// FloorScreen goes with the floorplan, which is on its way to a room.
+func FloorScreen(c *work.Company, floor map[work.EmployeeID]work.Presence, to work.Room, admin bool) Screen {
+	s := Screen{Title: "The floor"}
+	s.add(Section(whoIsWhere(c, floor)), Small("The picture follows in "+RoomName(to)+"."))
+	if admin {
+		s.row(Button("Give a desk", GiveDesk, Ref{}))
+	}
+	return s
+}
