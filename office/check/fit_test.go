@@ -91,6 +91,14 @@ func TestFitSeesLargeAndBinaryFiles(t *testing.T) {
 	}
 }
 
+func TestFitGivesUpOnTextThatTrapsTheParser(t *testing.T) {
+	t.Parallel()
+	project := files{"trap.js": "E>{:z[3/{z<?d/K^u):B;F#", "app.js": "import { a } from './trap.js';"}
+	if found := findings(t, New(""), project.tree()); len(found) > 0 {
+		t.Errorf("got %v", found)
+	}
+}
+
 func TestFitReadsOnlyWhatChanged(t *testing.T) {
 	c, project := New(""), files{"index.html": `<a href="a.html">`, "a.html": "<p>A", "logo.png": "\x00"}
 	findings(t, c, project.tree())

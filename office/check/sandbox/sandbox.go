@@ -130,6 +130,7 @@ func (s *Sandbox) run(parent context.Context, bwrap string, job Job) (Result, er
 	cmd := exec.CommandContext(ctx, bwrap, s.arguments(job)...)
 	cmd.Env = []string{} // the job could read bubblewrap's own in /proc
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles, cmd.WaitDelay = output, output, job.Pipes, 2*time.Second
+	killAsGroup(cmd)
 	input, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()

@@ -4,16 +4,19 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"time"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
 	python "github.com/tree-sitter/tree-sitter-python/bindings/go"
 	typescript "github.com/tree-sitter/tree-sitter-typescript/bindings/go"
 )
 
-// Only the start of a longer program is parsed, and only the top of a deeper one.
+// Only the start of a longer program is parsed, and only the top of a deeper one. The time limit is there
+// because tree-sitter's recovery from a syntax error now and then never ends.
 const (
 	maxProgram = 1 << 20
 	maxDepth   = 400
+	maxTime    = 3 * time.Second
 )
 
 // A node is a tree-sitter node copied into Go, where walking costs no calls into C.
@@ -49,7 +52,11 @@ func parseTree(lang Language, content []byte) syntaxTree {
 	if err := parser.SetLanguage(sitter.NewLanguage(grammar)); err != nil {
 		panic(err) // go.mod pairs the library with a grammar that it cannot load
 	}
+	parser.SetTimeoutMicros(uint64(maxTime.Microseconds())) //nolint:staticcheck // its successor leaks memory on every call
 	tree := parser.Parse(content, nil)
+	if tree == nil {
+		return syntaxTree{root: &node{}, broken: true}
+	}
 	defer tree.Close()
 	c := copier{cursor: tree.Walk(), source: string(content), kinds: map[uint16]string{}, fields: map[uint16]string{}}
 	defer c.cursor.Close()

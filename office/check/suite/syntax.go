@@ -21,7 +21,7 @@ import (
 // These parsers run in the office itself, so they are kept from input that could exhaust its memory.
 const (
 	maxChecked = 16 << 20
-	maxScript  = 512 << 10
+	maxScript  = 128 << 10 // esbuild can take a few KiB of stack for each byte
 	maxNesting = 1000
 )
 
