@@ -207,13 +207,13 @@ func TestSteeringCannotBeFinishedPast(t *testing.T) {
 }
 
 func TestAnAttachmentCanBeEditedAndAnImageIsSeen(t *testing.T) {
-	g := newRig(t, turns{"Cora": {finishing(naming("letter"), editing("attachments/letter.txt", "teh", "the"))}}.script)
+	g := newRig(t, turns{"Cora": {finishing(naming("letter"), editing("attachments/letter.txt", "thw", "the"))}}.script)
 	png := append([]byte("\x89PNG\r\n\x1a\n"), make([]byte, 40)...)
 	g.report(g.order(office.Order{To: "Cora", PlanFirst: new(false), Message: office.Message{Text: "Fix the typos", Files: []work.Upload{
-		{Name: "letter.txt", Data: []byte("teh end\r\n")}, {Name: "logo.png", Data: png}, {Name: "prices.csv", Data: []byte("caf\xe9;3\n")}, {Name: ".env", Data: []byte("KEY=1")},
+		{Name: "letter.txt", Data: []byte("thw end\r\n")}, {Name: "logo.png", Data: png}, {Name: "prices.csv", Data: []byte("caf\xe9;3\n")}, {Name: ".env", Data: []byte("KEY=1")},
 	}}}))
 	calls := g.models.Calls()
-	g.has(calls[0].Text(), "teh end", "café;3", ".env could not be read")
+	g.has(calls[0].Text(), "thw end", "café;3", ".env could not be read")
 	if len(calls) != 1 || calls[0].Images() != 1 || g.file("letter", "attachments/letter.txt") != "the end\r\n" || g.file("letter", "attachments/logo.png") != string(png) {
 		t.Errorf("%d calls, %d images", len(calls), calls[0].Images())
 	}

@@ -42,9 +42,10 @@ func TestAFailedStepUndoesOnlyItself(t *testing.T) {
 				c := tx.Company().Clone()
 				c.Handbook += "x"
 				err := errors.Join(tx.SaveCompany(c), tx.Notify(work.Notice{}))
-				if i%3 == 1 {
+				switch i % 3 {
+				case 1:
 					panic("oops")
-				} else if i%3 == 2 {
+				case 2:
 					return errors.New("no")
 				}
 				return err

@@ -99,15 +99,15 @@ func (r *Request) Skip(id RoundID, c *Company) error {
 	}
 	r.notify(r.failureNotice(round, "Skipped.", c))
 	round.State, round.HandOffs = Dropped, nil
-	switch t := r.Task(round.Task); {
-	case round.Kind == PlanRound: // nothing may be built without a plan that was asked for
+	switch t := r.Task(round.Task); round.Kind {
+	case PlanRound: // nothing may be built without a plan that was asked for
 		t.State, r.Stage = Skipped, Working
-	case round.Kind == ChecksRound:
+	case ChecksRound:
 		r.Pass.Checked++
 		r.Pass.Checks = []CheckResult{{Name: "Syntax and tests", Verdict: NotRun, Reason: round.Problem}}
-	case round.Kind == ReportRound:
+	case ReportRound:
 		r.Stage = Cancelled
-	case round.Kind == t.Kind:
+	case t.Kind:
 		t.State = Skipped
 	}
 	return nil
