@@ -96,7 +96,7 @@ func ClientsScreen(settings work.Settings, page int) Screen {
 	named := settings.Allowed
 	if settings.Everyone {
 		named = slices.Concat(named, settings.Denied)
-		s.add(beside("*Every full member is a client.* Guests are only if you allow them by name.", Button("Stop", SetEveryone, Ref{})))
+		s.add(beside("*Every full member is a client.* A guest has to be allowed by name.", Button("Only those named", SetEveryone, Ref{})))
 	} else {
 		s.add(beside("*Admins are clients,* and whoever you allow.", Button("Allow everyone", SetEveryone, Ref{Number: 1})))
 	}
