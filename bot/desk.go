@@ -148,8 +148,8 @@ func channelOf(in *input) string {
 	return in.Channel
 }
 
-// sendFiles sends files to a room. If Slack will not take them, the refusal says so.
-func (d *desk) sendFiles(ctx context.Context, room work.Room, mrkdwn string, files ...work.Upload) error {
+// sendTo sends files to a room. If Slack will not take them, the refusal says so.
+func (d *desk) sendTo(ctx context.Context, room work.Room, mrkdwn string, files ...work.Upload) error {
 	err := d.slack.upload(ctx, place{channel: room.ID}, mrkdwn, files...)
 	if refused(err) {
 		return work.Refuse("Slack would not take %s (%s). A workspace admin can check the settings for file uploads.", files[0].Name, code(err))
@@ -164,5 +164,5 @@ func (d *desk) sendPrivately(ctx context.Context, in *input, mrkdwn string, file
 	if err != nil {
 		return err
 	}
-	return d.sendFiles(ctx, dm, mrkdwn, files...)
+	return d.sendTo(ctx, dm, mrkdwn, files...)
 }

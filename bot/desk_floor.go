@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"sync"
 
@@ -18,31 +17,29 @@ const (
 	picturesKept = 64
 )
 
-// A fingerprint stands for a value, so that an unchanged one is not drawn or sent again.
-type fingerprint [sha256.Size]byte
-
-func fingerprintOf(value any) fingerprint {
+// fingerprint stands for a value, so that an unchanged one is not drawn or sent again.
+func fingerprint(value any) string {
 	data, _ := json.Marshal(value) // it is plain data
-	return sha256.Sum256(data)
+	return digest(data)
 }
 
 // A floorplan keeps the picture on Home up to date, in the background. Pictures
 // are known by what they show, so an office that comes back to rest uploads nothing.
 type floorplan struct {
 	*desk
-	artist   *crew[string]
-	uploaded map[fingerprint]string // the artist's own; "" for one that Slack would not take
+	artist   *crew[only]
+	uploaded map[string]string // files by fingerprint, for the artist alone; "" for one that Slack would not take
 
 	mu      sync.Mutex
 	current string // the id of the file to show, if there is one
 
 	drawing sync.Mutex
-	drawn   fingerprint
+	drawn   string
 	png     []byte
 }
 
 func newFloorplan(d *desk) *floorplan {
-	f := &floorplan{desk: d, uploaded: map[fingerprint]string{}}
+	f := &floorplan{desk: d, uploaded: map[string]string{}}
 	f.artist = newCrew(d.Bot, "floorplan", 0, f.update)
 	return f
 }
@@ -64,7 +61,7 @@ func floorOf(c *work.Company, presences map[work.EmployeeID]work.Presence) (plan
 func (f *floorplan) draw(plan picture.Plan) (work.Upload, error) {
 	f.drawing.Lock()
 	defer f.drawing.Unlock()
-	if shows := fingerprintOf(plan); shows != f.drawn {
+	if shows := fingerprint(plan); shows != f.drawn {
 		png, err := picture.Floor(plan)
 		if err != nil {
 			return work.Upload{}, err
@@ -82,13 +79,13 @@ func (f *floorplan) file() string {
 
 // update finds or makes the picture of the office as it is. While nobody is
 // likely to be looking it makes none, and Home goes without until it is opened.
-func (f *floorplan) update(ctx context.Context, _ string) error {
+func (f *floorplan) update(ctx context.Context, _ only) error {
 	presences, err := f.office.Presences()
 	if err != nil {
 		return err
 	}
 	plan := floorOf(f.db.Company(), presences)
-	shows := fingerprintOf(plan)
+	shows := fingerprint(plan)
 	id, known := f.uploaded[shows]
 	if known || !f.homes.watched() {
 		f.hang(id)
@@ -129,6 +126,6 @@ func (f *floorplan) hang(id string) {
 	f.current = id
 	f.mu.Unlock()
 	if changed {
-		f.homes.rounds.wake("")
+		f.homes.rounds.wake(only{})
 	}
 }

@@ -30,8 +30,9 @@ const (
 // those behind a click or a plan.
 type homes struct {
 	*desk
-	beat                 time.Duration
-	opening, own, rounds *crew[string]
+	beat         time.Duration // the pace of boards, which is a second in Slack
+	opening, own *crew[string]
+	rounds       *crew[only]
 
 	mu         sync.Mutex
 	tabs       map[string]*homeTab
@@ -42,13 +43,13 @@ type homes struct {
 type homeTab struct {
 	mu       sync.Mutex // held while it is refreshed, so that views arrive in order
 	actor    office.Actor
-	shown    fingerprint
+	shown    string // the view's fingerprint
 	refused  string // a picture that Slack would not show
 	refusals int
 }
 
 func newHomes(d *desk) *homes {
-	h := &homes{desk: d, beat: d.slack.backoff, tabs: map[string]*homeTab{}}
+	h := &homes{desk: d, beat: d.painters.delay, tabs: map[string]*homeTab{}}
 	h.opening = newCrew(d.Bot, "home", 0, func(ctx context.Context, person string) error { return h.refresh(ctx, person, true) })
 	h.own = newCrew(d.Bot, "home", h.beat, func(ctx context.Context, person string) error { return h.refresh(ctx, person, false) })
 	h.rounds = newCrew(d.Bot, "homes", h.beat, h.round)
@@ -81,7 +82,7 @@ func (h *homes) opened(person string) error {
 	h.mu.Unlock()
 	h.opening.wake(person)
 	err := h.db.Write(func(tx *storage.Tx) error { return tx.OpenedHome(person, h.now()) })
-	h.floor.artist.wake("")
+	h.floor.artist.wake(only{})
 	return err
 }
 
@@ -103,12 +104,12 @@ func (h *homes) changed(changes storage.Changes) {
 			h.own.wake(r.Client)
 		}
 	}
-	h.rounds.wake("")
+	h.rounds.wake(only{})
 }
 
 // round refreshes every tab, the latest opened first.
-func (h *homes) round(ctx context.Context, _ string) error {
-	h.floor.artist.wake("")
+func (h *homes) round(ctx context.Context, _ only) error {
+	h.floor.artist.wake(only{})
 	people, err := h.db.Homes()
 	if err != nil {
 		return err
@@ -139,7 +140,7 @@ func (h *homes) fresh(ctx context.Context, person string) bool {
 		return false
 	}
 	home, err := h.home(ctx, tab.actor, tab.picture(h.floor.file()))
-	return err == nil && fingerprintOf(home) == tab.shown
+	return err == nil && fingerprint(home) == tab.shown
 }
 
 // picture returns the file, unless Slack has refused it too often.
@@ -162,7 +163,7 @@ func (h *homes) refresh(ctx context.Context, person string, always bool) error {
 		return h.unlessRefused(person, err)
 	}
 	if tab.actor = in.actor; always {
-		tab.shown = fingerprint{}
+		tab.shown = ""
 	}
 	file := tab.picture(h.floor.file())
 	err := h.publish(ctx, tab, file)
@@ -189,7 +190,7 @@ func (h *homes) unlessRefused(person string, err error) error {
 
 func (h *homes) publish(ctx context.Context, tab *homeTab, picture string) error {
 	home, err := h.home(ctx, tab.actor, picture)
-	shows := fingerprintOf(home)
+	shows := fingerprint(home)
 	if err != nil || shows == tab.shown {
 		return err
 	}

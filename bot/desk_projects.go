@@ -101,29 +101,18 @@ func (d *desk) addProjectCommand(ctx context.Context, in *input, c typed.AddProj
 	return d.addProject(ctx, in, in.Channel, c.Name, c.URL)
 }
 
-// addProject checks what it can at once, and lets a form close before the clone,
-// which may take minutes.
 func (d *desk) addProject(ctx context.Context, in *input, channel, name, address string) error {
 	room, err := in.room(ctx, channel)
 	if err != nil {
 		return err
 	}
-	if _, err := d.office.NewProject(in.actor, room, name, address); err != nil {
+	p, err := d.office.AddProject(ctx, in.actor, room, name, address)
+	if err != nil {
 		return err
 	}
-	clone := func() error {
-		p, err := d.office.AddProject(ctx, in.actor, room, name, address)
-		if err != nil {
-			return err
-		}
-		note := fmt.Sprintf("Added *%s*. Each request in it works on a branch of its own, which is pushed only when you press Push.", view.Line(p.Name, 200))
-		if room.Private {
-			note += " It can be used only in " + view.RoomName(room) + "."
-		}
-		return in.show(ctx, view.Prompt(note, view.Primary("Continue project", view.Assign, view.Ref{Name: p.Name})))
+	note := fmt.Sprintf("Added *%s*. Each request in it works on a branch of its own, which is pushed only when you press Push.", view.Line(p.Name, 200))
+	if room.Private {
+		note += " It can be used only in " + view.RoomName(room) + "."
 	}
-	if in.submission.later(clone) {
-		return nil
-	}
-	return clone()
+	return in.show(ctx, view.Prompt(note, view.Primary("Continue project", view.Assign, view.Ref{Name: p.Name})))
 }

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"slices"
 
 	"deskforce/bot/picture"
 	"deskforce/bot/typed"
@@ -36,6 +37,15 @@ func (d *desk) agenda(a office.Actor, ref view.Ref) (view.Desk, error) {
 		return view.Desk{}, err
 	}
 	links := map[work.RequestID]string{}
+	for _, r := range slices.Concat(agenda.Waiting.Items, agenda.Running.Items) {
+		thread, err := d.db.Thread(r.ID)
+		if err != nil {
+			return view.Desk{}, err
+		}
+		if thread.TS != "" {
+			links[r.ID] = d.slack.permalink(thread.Channel, thread.TS, "")
+		}
+	}
 	return view.Desk{Agenda: agenda, Company: d.db.Company(), Links: links}, nil
 }
 
@@ -87,5 +97,5 @@ func (d *desk) showFloor(ctx context.Context, in *input) error {
 	if err != nil {
 		return err
 	}
-	return d.sendFiles(ctx, room, "The office, just now.", file)
+	return d.sendTo(ctx, room, "The office, just now.", file)
 }

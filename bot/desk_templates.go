@@ -121,7 +121,7 @@ func (d *desk) templateOrder(ctx context.Context, in *input) (order office.Order
 		}
 		order.To = owner.Name
 	}
-	order.Budget, err = in.money("budget")
+	order.Budget, err = in.budget()
 	return order, err
 }
 
@@ -189,7 +189,7 @@ func (d *desk) runTemplate(ctx context.Context, in *input, t *work.Template, roo
 	if err != nil {
 		return err
 	}
-	if _, err := d.office.Assign(in.actor, order, nil); err != nil {
+	if _, err := d.office.Assign(in.actor, order); err != nil {
 		return err
 	}
 	return d.done(ctx, in, fmt.Sprintf("Started “%s”. Its board is in %s.", view.Line(t.Name, 250), view.RoomName(room)), d.templates, listPage(in))

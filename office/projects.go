@@ -79,19 +79,18 @@ func refuseGit(what string, err error) error {
 // AddProject clones an existing repository as a project of the given room. It
 // takes as long as the clone does.
 func (o *Office) AddProject(ctx context.Context, a Actor, room work.Room, name, address string) (*work.Project, error) {
-	p, err := o.NewProject(a, room, name, address)
+	p, err := o.newProject(a, room, name, address)
 	if err != nil {
 		return nil, err
 	}
 	if err := o.config.Projects.Clone(ctx, p.Name, p.Remote); err != nil {
-		return nil, refuseGit("The repository could not be added", err)
+		return nil, &work.Refusal{Field: "address", Text: refuseGit("The repository could not be added", err).Error()}
 	}
 	return p, o.write(a, func(tx *storage.Tx) error { return tx.SaveProject(p) })
 }
 
-// NewProject returns the project that [Office.AddProject] would make, or the
-// refusal that it can give without reaching the repository.
-func (o *Office) NewProject(a Actor, room work.Room, name, address string) (*work.Project, error) {
+// newProject checks all that can be checked without reaching the repository.
+func (o *Office) newProject(a Actor, room work.Room, name, address string) (*work.Project, error) {
 	if _, err := o.Company(a, Manage); err != nil {
 		return nil, err
 	}

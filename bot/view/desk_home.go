@@ -11,8 +11,8 @@ import (
 	"deskforce/office/work"
 )
 
-// waitsShown is how many of one request's waits a list shows.
-const waitsShown = 2
+// waitsListed is how many of one request's waits a list shows.
+const waitsListed = 2
 
 // A Desk is what one person's Home tab and status are drawn from.
 type Desk struct {
@@ -93,11 +93,11 @@ func (d Desk) waiting() []slack.Block {
 	for _, r := range d.Waiting.Items {
 		waits := slices.DeleteFunc(r.Waits(), func(w work.Wait) bool { return r.Client != d.Person && w.Kind != work.WaitCap })
 		title := Link(d.Links[r.ID], r.Title())
-		if more := len(waits) - waitsShown; more > 0 {
+		if more := len(waits) - waitsListed; more > 0 {
 			title = dotted(title, fmt.Sprintf("%d more in its thread", more))
 		}
 		blocks = append(blocks, Small(title))
-		for _, w := range waits[:min(len(waits), waitsShown)] {
+		for _, w := range waits[:min(len(waits), waitsListed)] {
 			blocks = append(blocks, Wait(r, w, d.Company)...)
 		}
 	}

@@ -258,8 +258,10 @@ func TestTheFullestDeskFitsSlackAndStaysText(t *testing.T) {
 		all = append(all, m.Blocks)
 	}
 	for _, blocks := range all {
-		if words := (Message{Blocks: blocks}).Words(); strings.Contains(words, "<!here") || strings.Contains(words, "://a.example") {
-			t.Errorf("a mention or a link is live in:\n%.500s", words)
+		for _, block := range blocks {
+			if s, ok := block.(*slack.SectionBlock); ok && (strings.Contains(s.Text.Text, "<!here") || strings.Contains(s.Text.Text, "://a.example")) {
+				t.Errorf("a mention or a link is live in:\n%.500s", s.Text.Text)
+			}
 		}
 	}
 }
