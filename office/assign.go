@@ -38,8 +38,8 @@ type Message struct {
 }
 
 // Assign takes a new request. Nothing is spent on it until [Office.Opened] says
-// that its board is posted. If also is not nil, it runs in the same step.
-func (o *Office) Assign(a Actor, order Order, also func(*storage.Tx, *work.Request) error) (*work.Request, error) {
+// that its board is posted.
+func (o *Office) Assign(a Actor, order Order) (*work.Request, error) {
 	var r *work.Request
 	err := o.write(a, func(tx *storage.Tx) (err error) {
 		if err := o.authorise(tx.Company(), a, Use, nil); err != nil {
@@ -50,11 +50,6 @@ func (o *Office) Assign(a Actor, order Order, also func(*storage.Tx, *work.Reque
 		}
 		if r, err = o.addRequest(tx, a.Person, order); err != nil {
 			return err
-		}
-		if also != nil {
-			if err := also(tx, r); err != nil {
-				return err
-			}
 		}
 		return engine.Save(tx, r, o.config.Now())
 	})

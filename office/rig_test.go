@@ -131,7 +131,7 @@ func (g *rig) order(order office.Order) work.RequestID {
 	}
 	actor := ada
 	actor.Rooms = []string{order.Room.ID}
-	r, err := g.Assign(actor, order, nil)
+	r, err := g.Assign(actor, order)
 	g.ok(err)
 	g.ok(g.db.Write(func(tx *storage.Tx) error { return g.Opened(tx, r.ID) }))
 	return r.ID
