@@ -43,6 +43,10 @@ func (b *Bot) route(ctx context.Context, in *input) error {
 	switch in.Kind {
 	case commandInput:
 		return b.command(ctx, in, in.Text)
+	case messageInput:
+		handle = b.message
+	case shortcutInput:
+		handle = b.shortcut
 	case homeInput:
 		handle = b.desk.homeOpened
 	case clickInput:

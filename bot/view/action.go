@@ -17,26 +17,27 @@ type Action string
 // The actions of a request's life. One that names both a button and a form is a
 // button that opens that form.
 const (
-	Assign     Action = "assign" // Ref.Name, if set, is the project to continue
-	Approve    Action = "approve"
-	EditPlan   Action = "edit-plan"
-	AddStep    Action = "add-step"
-	Replan     Action = "replan"
-	ReplanNow  Action = "replan-now"
-	Answer     Action = "answer"
-	Sort       Action = "sort"
-	SendToTeam Action = "send-to-team"
-	AllowHeld  Action = "allow-held"
-	Decline    Action = "decline"
-	Retry      Action = "retry"
-	Skip       Action = "skip"
-	Reassign   Action = "reassign"
-	AddBudget  Action = "add-budget"
-	WrapUp     Action = "wrap-up"
-	Cancel     Action = "cancel"
-	HandOver   Action = "hand-over"
-	Changes    Action = "changes"
-	Apply      Action = "apply"
+	Assign        Action = "assign"         // Ref.Name, if set, is the project to continue
+	AssignMessage Action = "assign-message" // Ref.Name is the message's timestamp, and Ref.Number counts its files
+	Approve       Action = "approve"
+	EditPlan      Action = "edit-plan"
+	AddStep       Action = "add-step"
+	Replan        Action = "replan"
+	ReplanNow     Action = "replan-now"
+	Answer        Action = "answer"
+	Sort          Action = "sort"
+	SendToTeam    Action = "send-to-team"
+	AllowHeld     Action = "allow-held"
+	Decline       Action = "decline"
+	Retry         Action = "retry"
+	Skip          Action = "skip"
+	Reassign      Action = "reassign"
+	AddBudget     Action = "add-budget"
+	WrapUp        Action = "wrap-up"
+	Cancel        Action = "cancel"
+	HandOver      Action = "hand-over"
+	Changes       Action = "changes"
+	Apply         Action = "apply"
 )
 
 // A Ref says what a button or form is about. It holds ids, never content, and

@@ -10,6 +10,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/slack-go/slack"
@@ -36,15 +37,23 @@ func Messages(notification string, groups ...[]slack.Block) []Message {
 	return messages
 }
 
-// Words returns the message as text alone, for when Slack refuses its blocks.
+// Bare returns the message as text alone, for when Slack refuses its blocks.
+func (m Message) Bare() Message {
+	m.Text = m.Words()
+	if slices.ContainsFunc(m.Blocks, func(b slack.Block) bool { return b.BlockType() == slack.MBTAction }) {
+		m.Text += "\nSlack would not show this message's buttons. `/deskforce status` has those that are needed."
+	}
+	m.Blocks = nil
+	return m
+}
+
+// Words returns what the message says, as mrkdwn.
 func (m Message) Words() string {
 	var lines []string
 	for _, block := range m.Blocks {
 		switch block := block.(type) {
 		case *slack.SectionBlock:
-			if block.Text != nil {
-				lines = append(lines, block.Text.Text)
-			}
+			lines = append(lines, cmp.Or(block.Text, &slack.TextBlockObject{}).Text)
 		case *slack.ContextBlock:
 			for _, element := range block.ContextElements.Elements {
 				if text, ok := element.(*slack.TextBlockObject); ok {

@@ -1,0 +1,170 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"deskforce/bot/typed"
+	"deskforce/bot/view"
+	"deskforce/office"
+	"deskforce/office/work"
+)
+
+func (b *Bot) routeAssign() {
+	onCommand(b, b.assignCommand)
+	b.onClick(view.Assign, func(ctx context.Context, in *input) error {
+		return b.openAssign(ctx, in, view.Draft{Options: typed.Options{Project: in.Ref.Name}})
+	})
+	b.onForm(view.Assign, b.assignForm)
+	b.onForm(view.AssignMessage, b.assignForm)
+}
+
+func (b *Bot) assignCommand(ctx context.Context, in *input, c typed.Assign) error {
+	if c.Request.Words == "" {
+		return b.openAssign(ctx, in, view.Draft{Options: c.Options})
+	}
+	order := office.Order{Message: in.words(ctx, c.Request), To: c.To, Budget: c.Budget, Project: c.Project}
+	if c.Plan != typed.PlanDefault {
+		order.PlanFirst = new(c.Plan == typed.PlanFirst)
+	}
+	return b.assign(ctx, in, in.Channel, order)
+}
+
+// addressedMessage takes a DM or a mention outside any request's thread.
+func (b *Bot) addressedMessage(ctx context.Context, in *input) error {
+	if in.Edit {
+		if _, err := b.office.Company(in.actor, office.Use); err != nil {
+			return err
+		}
+		return in.say(ctx, "Editing a message does not change what it started. Reply under the request's board, or send a new message.")
+	}
+	text := b.slack.withoutMention(in.Message.Text)
+	if typed.IsCommand(text, func(c typed.Command) bool { return b.desk.exists(ctx, in, c) }) {
+		return b.command(ctx, in, text)
+	}
+	return b.assign(ctx, in, in.Channel, office.Order{Message: in.read(ctx, in.Message)})
+}
+
+// shortcut opens the form for a request, holding the words of a message.
+func (b *Bot) shortcut(ctx context.Context, in *input) error {
+	draft := view.Draft{Text: typed.Message(*in.Message, b.slack.names(ctx)).Words, From: in.Message.Timestamp, Files: len(in.Message.Files)}
+	return b.openAssign(ctx, in, draft)
+}
+
+func (b *Bot) openAssign(ctx context.Context, in *input, draft view.Draft) error {
+	c, err := b.office.Company(in.actor, office.Use)
+	if err != nil {
+		return err
+	}
+	if !in.canOpen() && in.Kind == messageInput {
+		return in.show(ctx, view.AssignOffer(draft.Project))
+	}
+	draft.Homeless = in.Channel == ""
+	return in.open(ctx, view.AssignForm(draft, c))
+}
+
+func (b *Bot) assignForm(ctx context.Context, in *input) error {
+	c, err := b.office.Company(in.actor, office.Use)
+	if err != nil {
+		return err
+	}
+	owner, err := in.Values.Employee("employee", c)
+	if err != nil {
+		return err
+	}
+	order := office.Order{
+		Message: in.words(ctx, typed.Text{Words: in.Values.Text("request"), Channels: in.Values["sources"]}),
+		To:      owner.Name, PlanFirst: new(in.Values.Ticked("plan", "first")), Project: in.Values.Text("project"),
+	}
+	if order.Budget, err = in.budget(); err != nil {
+		return err
+	}
+	return b.assign(ctx, in, cmp.Or(in.Channel, in.Values.Text("channel")), order)
+}
+
+// budget reads a form's budget, which is 0 only if it was left empty.
+func (in *input) budget() (work.Money, error) {
+	amount, err := in.money("budget")
+	if err != nil || in.Values.Text("budget") == "" {
+		return 0, err
+	}
+	return amount, work.CheckBudget(amount)
+}
+
+// assign makes a request for a channel, with whatever material the input has.
+// Its board is the answer, so more is said only if that is out of sight.
+func (b *Bot) assign(ctx context.Context, in *input, channel string, order office.Order) (err error) {
+	if order.Room, err = in.room(ctx, channel); err != nil {
+		return err
+	}
+	if err := work.CheckText("request", order.Text); err != nil {
+		return err
+	}
+	files, err := in.gather(ctx, &order)
+	if err != nil {
+		return err
+	}
+	b.slack.attach(ctx, &order.Message, files)
+	r, err := b.office.Assign(in.actor, order)
+	if err != nil {
+		return err
+	}
+	b.log.Info("request taken", "request", r.ID, "client", r.Client)
+	if in.Kind == messageInput {
+		b.react(in)
+	}
+	if r.Room.ID == in.Channel && in.Thread == "" || in.Channel == "" {
+		return nil
+	}
+	return in.tell(ctx, view.Taken(r, in.Channel))
+}
+
+// gather gives an order the thread that it was made in, and returns the files
+// that came with it: in the form, the message, and that thread.
+func (in *input) gather(ctx context.Context, order *office.Order) ([]slack.File, error) {
+	files, ts := in.formFiles(), ""
+	switch {
+	case in.Action == view.AssignMessage:
+		ts = in.Ref.Name
+	case in.Kind == messageInput && in.Thread != "":
+		files, ts = in.Message.Files, in.Message.Timestamp
+	case in.Kind == messageInput:
+		return in.Message.Files, nil
+	default:
+		return files, nil
+	}
+	w := in.bot.slack
+	thread, err := w.messages(ctx, place{in.Channel, cmp.Or(in.Thread, ts)}, time.Unix(0, 0))
+	if refused(err) && (in.Thread != "" || in.Ref.Number > 0) {
+		order.Unread = append(order.Unread, work.Source{Name: "the conversation around the message, or its files", Problem: "Deskforce cannot read there."})
+	} else if err != nil && !refused(err) {
+		return nil, err
+	}
+	var lines []string
+	for _, m := range slices.Backward(thread) {
+		if m.Timestamp > ts || m.Timestamp == ts && in.Kind == messageInput {
+			continue
+		}
+		files = append(files, m.Files...)
+		if m.Timestamp == ts {
+			order.Channels = append(order.Channels, in.read(ctx, &m.Msg).Channels...)
+		}
+		lines = append(lines, w.author(ctx, &m.Msg)+": "+w.transcribe(ctx, &m.Msg))
+	}
+	slices.Reverse(lines)
+	order.Context = strings.Join(lines, "\n\n")
+	return files, nil
+}
+
+// formFiles returns the files of a form, as stubs.
+func (in *input) formFiles() (files []slack.File) {
+	for _, id := range in.Values["files"] {
+		files = append(files, slack.File{ID: id})
+	}
+	return files
+}

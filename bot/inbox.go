@@ -1,0 +1,283 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"deskforce/bot/view"
+	"deskforce/office"
+	"deskforce/office/work"
+	"deskforce/storage"
+)
+
+// formPatience is how long a form's handler has before the form is closed anyway.
+const formPatience = triggerLife - 700*time.Millisecond
+
+const (
+	notStored = "Deskforce cannot write to its database, so that was not taken. Whoever runs it should check the disk; then please try again."
+	notYet    = "Deskforce cannot write to its database at the moment. Whoever runs it should check the disk. What you sent is kept, and acts once that is mended."
+	notDone   = "Something went wrong with that. Please try again; if it keeps happening, Deskforce's log has the cause."
+)
+
+// An arrival is an input that is yet to be stored and acknowledged.
+type arrival struct {
+	in  *input
+	ack func(any)
+}
+
+// arrive queues an input for the inbox, and never waits.
+func (b *Bot) arrive(in *input, ack func(any)) {
+	b.arriving.Lock()
+	b.arrivals = append(b.arrivals, arrival{in, ack})
+	b.arriving.Unlock()
+	b.porter.wake(only{})
+}
+
+// admit stores, in one step and in order, all that has arrived. It acknowledges
+// that, and starts the work.
+func (b *Bot) admit(context.Context, only) error {
+	b.arriving.Lock()
+	batch := b.arrivals
+	b.arrivals = nil
+	b.arriving.Unlock()
+	inputs := make([]*input, len(batch))
+	for i, a := range batch {
+		inputs[i] = a.in
+	}
+	fresh, err := b.store(inputs...)
+	for _, a := range batch {
+		if err == nil || a.in.Kind != messageInput { // a message is sent again if it is not acknowledged
+			a.ack(nil)
+		}
+		if err != nil {
+			b.log.Error("an input could not be stored", "key", a.in.Key, "error", err)
+			b.spawn(func(ctx context.Context) { b.warnUnstored(ctx, a.in) })
+		}
+	}
+	b.dispatch(fresh)
+	return nil
+}
+
+// warnUnstored tells someone that their input was not stored, once for all of
+// Slack's tries at delivering it.
+func (b *Bot) warnUnstored(ctx context.Context, in *input) {
+	_, err := b.warned.get(in.Key, func() (only, error) {
+		if in.Kind == messageInput {
+			return only{}, in.say(ctx, "Deskforce cannot write to its database. Whoever runs it should check the disk. Your message is taken once it has a reaction.")
+		}
+		return only{}, in.say(ctx, notStored)
+	})
+	if err != nil {
+		b.log.Warn("a private answer was not sent", "error", err)
+	}
+	if in.Kind == messageInput {
+		b.reader.wake(only{})
+	}
+}
+
+// store puts inputs in the inbox, and returns those that are new.
+func (b *Bot) store(inputs ...*input) (fresh []*input, err error) {
+	if len(inputs) == 0 {
+		return nil, nil
+	}
+	err = b.db.Write(func(tx *storage.Tx) error {
+		for _, in := range inputs {
+			if first, err := b.receive(tx, in); err != nil {
+				return err
+			} else if first {
+				fresh = append(fresh, in)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return fresh, nil
+}
+
+// receive stores one input if it is new. A known message in new words is stored
+// as an edit, under a key of its own.
+func (b *Bot) receive(tx *storage.Tx, in *input) (first bool, err error) {
+	a := storage.Arrival{Key: in.Key}
+	if in.Kind == messageInput {
+		a.Thread, a.Wording = in.lane(), digest([]byte(in.Message.Text))
+		a.Edited = cmp.Or(in.Message.Edited, &slack.Edited{}).Timestamp
+	}
+	if a.Edited != "" {
+		horizon, err := tx.Horizon()
+		if err != nil {
+			return false, err
+		}
+		in.Edit = timeOf(in.Message.Timestamp).Before(horizon) // it may have acted, and been forgotten
+	}
+	for {
+		if a.Body, err = json.Marshal(in); err != nil {
+			return false, err
+		}
+		if first, err = tx.Receive(a, b.now()); first || err != nil || a.Edited == "" {
+			return first, err
+		}
+		if reworded, err := tx.Reword(a); !reworded || err != nil {
+			return false, err
+		}
+		in.Edit, in.Key = true, in.Key+"/"+a.Edited
+		a.Key, a.Edited = in.Key, ""
+	}
+}
+
+// lane names the thread, or the channel itself, whose messages act in order.
+func (in *input) lane() string { return in.Channel + "/" + in.Thread }
+
+func (b *Bot) dispatch(inputs []*input) {
+	for _, in := range inputs {
+		if in.Kind == messageInput {
+			b.listeners.wake(in.lane())
+		} else {
+			b.spawn(func(ctx context.Context) { b.act(ctx, in) })
+		}
+	}
+}
+
+// attend has a thread's stored messages act, in order.
+func (b *Bot) attend(ctx context.Context, lane string) error {
+	waiting, err := b.db.Waiting(lane)
+	b.replay(ctx, waiting)
+	return err
+}
+
+func (b *Bot) replay(ctx context.Context, stored [][]byte) {
+	for _, body := range stored {
+		in := &input{bot: b}
+		if err := json.Unmarshal(body, in); err != nil {
+			b.log.Error("a stored input is unreadable", "error", err)
+			continue
+		}
+		b.act(ctx, in)
+	}
+}
+
+// submit has a form act and then acknowledges it. One whose handler is slow is
+// stored and acknowledged first, like any other input.
+func (b *Bot) submit(ctx context.Context, in *input) {
+	stored, acted := *in, make(chan struct{})
+	b.spawn(func(ctx context.Context) {
+		defer close(acted)
+		b.act(ctx, in)
+	})
+	select {
+	case <-acted:
+	case <-ctx.Done():
+	case <-time.After(formPatience):
+		if _, err := b.store(&stored); err != nil {
+			b.log.Error("an input could not be stored", "key", stored.Key, "error", err)
+		}
+		defer func() {
+			<-acted
+			b.settle(ctx, in)
+		}()
+	}
+	if ctx.Err() != nil {
+		return // Slack tells them that it did not go through, and keeps the form open
+	}
+	for _, step := range in.submission.send() {
+		if err := step(); err != nil {
+			b.log.Warn("a private answer was not sent", "error", err)
+		}
+	}
+}
+
+// act runs an input's handler and answers its error. An input that is stored is
+// tried again for as long as Slack or the disk is what stops it.
+func (b *Bot) act(ctx context.Context, in *input) {
+	warned := false
+	b.persist(ctx, "input", in.Key, func() error {
+		err := safely(func() error {
+			if err := in.identify(ctx); err != nil {
+				return err
+			}
+			return b.route(ctx, in)
+		})
+		if ctx.Err() != nil {
+			return nil
+		}
+		if unavailable(err) || signedOut(err) || storage.Unwritable(err) || errors.Is(err, errNotYet) {
+			if awaits, _ := b.db.Awaits(in.Key); awaits { // if even that cannot be read, the person is told
+				if storage.Unwritable(err) && !warned {
+					warned = in.say(ctx, notYet) == nil
+				}
+				return err
+			}
+		}
+		if err != nil && !errors.Is(err, office.ErrRepeated) {
+			b.explain(ctx, in, err)
+		}
+		return nil
+	})
+	b.settle(ctx, in)
+}
+
+// settle marks an input as done with, if its handler changed nothing that did so.
+func (b *Bot) settle(ctx context.Context, in *input) {
+	b.persist(ctx, "input", in.Key, func() error {
+		if awaits, err := b.db.Awaits(in.Key); !awaits {
+			return err
+		}
+		_, err := b.claim(in.Key)
+		return err
+	})
+}
+
+// claim reports whether this is the first time that a key is claimed.
+func (b *Bot) claim(key string) (first bool, err error) {
+	err = b.db.Write(func(tx *storage.Tx) (err error) {
+		first, err = tx.Claim(key, b.now())
+		return err
+	})
+	return first, err
+}
+
+// explain tells someone why their input did nothing.
+func (b *Bot) explain(ctx context.Context, in *input, err error) {
+	refusal, ok := errors.AsType[*work.Refusal](err)
+	if !ok {
+		b.log.Error("an input failed", "kind", in.Kind, "action", in.Action, "request", in.Ref.Request, "user", in.User, "error", err)
+		if refusal = (&work.Refusal{Text: notDone}); storage.Unwritable(err) {
+			refusal.Text = notStored
+		}
+	}
+	if in.Kind == homeInput {
+		return
+	}
+	client, admins := b.whoMay(ctx, refusal)
+	if s := in.submission; s != nil && len(s.inputs) > 0 {
+		field := s.inputs[max(slices.Index(s.inputs, refusal.Field), 0)]
+		text := strings.TrimSpace(refusal.Text + " " + view.WhomToAsk(refusal, client, admins, func(p work.Person) string { return p.Name }))
+		if s.answer(slack.NewErrorsViewSubmissionResponse(map[string]string{field: view.Clip(text, 2000)})) {
+			return
+		}
+	}
+	ask := view.WhomToAsk(refusal, client, admins, func(p work.Person) string { return view.Mention(p.ID) })
+	if err := in.tell(ctx, strings.TrimSpace(view.Inert(refusal.Text)+" "+ask)); err != nil {
+		b.log.Warn("a private answer was not sent", "error", err)
+	}
+}
+
+// whoMay looks up the people to whom a refusal points. The refusal is worth
+// sending without any that cannot be found.
+func (b *Bot) whoMay(ctx context.Context, refusal *work.Refusal) (client work.Person, admins []work.Person) {
+	if refusal.Ask != "" {
+		client, _ = b.slack.Person(ctx, refusal.Ask)
+	}
+	if refusal.AskAdmin {
+		admins, _ = b.admins(ctx)
+	}
+	return client, admins
+}

@@ -1,0 +1,122 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"deskforce/bot/typed"
+	"deskforce/bot/view"
+	"deskforce/office"
+	"deskforce/office/work"
+)
+
+// clockSkew is how far Slack's clock may be from ours.
+const clockSkew = 5 * time.Minute
+
+// request returns the request in whose thread a message is, or 0. It returns
+// [errNotYet] if the thread may be under a board that is just being posted.
+func (in *input) request() (work.RequestID, error) {
+	if in.Thread == "" {
+		return 0, nil
+	}
+	t, err := in.bot.db.ThreadAt(in.Channel, in.Thread)
+	if err != nil || t.TS != "" {
+		return t.Request, err
+	}
+	parent := in.Message.ParentUserId
+	if t.ID != 0 && timeOf(in.Thread).After(t.Touched.Add(-clockSkew)) && (parent == "" || parent == in.bot.slack.self.UserID) {
+		return 0, errNotYet
+	}
+	return 0, nil
+}
+
+// message takes a message as a reply, a command or a new request.
+func (b *Bot) message(ctx context.Context, in *input) error {
+	id, err := in.request()
+	switch {
+	case err != nil:
+	case id != 0:
+		err = b.reply(ctx, in, id, in.addressed())
+	case in.addressed():
+		err = b.addressedMessage(ctx, in)
+	}
+	if errors.Is(err, office.ErrNotAddressed) {
+		return in.show(ctx, view.Unsent(id, in.Thread+"/"+in.Message.Timestamp))
+	}
+	if refusal, ok := errors.AsType[*work.Refusal](err); ok && refusal.AskAdmin && in.Thread != "" {
+		// Someone who is no client may go on talking to their colleagues in the thread.
+		if first, err := b.claim("refused/" + in.lane() + "/" + in.User); !first {
+			return err
+		}
+	}
+	return err
+}
+
+func (b *Bot) reply(ctx context.Context, in *input, id work.RequestID, addressed bool) error {
+	reply := office.Reply{Message: in.read(ctx, in.Message), Sent: timeOf(in.Message.Timestamp), Addressed: addressed}
+	if err := b.office.Hears(in.actor, id, reply); err != nil {
+		return err
+	}
+	if in.Edit {
+		reply.Text += "\n\n(This is my earlier reply, edited. It replaces that one.)"
+	} else {
+		b.slack.attach(ctx, &reply.Message, in.Message.Files)
+	}
+	if err := b.office.Reply(in.actor, id, reply); err != nil {
+		return err
+	}
+	b.react(in)
+	return nil
+}
+
+// read returns what a message says, without the mention of the app that it starts with.
+func (in *input) read(ctx context.Context, m *slack.Msg) office.Message {
+	w := in.bot.slack
+	text := typed.Message(*m, w.names(ctx))
+	if w.withoutMention(m.Text) != m.Text {
+		text.Words = strings.TrimLeft(strings.TrimPrefix(strings.TrimSpace(text.Words), "@"+w.names(ctx)(w.self.UserID)), afterMention)
+	}
+	return in.words(ctx, text)
+}
+
+// react marks a message as taken, without holding up the next.
+func (b *Bot) react(in *input) {
+	name, item := "eyes", slack.NewRefToMessage(in.Channel, in.Message.Timestamp)
+	if in.Edit {
+		name = "pencil2"
+	}
+	b.spawn(func(ctx context.Context) {
+		b.persist(ctx, "reaction", item.Timestamp, func() error {
+			err := b.slack.call(ctx, "reactions.add", func() error { return b.slack.api.AddReactionContext(ctx, name, item) })
+			if refused(err) {
+				return nil
+			}
+			return err
+		})
+	})
+}
+
+// sendToTeam has another client's reply count after all. Ref.Name is the reply's
+// thread and timestamp.
+func (b *Bot) sendToTeam(ctx context.Context, in *input) error {
+	thread, ts, _ := strings.Cut(in.Ref.Name, "/")
+	messages, err := b.slack.messages(ctx, place{in.Channel, thread}, timeOf(ts).Add(-time.Second))
+	if err != nil && !refused(err) {
+		return err
+	}
+	i := slices.IndexFunc(messages, func(m slack.Message) bool { return m.Timestamp == ts && m.User == in.User })
+	if i < 0 {
+		return work.Refuse("That reply cannot be found. Write it again, starting with @Deskforce.")
+	}
+	in.Message = &messages[i].Msg
+	in.actor.Input = "sent/" + in.Channel + "/" + ts + "/" + digest([]byte(in.Message.Text))
+	if err := b.reply(ctx, in, in.Ref.Request, true); err != nil && !errors.Is(err, office.ErrRepeated) {
+		return err
+	}
+	return in.replace(ctx, view.Message{Text: "Sent to the team."})
+}

@@ -1,0 +1,147 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"deskforce/bot/typed"
+	"deskforce/office/work"
+)
+
+const (
+	postsOnAPage  = 40
+	repliesShown  = 50    // of one thread, the newest
+	longestPost   = 4_000 // characters
+	threadsLastBy = 3 * 24 * time.Hour
+)
+
+// ReadChannel returns a page of a channel, with the replies in its threads. Both
+// the client and the app must be members. A private channel is read only into
+// itself, and nothing else is read into a channel shared with another organisation.
+func (w *Workspace) ReadChannel(ctx context.Context, reading work.Reading) (page work.Transcript, err error) {
+	client, err := w.mayRead(ctx, reading)
+	if err != nil {
+		return page, err
+	}
+	zone, err := time.LoadLocation(client.Zone)
+	if err != nil {
+		zone = time.UTC
+	}
+	params := slack.GetConversationHistoryParameters{ChannelID: reading.Channel, Cursor: reading.Cursor, Limit: postsOnAPage}
+	if reading.After != "" { // an older message may have new replies
+		params.Oldest = stamp(timeOf(reading.After).Add(-threadsLastBy))
+	}
+	for {
+		var history *slack.GetConversationHistoryResponse
+		err := w.insist(ctx, "conversations.history", func() (err error) {
+			history, err = w.api.GetConversationHistoryContext(ctx, &params)
+			return err
+		})
+		if err != nil {
+			return page, unreadable(err)
+		}
+		for _, m := range slices.Backward(history.Messages) {
+			posts, err := w.posts(ctx, reading, &m.Msg, zone)
+			if err != nil {
+				return page, unreadable(err)
+			}
+			page.Posts = append(page.Posts, posts...)
+		}
+		page.Next = history.ResponseMetaData.NextCursor
+		if params.Cursor = page.Next; len(page.Posts) > 0 || page.Next == "" {
+			return page, nil
+		}
+	}
+}
+
+func unreadable(err error) error {
+	if gone(err) {
+		return errors.New("the app is not in it; someone who is can type /invite @Deskforce there")
+	}
+	return fmt.Errorf("the call to Slack failed (%s)", cmp.Or(code(err), "no answer"))
+}
+
+func (w *Workspace) mayRead(ctx context.Context, reading work.Reading) (client work.Person, err error) {
+	room, err := w.Room(ctx, reading.Channel)
+	if err != nil {
+		return client, unreadable(err)
+	}
+	if !room.UsableIn(reading.For) {
+		if room.Private {
+			return client, errors.New("it is private, so it can be read only for a request that is made in it")
+		}
+		return client, errors.New("this request is in a channel shared with another organisation, which gets nothing from elsewhere")
+	}
+	theirs, err := w.conversations(ctx, reading.Client, "public_channel", "private_channel")
+	if err == nil {
+		client, err = w.Person(ctx, reading.Client)
+	}
+	if err != nil {
+		return client, unreadable(err)
+	}
+	if !slices.Contains(theirs, reading.Channel) {
+		return client, errors.New("the client is not a member of it")
+	}
+	return client, nil
+}
+
+// posts returns a message of a channel with its replies, if any of them is new.
+// The app's own messages, and Slack's notices, are no material.
+func (w *Workspace) posts(ctx context.Context, reading work.Reading, root *slack.Msg, zone *time.Location) ([]work.Post, error) {
+	material := func(m *slack.Msg) bool {
+		return m.BotID != w.self.BotID && !strings.HasPrefix(m.SubType, "channel_") && !strings.HasPrefix(m.SubType, "group_")
+	}
+	if !material(root) || max(root.Timestamp, root.LatestReply) <= reading.After {
+		return nil, nil
+	}
+	post := func(m *slack.Msg) work.Post {
+		text := []rune(w.transcribe(ctx, m))
+		if len(text) > longestPost {
+			text = append(text[:longestPost], []rune("… [the rest is at its link]")...)
+		}
+		return work.Post{
+			Mark: m.Timestamp, Author: w.author(ctx, m), Text: string(text), Reply: m != root,
+			Link: w.permalink(reading.Channel, m.Timestamp, m.ThreadTimestamp), Time: timeOf(m.Timestamp).In(zone).Format("Mon 2 Jan 2006 15:04"),
+		}
+	}
+	posts := []work.Post{post(root)}
+	if root.Timestamp <= reading.After {
+		posts[0].Text = "[from before, with new replies] " + posts[0].Text
+	}
+	if root.ReplyCount == 0 {
+		return posts, nil
+	}
+	replies, err := w.messages(ctx, place{reading.Channel, root.Timestamp}, timeOf(reading.After))
+	replies = slices.DeleteFunc(replies, func(m slack.Message) bool { return m.Timestamp == root.Timestamp || !material(&m.Msg) })
+	if over := len(replies) - repliesShown; over > 0 {
+		posts[0].Text += fmt.Sprintf(" [%d earlier replies are left out]", over)
+		replies = replies[over:]
+	}
+	for _, m := range replies {
+		posts = append(posts, post(&m.Msg))
+	}
+	return posts, err
+}
+
+func (w *Workspace) author(ctx context.Context, m *slack.Msg) string {
+	if m.Username != "" || m.User == "" {
+		return cmp.Or(m.Username, "An app")
+	}
+	return cmp.Or(w.names(ctx)(m.User), m.User)
+}
+
+// transcribe returns a message's words, and the names of its files.
+func (w *Workspace) transcribe(ctx context.Context, m *slack.Msg) string {
+	text := typed.Message(*m, w.names(ctx)).Words
+	for _, file := range m.Files {
+		text += " [file: " + cmp.Or(file.Name, file.Title, "unnamed") + "]"
+	}
+	return strings.TrimSpace(text)
+}

@@ -1,0 +1,54 @@
+package view
+
+import (
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	"deskforce/office/work"
+)
+
+const adminsNamed = 3
+
+// WhomToAsk ends a refusal with those who could help, or is empty. The result is
+// mrkdwn if that is what name returns.
+func WhomToAsk(refusal *work.Refusal, client work.Person, admins []work.Person, name func(work.Person) string) string {
+	var whom, names []string
+	if client.ID != "" {
+		whom = append(whom, name(client))
+	}
+	for _, admin := range admins {
+		if admin.ID != client.ID && len(names) < adminsNamed {
+			names = append(names, name(admin))
+		}
+	}
+	if len(names) > 0 {
+		whom = append(whom, "an admin: "+strings.Join(names, ", "))
+	} else if refusal.AskAdmin && len(whom) == 0 {
+		whom = append(whom, "one of the workspace's admins")
+	}
+	if len(whom) == 0 {
+		return ""
+	}
+	return "Ask " + strings.Join(whom, ", or ") + "."
+}
+
+// Unsent asks another client whether their reply was meant for the team.
+func Unsent(id work.RequestID, reply string) Message {
+	const text = "This is someone else's request, so the team has not been given your reply. Next time, start with @Deskforce or an employee's name."
+	return Message{Text: text, Blocks: []slack.Block{Section(text), Buttons(Primary("Send to team", SendToTeam, Ref{Request: id, Name: reply}))}}
+}
+
+// AssignOffer leads to the form for a request, from where no form can be opened.
+func AssignOffer(project string) Message {
+	const text = "Tell me what you would like done, or use the form."
+	return Message{Text: text, Blocks: []slack.Block{Section(text), Buttons(Primary("Assign", Assign, Ref{Name: project}))}}
+}
+
+// Taken says, in mrkdwn, where the board is of a request that was made in a channel.
+func Taken(r *work.Request, channel string) string {
+	if r.Room.ID != channel {
+		return "Taken. Deskforce cannot post here, so the board is in your DM with it."
+	}
+	return "Taken. The request has a board of its own, outside this thread."
+}

@@ -1,0 +1,182 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	"deskforce/office/work"
+)
+
+// textBytes is the most that Slack is sure to show as one message with no blocks.
+const textBytes = 3_900
+
+// Notice returns the messages that show a notice, the same each time. Client is
+// the id of its request's client, if it has a request.
+func Notice(n work.Notice, client string) []Message {
+	to, ref := Mention(client), Ref{Request: n.Request}
+	switch {
+	case n.Text != nil:
+		return textMessages(n.Text, to)
+	case n.Plan != nil:
+		return planMessages(n.Plan, to, ref)
+	case n.Question != nil:
+		return questionMessages(n.Question, to)
+	case n.Speech != nil:
+		return speechMessages(n.Speech, to)
+	case n.Held != nil:
+		return heldMessages(n.Held, to, ref)
+	case n.Failure != nil:
+		return failureMessages(n.Failure, to, ref)
+	case n.Vacancy != nil:
+		ref.Number = int(n.Vacancy.Task)
+		text := fmt.Sprintf("%s %s no longer works here, so *%s* needs someone else.", to, Who(n.Vacancy.Was), whole(n.Vacancy.Title))
+		return Messages(text, []slack.Block{Section(text), vacancyButtons(ref)})
+	case n.Money != nil:
+		return moneyMessages(n.Money, to, ref)
+	case n.Which != nil:
+		return whichMessages(n.Which, ref)
+	case n.Offer != nil:
+		return offerMessages(n.Offer, ref)
+	case n.Report != nil:
+		return reportMessages(n.Report, to, ref)
+	case n.Digest != nil:
+		return digest(n.Digest)
+	}
+	return nil
+}
+
+func textMessages(n *work.TextNotice, to string) (messages []Message) {
+	text := Escape(strings.TrimSpace(n.By + " " + n.Text))
+	if n.Mention {
+		text = to + " " + text
+	}
+	for _, part := range Split(text, textBytes) {
+		messages = append(messages, Message{Text: part})
+	}
+	return messages
+}
+
+// spoken returns messages under an employee's own name.
+func spoken(by work.Badge, notification string, groups ...[]slack.Block) []Message {
+	messages := Messages(notification, groups...)
+	for i := range messages {
+		messages[i].As = by
+	}
+	return messages
+}
+
+// addressed puts a mention before mrkdwn, on a line of its own if the start of
+// the line has a meaning.
+func addressed(to, mrkdwn string) string {
+	if strings.Contains(mrkdwn, "\n") || strings.HasPrefix(mrkdwn, ">") {
+		return to + "\n" + mrkdwn
+	}
+	return to + " " + mrkdwn
+}
+
+func questionMessages(q *work.QuestionNotice, to string) []Message {
+	hint := Small(fmt.Sprintf("Reply in this thread. If others are asking too, start with “%s:”.", Line(q.From.Name, 100)))
+	return spoken(q.From, to+" "+Line(q.Text, 300), append(Sections(addressed(to, Markdown(q.Text))), hint))
+}
+
+func speechMessages(s *work.SpeechNotice, to string) []Message {
+	text, notification := Markdown(s.Text), Line(s.Text, 300)
+	if s.Answer {
+		return spoken(s.From, to+" "+notification, Sections(addressed(to, text)))
+	}
+	var blocks []slack.Block
+	if len(s.About) > 0 {
+		blocks = append(blocks, Small(":speech_balloon: Meeting on who changes what in "+codes(s.About)))
+	}
+	return spoken(s.From, notification, append(blocks, Sections(text)...))
+}
+
+func heldMessages(n *work.HeldNotice, to string, ref Ref) []Message {
+	lead := fmt.Sprintf("%s %s made %s that the office's rules hold for you to decide. The rest goes on meanwhile.", to, Who(n.Giver), Count(len(n.Tasks), "hand-off"))
+	groups := [][]slack.Block{{Section(lead)}}
+	for _, t := range n.Tasks {
+		ref.Number = int(t.ID)
+		text := fmt.Sprintf("*%s* for %s", whole(t.Title), Who(t.To))
+		if t.Brief != t.Title {
+			text += "\n" + InertMarkdown(t.Brief)
+		}
+		outcome := heldButtons(ref)
+		switch {
+		case t.State == work.Declined:
+			outcome = Small("Declined by " + Mention(t.DecidedBy) + ".")
+		case t.DecidedBy != "":
+			outcome = Small("Approved by " + Mention(t.DecidedBy) + ".")
+		case t.State != work.Held:
+			outcome = Small("Stopped before anyone decided.")
+		}
+		groups = append(groups, append(Sections(text+"\n:warning: "+whole(t.Breach)), outcome))
+	}
+	return Messages(lead, groups...)
+}
+
+func failureMessages(n *work.FailureNotice, to string, ref Ref) []Message {
+	lead := fmt.Sprintf("%s *%s* failed", to, whole(n.Title))
+	if n.Who.Name != "" {
+		lead = fmt.Sprintf("%s %s could not finish *%s*", to, Who(n.Who), whole(n.Title))
+	}
+	ref.Number = int(n.Round)
+	outcome := failureButtons(ref)
+	if n.Outcome != "" {
+		outcome = Small(Inert(n.Outcome))
+	}
+	return Messages(lead+".", append(Sections(lead+".\n"+Inert(n.Problem)), outcome))
+}
+
+func moneyMessages(n *work.MoneyNotice, to string, ref Ref) []Message {
+	if n.Cap {
+		lead := to + " *The office has reached its monthly cap.*"
+		return Messages(lead, []slack.Block{Section(lead + "\n" + capText), Buttons(wrapUp(ref))})
+	}
+	lead := to + " *This request is out of budget.*"
+	return Messages(lead, []slack.Block{Section(lead + "\n" + budgetText(n.Spent, n.Budget)), Buttons(Primary("Add budget", AddBudget, ref), wrapUp(ref))})
+}
+
+func whichMessages(n *work.WhichNotice, ref Ref) []Message {
+	const lead = "Which question does this answer?"
+	reply := quote(Line(n.Text, 300))
+	if n.Outcome != "" {
+		return Messages(Inert(n.Outcome), []slack.Block{Section(reply), Small(Inert(n.Outcome))})
+	}
+	ref.Number = n.Remark
+	groups := [][]slack.Block{{Section("*" + lead + "*\n" + reply)}}
+	neither := Buttons(Button("None: tell the whole team", Sort, ref))
+	for _, q := range n.Questions {
+		ref.Other = q.ID
+		groups = append(groups, []slack.Block{Section(Who(q.From) + ": " + Line(q.Text, 300)), Buttons(Button("Answer "+q.From.Name, Sort, ref))})
+	}
+	return Messages(lead, append(groups, []slack.Block{neither})...)
+}
+
+func offerMessages(n *work.OfferNotice, ref Ref) []Message {
+	replies := "your reply"
+	if n.Replies > 1 {
+		replies = fmt.Sprintf("your %d replies", n.Replies)
+	}
+	text, button := "Shall the team take "+replies+" as changes? Nothing is spent until you say so.", Primary("Apply as changes", Apply, ref)
+	switch {
+	case n.Applied:
+		text = "The team took " + replies + " as changes."
+		return Messages(text, Sections(text))
+	case n.Plan != 0:
+		ref.Number = n.Plan
+		text = "Kept for the team, who will see it if you approve the plan as it is. Or have the plan made again with it."
+		button = Button("Replan with this", ReplanNow, ref)
+	}
+	return Messages(text, []slack.Block{Section(text), Buttons(button)})
+}
+
+// NotUploaded returns the notice that a report's files are not in Slack.
+func NotUploaded(id work.RequestID, project, why string) work.Notice {
+	text := "The files could not be attached: " + why + "."
+	if project != "" {
+		text += " They are in projects/" + project + ", in the data directory of the machine that runs Deskforce."
+	}
+	return work.Notice{Request: id, Text: &work.TextNotice{Text: text}}
+}

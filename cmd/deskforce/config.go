@@ -1,0 +1,134 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/joho/godotenv"
+
+	"deskforce/bot"
+	"deskforce/office/model"
+)
+
+// environment returns a lookup of settings in which getenv comes before a .env
+// file, if there is one. The file's keys stay out of the process's environment.
+func environment(path string, getenv func(string) string) (func(string) string, error) {
+	content, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	file, err := godotenv.UnmarshalBytes(bytes.TrimPrefix(content, []byte("\ufeff")))
+	if err != nil { // its text quotes the file, keys and all
+		return nil, fmt.Errorf("%s cannot be read: save it as UTF-8, with one NAME=value on each line and every quote closed", path)
+	}
+	return func(name string) string { return strings.TrimSpace(cmp.Or(getenv(name), file[name])) }, nil
+}
+
+// A config is all that the office is run with.
+type config struct {
+	slack    bot.SlackConfig
+	models   model.Config
+	model    string // the default, as it was typed; empty for the first provider's
+	data     string
+	admins   []string
+	maxCalls int
+	getenv   func(string) string // for the credentials of repositories
+}
+
+var userID = regexp.MustCompile(`^[UW][A-Z0-9]{2,}$`)
+
+// readConfig reads the settings, and refuses those that are wrong on their face.
+func readConfig(getenv func(string) string) (c config, err error) {
+	c = config{
+		slack:  bot.SlackConfig{BotToken: getenv("SLACK_BOT_TOKEN"), AppToken: getenv("SLACK_APP_TOKEN"), APIURL: getenv("SLACK_API_URL")},
+		models: model.ConfigFromEnv(getenv), model: getenv("DESKFORCE_MODEL"), getenv: getenv,
+		admins: strings.Fields(strings.ToUpper(strings.ReplaceAll(getenv("DESKFORCE_ADMINS"), ",", " "))),
+	}
+	if address, err := url.Parse(c.slack.APIURL); c.slack.APIURL != "" && (err != nil || address.Host == "" || !strings.HasPrefix(address.Scheme, "http")) {
+		return c, errors.New("SLACK_API_URL is not an address: set it to one such as https://slack-gov.com/api/, or leave it unset")
+	}
+	for _, id := range c.admins {
+		if !userID.MatchString(id) {
+			return c, errors.New("DESKFORCE_ADMINS takes Slack user ids, such as U012AB3CD, with commas between: in Slack, open a profile and choose Copy member ID")
+		}
+	}
+	if text := getenv("DESKFORCE_MAX_CALLS"); text != "" {
+		if c.maxCalls, err = strconv.Atoi(text); err != nil || c.maxCalls < 1 {
+			return c, errors.New("DESKFORCE_MAX_CALLS must be a whole number from 1 up, such as 16")
+		}
+	}
+	c.data, err = dataDirectory(getenv)
+	return c, err
+}
+
+// dataDirectory returns DESKFORCE_DATA, or else the usual place for a user's data.
+func dataDirectory(getenv func(string) string) (string, error) {
+	dir, home := getenv("DESKFORCE_DATA"), getenv("HOME")
+	switch rest, inHome := strings.CutPrefix(dir, "~/"); {
+	case inHome && home != "":
+		return filepath.Join(home, rest), nil
+	case dir != "":
+		return filepath.Abs(dir)
+	case filepath.IsAbs(getenv("XDG_DATA_HOME")):
+		return filepath.Join(getenv("XDG_DATA_HOME"), "deskforce"), nil
+	case home == "":
+		return "", errors.New("there is no home directory: set DESKFORCE_DATA to a folder for the office's data")
+	case runtime.GOOS == "darwin":
+		return filepath.Join(home, "Library", "Application Support", "deskforce"), nil
+	}
+	return filepath.Join(home, ".local", "share", "deskforce"), nil
+}
+
+// defaultModel returns the model of employees who have none of their own.
+func (c config) defaultModel(models *model.Client) (string, error) {
+	if c.model == "" {
+		return models.Default()
+	}
+	name, err := models.Resolve(c.model)
+	if err != nil {
+		return "", fmt.Errorf("DESKFORCE_MODEL: %w", err)
+	}
+	return name, nil
+}
+
+// shortestSecret keeps a placeholder key, such as "x", from blotting out the log.
+const shortestSecret = 8
+
+// logger returns a structured log from which the configured secrets are blotted
+// out, should a server ever quote one in an error.
+func (c config) logger(out io.Writer) *slog.Logger {
+	secrets := []string{c.slack.BotToken, c.slack.AppToken, c.getenv("DESKFORCE_GIT_TOKEN"), c.getenv("GITHUB_TOKEN"), c.getenv("GITLAB_TOKEN")}
+	for _, endpoint := range c.models.Endpoints {
+		secrets = append(secrets, endpoint.Key)
+	}
+	var pairs []string
+	for _, secret := range secrets {
+		if len(secret) >= shortestSecret {
+			pairs = append(pairs, secret, "[secret]")
+		}
+	}
+	return slog.New(slog.NewTextHandler(blotter{out, strings.NewReplacer(pairs...)}, nil))
+}
+
+// A blotter replaces secrets in each line that a log handler writes.
+type blotter struct {
+	out     io.Writer
+	secrets *strings.Replacer
+}
+
+func (b blotter) Write(line []byte) (int, error) {
+	_, err := io.WriteString(b.out, b.secrets.Replace(string(line)))
+	return len(line), err
+}

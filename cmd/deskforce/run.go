@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"path/filepath"
+	"sync"
+
+	"deskforce/bot"
+	"deskforce/office"
+	"deskforce/office/agent"
+	"deskforce/office/check"
+	"deskforce/office/model"
+	"deskforce/office/project"
+	"deskforce/storage"
+)
+
+// run runs the office until ctx ends.
+func run(ctx context.Context, getenv func(string) string, logs io.Writer) error {
+	c, err := readConfig(getenv)
+	if err != nil {
+		return err
+	}
+	a, err := assemble(ctx, c, c.logger(logs))
+	if ctx.Err() != nil && err != nil {
+		return nil // it was stopped while it started
+	} else if err != nil {
+		return err
+	}
+	return errors.Join(a.serve(ctx), a.close())
+}
+
+// An app is the office's parts, wired together.
+type app struct {
+	db     *storage.DB
+	models *model.Client
+	slack  *bot.Workspace
+	office *office.Office
+	bot    *bot.Bot
+}
+
+// assemble checks a configuration against Slack and the data directory, and
+// wires the parts. An error names the setting at fault and the fix.
+func assemble(ctx context.Context, c config, log *slog.Logger) (*app, error) {
+	a := &app{models: model.New(c.models)}
+	defaultModel, noModel := c.defaultModel(a.models)
+	var err error
+	if a.slack, err = bot.Dial(ctx, c.slack); err != nil || noModel != nil {
+		return nil, errors.Join(err, noModel, a.close())
+	}
+	if a.db, err = storage.Open(c.data); err != nil {
+		return nil, errors.Join(err, a.close())
+	}
+	secrets, _ := filepath.Abs(".env") // with no working directory there is no such file to hide
+	a.office, err = office.Open(office.Config{
+		Workspace: a.slack, Admins: c.admins,
+		Config: agent.Config{
+			DB: a.db, Models: a.models, DefaultModel: defaultModel, MaxCalls: c.maxCalls, Log: log,
+			Projects: project.NewStore(filepath.Join(c.data, "projects"), c.getenv),
+			Checker:  check.New(filepath.Join(c.data, "cache"), secrets),
+		},
+	})
+	if err != nil {
+		return nil, errors.Join(err, a.close())
+	}
+	a.bot = bot.New(bot.Config{Slack: a.slack, Office: a.office, DB: a.db, Log: log})
+	log.Info("the office is open", "data", c.data, "model", defaultModel)
+	return a, nil
+}
+
+// serve runs the office and the bot until ctx ends, or the bot cannot go on.
+func (a *app) serve(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	var work sync.WaitGroup
+	defer work.Wait()
+	defer stop()
+	work.Go(func() { a.office.Run(ctx) })
+	return a.bot.Run(ctx)
+}
+
+func (a *app) close() error {
+	a.models.Close()
+	if a.slack != nil {
+		a.slack.Close()
+	}
+	if a.db == nil {
+		return nil
+	}
+	return a.db.Close()
+}
