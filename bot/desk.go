@@ -87,6 +87,14 @@ func (d *desk) button(action view.Action, handle handler) {
 	})
 }
 
+// form routes the submission of a form that [ask] opened.
+func (d *desk) form(action view.Action, handle handler) {
+	d.onForm(action, func(ctx context.Context, in *input) error {
+		in.under = in.Ref.Name
+		return handle(ctx, in)
+	})
+}
+
 // show draws a screen where the person is looking.
 func (d *desk) show(ctx context.Context, in *input, s screen, ref view.Ref) error {
 	if err := in.loadRooms(ctx); err != nil {
@@ -99,6 +107,8 @@ func (d *desk) show(ctx context.Context, in *input, s screen, ref view.Ref) erro
 	return present(ctx, in, drawn)
 }
 
+// present shows a screen in place of the one that the input came from, or else
+// anew: as a modal over Home, and anywhere else as a private answer.
 func present(ctx context.Context, in *input, s view.Screen) error {
 	switch {
 	case in.Kind == formInput && in.under != "":
@@ -107,7 +117,7 @@ func present(ctx context.Context, in *input, s view.Screen) error {
 			return nil
 		}
 		return refresh()
-	case in.modal != "", in.Kind == clickInput && in.Channel == "" && in.canOpen():
+	case in.Kind == clickInput && (in.modal != "" || in.Channel == "" && in.canOpen()):
 		return in.update(ctx, s.Modal())
 	}
 	messages := s.Messages()
@@ -132,12 +142,17 @@ func (d *desk) done(ctx context.Context, in *input, mrkdwn string, s screen, ref
 // listPage is the page of the list that a button or form came from.
 func listPage(in *input) view.Ref { return view.Ref{Number: in.Ref.Other} }
 
-// ask opens a form. A command that was sent as a DM cannot, and gets a button that will.
-func ask(ctx context.Context, in *input, form slack.ModalViewRequest, ref view.Ref) error {
-	if in.canOpen() {
-		return in.open(ctx, form)
+// ask opens a form, whose Ref.Name becomes the id of the modal beneath it, if
+// there is one. A command that was sent as a DM cannot open anything, and gets a
+// button that will.
+func ask(ctx context.Context, in *input, form slack.ModalViewRequest, button view.Ref) error {
+	if !in.canOpen() {
+		return in.show(ctx, view.Prompt("That takes a short form.", view.Primary(form.Title.Text, view.Action(form.CallbackID), button)))
 	}
-	return in.show(ctx, view.Prompt("That takes a short form.", view.Primary(form.Title.Text, view.Action(form.CallbackID), ref)))
+	ref := view.ParseRef(form.PrivateMetadata)
+	ref.Name = in.modal
+	form.PrivateMetadata = ref.String()
+	return in.open(ctx, form)
 }
 
 // channelOf returns the channel that a form should start with, if the input came from one.

@@ -14,7 +14,7 @@ func (d *desk) routeKnowledge() {
 	onCommand(d.Bot, d.handbookCommand)
 	d.page(view.ShowHandbook, d.handbook)
 	d.onClick(view.EditHandbook, d.editHandbook)
-	d.onForm(view.EditHandbook, func(ctx context.Context, in *input) error { return d.setHandbook(ctx, in, in.Values.Text("handbook")) })
+	d.form(view.EditHandbook, func(ctx context.Context, in *input) error { return d.setHandbook(ctx, in, in.Values.Text("handbook")) })
 }
 
 func (d *desk) knowledge(a office.Actor, ref view.Ref) (view.Screen, error) {

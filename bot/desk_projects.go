@@ -29,7 +29,7 @@ func (d *desk) routeProjects() {
 	d.onClick(view.AddProject, func(ctx context.Context, in *input) error {
 		return d.addProjectCommand(ctx, in, typed.AddProject{Name: in.Ref.Name})
 	})
-	d.onForm(view.AddProject, func(ctx context.Context, in *input) error {
+	d.form(view.AddProject, func(ctx context.Context, in *input) error {
 		return d.addProject(ctx, in, in.Values.Text("channel"), in.Values.Text("name"), in.Values.Text("address"))
 	})
 	d.onClick(view.Push, func(ctx context.Context, in *input) error { return d.office.Push(ctx, in.actor, in.Ref.Request) })

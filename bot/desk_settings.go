@@ -15,7 +15,7 @@ import (
 func (d *desk) routeSettings() {
 	list[typed.Settings](d, view.ShowSettings, d.settings)
 	d.onClick(view.EditSettings, d.editSettings)
-	d.onForm(view.EditSettings, d.submitSettings)
+	d.form(view.EditSettings, d.submitSettings)
 	onCommand(d.Bot, d.checks)
 
 	onCommand(d.Bot, func(ctx context.Context, in *input, _ typed.Pause) error { return d.setPaused(ctx, in, true) })
@@ -27,13 +27,13 @@ func (d *desk) routeSettings() {
 	d.page(view.ShowClients, d.clients)
 	d.onClick(view.SetEveryone, func(ctx context.Context, in *input) error { return d.setEveryone(ctx, in, in.Ref.Number == 1) })
 	d.onClick(view.Admit, d.pickPeople)
-	d.onForm(view.Admit, func(ctx context.Context, in *input) error {
+	d.form(view.Admit, func(ctx context.Context, in *input) error {
 		return d.admit(ctx, in, in.Ref.Number == 1, typed.People{Users: in.Values["people"]})
 	})
 
 	onCommand(d.Bot, d.price)
 	d.onClick(view.SetPrice, func(ctx context.Context, in *input) error { return d.price(ctx, in, typed.Price{Model: in.Ref.Name}) })
-	d.onForm(view.SetPrice, d.submitPrice)
+	d.form(view.SetPrice, d.submitPrice)
 }
 
 func (d *desk) settings(a office.Actor, _ view.Ref) (view.Screen, error) {
@@ -49,7 +49,7 @@ func (d *desk) editSettings(ctx context.Context, in *input) error {
 	if err != nil {
 		return err
 	}
-	return in.open(ctx, view.SettingsForm(c.Settings, d.office.DefaultModel()))
+	return ask(ctx, in, view.SettingsForm(c.Settings, d.office.DefaultModel()), in.Ref)
 }
 
 func (d *desk) submitSettings(ctx context.Context, in *input) error {
@@ -116,7 +116,7 @@ func (d *desk) pickPeople(ctx context.Context, in *input) error {
 	if _, err := d.office.Company(in.actor, office.Manage); err != nil {
 		return err
 	}
-	return in.open(ctx, view.AdmitForm(in.Ref))
+	return ask(ctx, in, view.AdmitForm(in.Ref), in.Ref)
 }
 
 func (d *desk) admit(ctx context.Context, in *input, allow bool, who typed.People) error {

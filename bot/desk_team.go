@@ -19,15 +19,15 @@ func (d *desk) routeTeam() {
 	list[typed.Team](d, view.ShowTeam, d.team)
 	onCommand(d.Bot, d.hire)
 	d.onClick(view.EditEmployee, d.editEmployee)
-	d.onForm(view.EditEmployee, d.submitEmployee)
+	d.form(view.EditEmployee, d.submitEmployee)
 	d.onClick(view.LetGo, d.letGo)
 
 	list[typed.Roles](d, view.ShowRoles, d.roles)
 	d.onClick(view.EditRole, d.editRole)
-	d.onForm(view.EditRole, d.submitRole)
+	d.form(view.EditRole, d.submitRole)
 	d.onClick(view.RemoveRole, d.removeRole)
 	d.onClick(view.GiveDesk, d.pickDesk)
-	d.onForm(view.GiveDesk, d.giveDesk)
+	d.form(view.GiveDesk, d.giveDesk)
 }
 
 func (d *desk) team(a office.Actor, ref view.Ref) (view.Screen, error) {
@@ -133,7 +133,7 @@ func (d *desk) editRole(ctx context.Context, in *input) error {
 	if in.Ref.Number != 0 {
 		role = c.Role(work.RoleID(in.Ref.Number))
 	}
-	return in.open(ctx, view.RoleForm(role, in.Ref.Other))
+	return ask(ctx, in, view.RoleForm(role, in.Ref.Other), in.Ref)
 }
 
 func (d *desk) submitRole(ctx context.Context, in *input) error {
@@ -163,7 +163,7 @@ func (d *desk) pickDesk(ctx context.Context, in *input) error {
 	if err != nil {
 		return err
 	}
-	return in.open(ctx, view.DeskForm(c))
+	return ask(ctx, in, view.DeskForm(c), in.Ref)
 }
 
 func (d *desk) giveDesk(ctx context.Context, in *input) error {

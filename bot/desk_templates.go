@@ -17,7 +17,7 @@ func (d *desk) routeTemplates() {
 	onCommand(d.Bot, d.scheduleCommand)
 	d.onClick(view.SaveTemplate, d.templateFromRequest)
 	d.button(view.EditTemplate, d.editTemplate)
-	d.onForm(view.EditTemplate, d.submitTemplate)
+	d.form(view.EditTemplate, d.submitTemplate)
 	d.button(view.DeleteTemplate, d.deleteTemplate)
 	onCommand(d.Bot, d.runCommand)
 	d.button(view.RunTemplate, d.runButton)
