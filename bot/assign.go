@@ -140,14 +140,14 @@ func (in *input) gather(ctx context.Context, order *office.Order) ([]slack.File,
 	}
 	w := in.bot.slack
 	thread, err := w.messages(ctx, place{in.Channel, cmp.Or(in.Thread, ts)}, time.Unix(0, 0))
-	if refused(err) && (in.Thread != "" || in.Ref.Number > 0) {
-		order.Unread = append(order.Unread, work.Source{Name: "the conversation around the message, or its files", Problem: "Deskforce cannot read there."})
-	} else if err != nil && !refused(err) {
+	if err != nil && !refused(err) && !undecodable(err) {
 		return nil, err
+	} else if err != nil && (in.Thread != "" || in.Ref.Number > 0) {
+		order.Unread = append(order.Unread, work.Source{Name: "the conversation around the message, or its files", Problem: "Deskforce cannot read there."})
 	}
 	var lines []string
 	for _, m := range slices.Backward(thread) {
-		if m.Timestamp > ts || m.Timestamp == ts && in.Kind == messageInput {
+		if in.Kind == messageInput && m.Timestamp >= ts {
 			continue
 		}
 		files = append(files, m.Files...)

@@ -127,13 +127,15 @@ func (b *Bot) move(ctx context.Context, r *work.Request, t storage.Thread) error
 }
 
 // abandon drops the letters that nobody can be shown. The request stays as it
-// is, and gets a board again if someone hands it over or it otherwise changes.
+// is, and tries for a board again when it next changes.
 func (b *Bot) abandon(id work.RequestID) error {
 	b.log.Error("mail is dropped", "request", id, "error", errNowhere)
 	return b.db.Write(func(tx *storage.Tx) error {
 		t, err := tx.Thread(id)
 		letters, listed := tx.Letters(id)
 		errs := []error{err, listed, tx.LoseThread(t)}
+		changes, err := tx.BoardChanges(id)
+		errs = append(errs, err, tx.Painted(id, t, changes))
 		for _, l := range letters {
 			errs = append(errs, tx.DropLetter(&l))
 		}

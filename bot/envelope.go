@@ -11,6 +11,7 @@ import (
 
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/slackevents"
+	"github.com/slack-go/slack/socketmode"
 
 	"deskforce/bot/typed"
 	"deskforce/bot/view"
@@ -45,6 +46,23 @@ func (b *Bot) unwrap(payload any, ack func(any)) {
 	default:
 		b.arrive(in, ack)
 	}
+}
+
+// salvage reads a message that the client could not decode, by leaving its
+// layout out. Any other envelope gives nil.
+func salvage(request socketmode.Request) any {
+	var payload struct {
+		Event struct {
+			slack.Msg
+			Blocks      json.RawMessage `json:"blocks"`
+			Attachments json.RawMessage `json:"attachments"`
+		} `json:"event"`
+	}
+	m := &payload.Event.Msg
+	if json.Unmarshal(request.Payload, &payload) != nil || m.Type != "message" {
+		return nil
+	}
+	return slackevents.EventsAPIEvent{InnerEvent: slackevents.EventsAPIInnerEvent{Data: &slackevents.MessageEvent{Channel: m.Channel, Message: m}}}
 }
 
 // triggerKey names a command, click or form by its trigger, which no other has.

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -149,10 +150,7 @@ func mistake(field string, err error) error {
 func (in *input) words(ctx context.Context, text typed.Text) office.Message {
 	m := office.Message{Text: text.Words}
 	for _, id := range text.Channels {
-		m.Channels = append(m.Channels, work.Channel{ID: id, Name: in.bot.slack.names(ctx)(id)})
-		if last := &m.Channels[len(m.Channels)-1]; last.Name == "" {
-			last.Name = id
-		}
+		m.Channels = append(m.Channels, work.Channel{ID: id, Name: cmp.Or(in.bot.slack.names(ctx)(id), id)})
 	}
 	return m
 }

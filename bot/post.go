@@ -69,7 +69,7 @@ func (b *Bot) lookUp(ctx context.Context, p posting) (ts string, err error) {
 			return m.Timestamp, nil
 		}
 	}
-	if refused(err) && !threadClosed(err) { // twice is better than never
+	if refused(err) && !threadClosed(err) || undecodable(err) { // twice is better than never
 		return "", nil
 	}
 	return "", err

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -17,69 +18,52 @@ const memory = 3 * 24 * time.Hour
 // readBack finds what was said while no socket was open, and feeds it through
 // the live path. It reads everything since the horizon and lets the inbox drop
 // what it knows, because events come in any order: having seen a later message
-// says nothing about an earlier one.
+// says nothing about an earlier one. It reads one place at a time, which leaves
+// Slack's allowance to live work, and one that fails holds up no other.
 func (b *Bot) readBack(ctx context.Context, _ only) error {
-	began := b.now()
+	next := b.now().Add(-memory)
 	horizon, err := b.db.Horizon()
 	if err != nil {
 		return err
 	}
-	places, err := b.likelyPlaces(horizon)
-	if err != nil {
-		return err
-	}
-	if err := b.catchUp(ctx, horizon, places); err != nil {
-		return err
+	threads, failed := b.db.LiveThreads(horizon)
+	for _, t := range threads {
+		failed = cmp.Or(failed, b.catchUp(ctx, place{t.Channel, t.TS}, horizon))
 	}
 	dms, err := b.slack.conversations(ctx, b.slack.self.UserID, "im")
-	if err != nil && !refused(err) {
-		return err
+	if !refused(err) {
+		failed = cmp.Or(failed, err)
 	}
-	places = nil
 	for _, id := range dms {
 		if isDM(id) {
-			places = append(places, place{channel: id})
+			failed = cmp.Or(failed, b.catchUp(ctx, place{channel: id}, horizon))
 		}
 	}
-	if err := b.catchUp(ctx, horizon, places); err != nil || !horizon.Before(began.Add(-memory)) {
+	if failed != nil || next.Before(horizon) {
+		return failed
+	}
+	return b.db.Write(func(tx *storage.Tx) error { return tx.MoveHorizon(next) })
+}
+
+func (b *Bot) catchUp(ctx context.Context, at place, horizon time.Time) error {
+	messages, err := b.slack.messages(ctx, at, horizon)
+	switch {
+	case threadClosed(err) || len(messages) > 0 && messages[0].SubType == "tombstone":
+		b.deleted(at.channel, at.thread)
+	case refused(err) || undecodable(err):
+		b.log.Warn("cannot read back", "channel", at.channel, "thread", at.thread, "error", err)
+	case err != nil:
 		return err
 	}
-	return b.db.Write(func(tx *storage.Tx) error { return tx.MoveHorizon(began.Add(-memory)) })
-}
-
-func (b *Bot) likelyPlaces(horizon time.Time) ([]place, error) {
-	threads, err := b.db.LiveThreads(horizon)
-	places := make([]place, len(threads))
-	for i, t := range threads {
-		places[i] = place{t.Channel, t.TS}
+	var inputs []*input
+	for _, m := range messages {
+		if in := b.screen(at.channel, &m.Msg); in != nil && timeOf(m.Timestamp).After(horizon) {
+			inputs = append(inputs, in)
+		}
 	}
-	return places, err
-}
-
-// catchUp reads places one at a time, which leaves Slack's allowance to live work.
-func (b *Bot) catchUp(ctx context.Context, horizon time.Time, places []place) error {
-	for _, at := range places {
-		messages, err := b.slack.messages(ctx, at, horizon)
-		if threadClosed(err) || len(messages) > 0 && messages[0].SubType == "tombstone" {
-			b.deleted(at.channel, at.thread)
-		} else if refused(err) {
-			b.log.Warn("cannot read back", "channel", at.channel, "thread", at.thread, "error", err)
-		} else if err != nil {
-			return err
-		}
-		var inputs []*input
-		for _, m := range messages {
-			if in := b.screen(at.channel, &m.Msg); in != nil && timeOf(m.Timestamp).After(horizon) {
-				inputs = append(inputs, in)
-			}
-		}
-		fresh, err := b.store(inputs...)
-		if err != nil {
-			return err
-		}
-		b.dispatch(fresh)
-	}
-	return nil
+	fresh, err := b.store(inputs...)
+	b.dispatch(fresh)
+	return err
 }
 
 // messages returns, oldest first and with their metadata, what a thread or a

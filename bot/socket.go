@@ -87,7 +87,7 @@ func (b *Bot) hear(ctx context.Context, client *socketmode.Client, event socketm
 		b.log.Warn("Slack sent something unreadable", "error", data.Cause)
 		var request socketmode.Request
 		if json.Unmarshal(data.Message, &request) == nil && request.EnvelopeID != "" {
-			acker(request.EnvelopeID)(nil)
+			b.unwrap(salvage(request), acker(request.EnvelopeID))
 		}
 	default:
 		if event.Type == socketmode.EventTypeHello {

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"encoding/json"
 	"errors"
 	"net/url"
 	"slices"
@@ -25,6 +26,13 @@ func unavailable(err error) bool {
 	status, _ := errors.AsType[slack.StatusCodeError](err)
 	_, network := errors.AsType[*url.Error](err)
 	return network || status.Code >= 500 || hasCode(err, "internal_error", "fatal_error", "service_unavailable", "request_timeout")
+}
+
+// undecodable reports whether Slack's answer had a field of a kind that the client
+// does not expect, as it will again.
+func undecodable(err error) bool {
+	_, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	return ok
 }
 
 // signedOut reports whether Slack no longer takes the token.

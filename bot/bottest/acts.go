@@ -118,7 +118,14 @@ func (s *Story) Called(employee, round string, n int) modeltest.Call {
 // every board is true. What has not happened by then will not.
 func (s *Story) Settle() {
 	s.t.Helper()
+	s.RetryEvents()
 	s.OK(s.WaitAcked(s.Ctx))
+	s.await("the office to come to rest", s.settled)
+}
+
+// await waits for something to be so in the database.
+func (s *Story) await(what string, met func() bool) {
+	s.t.Helper()
 	changed := make(chan struct{}, 1)
 	defer s.DB.Watch(func(storage.Changes) {
 		select {
@@ -126,11 +133,11 @@ func (s *Story) Settle() {
 		default:
 		}
 	})()
-	for !s.settled() {
+	for !met() {
 		select {
 		case <-changed:
 		case <-s.Ctx.Done():
-			s.t.Fatal("the office did not come to rest")
+			s.t.Fatalf("waited in vain for %s", what)
 		}
 	}
 }

@@ -39,7 +39,7 @@ import (
 // Model is the office's default model. It costs $2 and $10 a million tokens.
 const Model = "custom/scripted"
 
-const patience = time.Minute
+const patience = 30 * time.Second
 
 // Options adjust a story before it starts.
 type Options struct {
@@ -66,6 +66,7 @@ type Story struct {
 }
 
 // Start opens a new office whose model follows a script; nil is the standard one.
+// It returns once the office has greeted its admins.
 func Start(t testing.TB, script modeltest.Script, adjust ...func(*Options)) *Story {
 	t.Helper()
 	s := &Story{t: t, Dir: t.TempDir(), options: Options{BoardGap: 5 * time.Millisecond}}
@@ -85,6 +86,8 @@ func Start(t testing.TB, script modeltest.Script, adjust ...func(*Options)) *Sto
 	t.Cleanup(s.Models.Close)
 	t.Cleanup(s.finish)
 	s.Resume()
+	s.await("the greeting", func() bool { return s.DB.Company().Greeted })
+	s.Settle()
 	s.Alter(func(c *work.Company) {
 		c.Prices = map[string]work.Price{Model: {Input: 2 * work.Dollar, Output: 10 * work.Dollar}}
 	})
@@ -161,6 +164,7 @@ func (s *Story) end(crash bool) {
 		s.halt = nil
 		halt(crash)
 		s.DropSockets()
+		s.LoseEvents() // those in flight, whose acks Slack would otherwise wait for
 	}
 }
 

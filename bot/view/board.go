@@ -30,7 +30,7 @@ func Board(r *work.Request, c *work.Company) Message {
 		blocks = append(blocks, Wait(r, w, c)...)
 	}
 	if more := len(waits) - boardWaits; more > 0 {
-		blocks = append(blocks, Small(fmt.Sprintf("%d more in the thread also wait on you.", more)))
+		blocks = append(blocks, Small(fmt.Sprintf("And %d more in the thread.", more)))
 	}
 	blocks = append(blocks, Small(fmt.Sprintf("Spent %s of %s%s", Money(r.Spent), Money(r.Budget), assumed(r.Assumed))))
 	if r.Open() {
@@ -67,8 +67,10 @@ func stage(r *work.Request) string {
 		return "Delivered, with a report in the thread"
 	case r.Queued:
 		return "Queued behind another request in this project"
-	case len(r.Waits()) > 0:
+	case slices.ContainsFunc(r.Waits(), func(w work.Wait) bool { return w.Kind != work.WaitCap }):
 		return "Waiting on you"
+	case len(r.Waits()) > 0:
+		return "Waiting on an admin"
 	case slices.ContainsFunc(r.Rounds, func(round *work.Round) bool { return round.State == work.Paused }):
 		return "Paused until an admin resumes the office"
 	case r.Stage == work.Opening:
@@ -180,6 +182,11 @@ func codes(names []string) string {
 		shown[i] = code(name)
 	}
 	return strings.Join(shown, ", ")
+}
+
+// gist is [Line] for Markdown.
+func gist(markdown string, limit int) string {
+	return clipAt(singleLine(InertMarkdown(markdown)), limit, cutPoint)
 }
 
 // whole is [Line] with nothing left out.

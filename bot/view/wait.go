@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/slack-go/slack"
 
@@ -16,13 +17,13 @@ func Wait(r *work.Request, w work.Wait, c *work.Company) []slack.Block {
 	show := func(mrkdwn string, buttons slack.Block) []slack.Block { return []slack.Block{Section(mrkdwn), buttons} }
 	switch w.Kind {
 	case work.WaitPlan:
-		return show(fmt.Sprintf("*%s has a plan*, estimated at %s\n%s", who, Money(r.Plan.Estimate), text), planButtons(ref))
+		return show(fmt.Sprintf("*%s has a plan*, estimated at %s\n%s", who, Money(r.Plan.Estimate), gist(w.Text, 400)), planButtons(ref))
 	case work.WaitQuestion:
-		return show(fmt.Sprintf("*%s asks*\n%s", who, text), Buttons(Primary("Answer", Answer, ref)))
+		return show(fmt.Sprintf("*%s asks*\n%s", who, gist(w.Text, 400)), Buttons(Primary("Answer", Answer, ref)))
 	case work.WaitHeld:
 		return show(fmt.Sprintf("*Held: %s* for %s\n%s", title, who, text), heldButtons(ref))
 	case work.WaitFailed:
-		return show(fmt.Sprintf("*Failed: %s* %s\n%s", title, who, text), failureButtons(ref))
+		return show(fmt.Sprintf("*Failed: %s*%s\n%s", title, strings.TrimSuffix(" · "+who, " · "), text), failureButtons(ref))
 	case work.WaitVacant:
 		return show(fmt.Sprintf("*Unassigned: %s*\n%s no longer works here.", title, who), vacancyButtons(ref))
 	case work.WaitBudget:
