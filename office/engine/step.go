@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"time"
 
 	"deskforce/office/work"
@@ -83,14 +84,19 @@ func Wake(tx *storage.Tx, now time.Time, capRaised bool) error {
 	return nil
 }
 
-// Restaff has every active request look again at who works here.
+// Restaff sets aside the open tasks of those who were let go.
 func Restaff(tx *storage.Tx, now time.Time) error {
 	active, err := tx.ActiveRequests()
 	if err != nil {
 		return err
 	}
+	orphaned := func(t *work.Task) bool { return !t.Settled() && !t.Vacant && tx.Company().Employee(t.Employee).Gone }
 	for _, id := range active {
-		if err := Update(tx, id, now, func(*work.Request) error { return nil }); err != nil {
+		r, err := tx.Request(id)
+		if err == nil && slices.ContainsFunc(r.Tasks, orphaned) {
+			err = Save(tx, r, now)
+		}
+		if err != nil {
 			return err
 		}
 	}
