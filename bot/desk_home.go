@@ -130,8 +130,8 @@ func (h *homes) round(ctx context.Context, _ only) error {
 	return nil
 }
 
-// fresh reports whether a tab would look the same to its owner as last seen,
-// which takes no look-up.
+// fresh reports whether a tab would look the same to its owner as they were
+// last seen, so that Slack need not be asked about them.
 func (h *homes) fresh(ctx context.Context, person string) bool {
 	tab := h.tab(person)
 	tab.mu.Lock()

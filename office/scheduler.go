@@ -151,6 +151,9 @@ func (o *Office) TrialRun(a Actor, id work.TemplateID) (t *work.Template, err er
 		if t, err = o.template(tx.Queries, tx.Company(), a, Use, id); err != nil {
 			return err
 		}
+		if tx.Company().Settings.Paused && !t.Digest {
+			return &work.Refusal{Text: "The office is paused, so nothing would run. It has to be resumed first.", AskAdmin: true}
+		}
 		if err := o.checkRate(tx, a.Person); err != nil {
 			return err
 		}

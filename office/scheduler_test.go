@@ -182,13 +182,14 @@ func TestATimeThatDaylightSavingSkipsOrRepeatsRunsOnce(t *testing.T) {
 
 func TestRunsMissedWhileDownOrPausedRunOnceAndLate(t *testing.T) {
 	onFakeClock(t, "2027-02-01 08:00", func(c *clockwork) {
-		c.schedule("0 9 * * *", general)
+		id := c.schedule("0 9 * * *", general).ID
 		c.halt()
 		c.runUntil("2027-02-04 15:00")
 		c.start()
 		c.runUntil("2027-02-05 12:00")
 		c.ok(c.Configure(ada, func(s *work.Settings) { s.Paused = true }))
 		c.runUntil("2027-02-08 17:00")
+		c.refusedAt(onlyError(c.TrialRun(bea, id)), "", "paused")
 		c.ok(c.Configure(ada, func(s *work.Settings) { s.Paused = false }))
 		c.runUntil("2027-02-09 12:00")
 		c.ran("Feb 4 15:00 EST late", "Feb 5 09:00 EST", "Feb 8 17:00 EST late", "Feb 9 09:00 EST")

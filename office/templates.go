@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"deskforce/office/ledger"
 	"deskforce/office/schedule"
@@ -126,7 +127,7 @@ func (o *Office) templateFor(tx *storage.Tx, a Actor, recipe Recipe) (*work.Temp
 // nameTemplate gives a template a name that means nothing else in its room. If
 // none was typed, it makes one from the request.
 func nameTemplate(q storage.Queries, t *work.Template, typed string) (err error) {
-	stem := work.Headline(t.Text, work.MaxTemplateNameLength-10)
+	stem := strings.TrimSuffix(work.Headline(t.Text, work.MaxTemplateNameLength-10), "…") // it has to be typed
 	if typed != "" {
 		if stem, err = readName(typed, work.MaxTemplateNameLength); err != nil {
 			return err

@@ -155,7 +155,7 @@ func whoIsWhere(c *work.Company, floor map[work.EmployeeID]work.Presence) string
 	for _, group := range []struct {
 		pose  work.Pose
 		label string
-	}{{work.AtWork, "Working"}, {work.InMeeting, "In the meeting room"}, {work.OnHold, "Waiting on a client"}, {work.AtEase, "Free"}} {
+	}{{work.AtWork, "Working"}, {work.InMeeting, "In the meeting room"}, {work.OnHold, "Waiting on a client"}, {work.AtEase, "Idle"}} {
 		if len(names[group.pose]) > 0 {
 			lines = append(lines, fmt.Sprintf("*%s:* %s", group.label, someOf(names[group.pose], 8)))
 		}
