@@ -15,7 +15,8 @@ func (b *Bot) routeDecisions() {
 	o := b.office
 	on := func(action view.Action, done string, decide func(a office.Actor, id work.RequestID, ref view.Ref) error) {
 		b.onClick(action, func(ctx context.Context, in *input) error {
-			if err := decide(in.actor, in.Ref.Request, in.Ref); err != nil || !in.Listed || in.responseURL == "" {
+			onHome := in.modal == "" && in.Channel == ""
+			if err := decide(in.actor, in.Ref.Request, in.Ref); err != nil || !in.Listed || onHome {
 				return err // the thread, or Home, shows what came of it
 			}
 			return in.say(ctx, done)

@@ -78,11 +78,11 @@ func addressed(to, mrkdwn string) string {
 
 func questionMessages(q *work.QuestionNotice, to string) []Message {
 	hint := Small(fmt.Sprintf("Reply in this thread. If others are asking too, start with “%s:”.", Line(q.From.Name, 100)))
-	return spoken(q.From, to+" "+Line(q.Text, 300), append(Sections(addressed(to, Markdown(q.Text))), hint))
+	return spoken(q.From, to+" "+gist(q.Text, 300), append(Sections(addressed(to, Markdown(q.Text))), hint))
 }
 
 func speechMessages(s *work.SpeechNotice, to string) []Message {
-	text, notification := Markdown(s.Text), Line(s.Text, 300)
+	text, notification := Markdown(s.Text), gist(s.Text, 300)
 	if s.Answer {
 		return spoken(s.From, to+" "+notification, Sections(addressed(to, text)))
 	}
@@ -149,7 +149,7 @@ func whichMessages(n *work.WhichNotice, ref Ref) []Message {
 	neither := Buttons(Button("None: tell the whole team", Sort, ref))
 	for _, q := range n.Questions {
 		ref.Other = q.ID
-		groups = append(groups, []slack.Block{Section(Who(q.From) + ": " + Line(q.Text, 300)), Buttons(Button("Answer "+q.From.Name, Sort, ref))})
+		groups = append(groups, []slack.Block{Section(Who(q.From) + ": " + gist(q.Text, 300)), Buttons(Button("Answer "+q.From.Name, Sort, ref))})
 	}
 	return Messages(lead, append(groups, []slack.Block{neither})...)
 }

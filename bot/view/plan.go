@@ -26,7 +26,7 @@ func planMessages(n *work.PlanNotice, to string, ref Ref) []Message {
 		groups = append(groups, stepBlocks(i+1, step, n.People[i]))
 	}
 	ref.Number = plan.Version
-	return Messages(lead+": "+Line(plan.Summary, 300), append(groups, []slack.Block{Section(planCost(n)), planOutcome(n, ref)})...)
+	return Messages(lead+": "+gist(plan.Summary, 300), append(groups, []slack.Block{Section(planCost(n)), planOutcome(n, ref)})...)
 }
 
 func stepBlocks(number int, s work.Step, who work.Badge) []slack.Block {

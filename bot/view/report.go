@@ -61,7 +61,7 @@ func bulletin(r *work.Report, content []slack.Block) (first Message, rest []slac
 	if fits < len(content) {
 		footer += "\nContinued in the thread."
 	}
-	first = Message{Text: Line(cmp.Or(r.Content, r.Asked), 300), Blocks: slices.Clone(content[:fits]), Broadcast: true}
+	first = Message{Text: gist(cmp.Or(r.Content, r.Asked), 300), Blocks: slices.Clone(content[:fits]), Broadcast: true}
 	if footer != "" {
 		first.Blocks = append(first.Blocks, Small(strings.TrimSpace(footer)))
 	}
@@ -166,7 +166,7 @@ func creditLine(c work.Credit, content string) string {
 func fileLines(r *work.Report) (all []string) {
 	switch {
 	case r.Branch != "":
-		all = append(all, fmt.Sprintf("Branch %s of %s: +%d −%d lines. Nothing leaves this machine until you press *Push*.", code(r.Branch), code(r.Project), r.Added, r.Removed))
+		all = append(all, fmt.Sprintf("Branch %s of %s: +%d −%d lines. Nothing is pushed until you press *Push*.", code(r.Branch), code(r.Project), r.Added, r.Removed))
 		if r.Number < 2 && len(r.Changed) > 0 {
 			all = append(all, someFiles(r.Changed, len(r.Changed)))
 		}
