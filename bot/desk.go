@@ -19,8 +19,9 @@ import (
 // it where it is. Forms go on top, and bring the screen beneath them up to date.
 type desk struct {
 	*Bot
-	homes *homes
-	floor *floorplan
+	homes   *homes
+	floor   *floorplan
+	greeted chan struct{} // closed once a new office's greeting is out of the way
 }
 
 // A screen draws one of the desk's lists for an actor, at the page that ref names.
@@ -28,7 +29,7 @@ type screen func(a office.Actor, ref view.Ref) (view.Screen, error)
 
 // newDesk registers the desk's commands, buttons and forms.
 func newDesk(b *Bot) *desk {
-	d := &desk{Bot: b}
+	d := &desk{Bot: b, greeted: make(chan struct{})}
 	d.homes, d.floor = newHomes(d), newFloorplan(d)
 	d.routeTeam()
 	d.routeKnowledge()
@@ -42,7 +43,7 @@ func newDesk(b *Bot) *desk {
 // run greets a new office's admin, and keeps Home fresh for those who opened it
 // before the restart.
 func (d *desk) run(ctx context.Context) {
-	d.persist(ctx, "greeting", "", func() error { return d.office.Greet(view.Greeting) })
+	d.greet(ctx)
 	d.persist(ctx, "home", "", d.homes.load)
 }
 
@@ -130,6 +131,11 @@ func present(ctx context.Context, in *input, s view.Screen) error {
 // done says, in mrkdwn, what a change came to. If it was made from a screen
 // that can be redrawn, it says so on top of that.
 func (d *desk) done(ctx context.Context, in *input, mrkdwn string, s screen, ref view.Ref) error {
+	select {
+	case <-d.greeted: // it describes the office as it was before any change, so it goes first
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	if in.Kind != clickInput && in.under == "" {
 		return in.tell(ctx, mrkdwn)
 	}

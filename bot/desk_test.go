@@ -62,7 +62,8 @@ func isPNG(data []byte) bool { return bytes.HasPrefix(data, []byte("\x89PNG")) }
 
 func TestTheAdminIsGreetedOnce(t *testing.T) {
 	s := story(t, nil)
-	s.Sees(s.Admin, "Deskforce is open")
+	answerTo(s, s.Admin, "allow everyone")
+	s.Has(s.Messages()[0].String(), "Deskforce is open")
 	s.Settle()
 	s.Restart()
 	s.Has(answerTo(s, s.Guest, ""), "1. Ask.", "[Assign]")
