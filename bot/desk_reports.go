@@ -38,7 +38,13 @@ func (d *desk) agenda(a office.Actor, ref view.Ref) (view.Desk, error) {
 	}
 	links := map[work.RequestID]string{}
 	for _, r := range slices.Concat(agenda.Waiting.Items, agenda.Running.Items) {
-		links[r.ID] = d.link(r.ID)
+		thread, err := d.db.Thread(r.ID)
+		if err != nil {
+			return view.Desk{}, err
+		}
+		if thread.TS != "" {
+			links[r.ID] = d.slack.permalink(thread.Channel, thread.TS, "")
+		}
 	}
 	return view.Desk{Agenda: agenda, Company: d.db.Company(), Links: links}, nil
 }
