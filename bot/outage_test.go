@@ -127,7 +127,7 @@ func TestAnAcknowledgedInputActsAfterACrashAndHoldsNoToken(t *testing.T) {
 	s := story(t, nil)
 	mend := s.Intercept("users.info", func(slacksim.Call) slacksim.Outcome { return slacksim.ServerError(503) })
 	s.Command(s.Admin, s.General, "assign By command")
-	s.Command(s.Admin, s.General, "asign a slip")
+	s.Command(s.Admin, s.General, "assing a slip")
 	s.Admin.Say(s.General, "@Deskforce By mention")
 	s.OK(s.WaitAcked(s.Ctx))
 	s.Crash()
@@ -296,6 +296,7 @@ func TestUnderSlacksRateLimitsFiftyRequestsAllEndTrue(t *testing.T) {
 	const n = 50
 	s := story(t, bottest.Turns{"Cora": asking("Which tone?")}, func(o *bottest.Options) { o.Slack.Speed = 120 })
 	s.SetRateLimits(true)
+	s.FailNext("chat.postMessage", slacksim.RateLimited(time.Second)) // even a slow machine meets one
 	channels := []*slacksim.Channel{s.General, s.Private, s.Shared}
 	for i := len(channels); i < 10; i++ {
 		channels = append(channels, s.AddChannel(fmt.Sprint("team", i), slacksim.Public, s.Admin, s.App))

@@ -103,12 +103,3 @@ func (b *Bot) deleted(channel, ts string) {
 		})
 	})
 }
-
-// link returns the address of a request's thread, or "" if it has none.
-func (b *Bot) link(id work.RequestID) string {
-	t, err := b.db.Thread(id)
-	if err != nil || t.TS == "" {
-		return ""
-	}
-	return b.slack.permalink(t.Channel, t.TS, "")
-}

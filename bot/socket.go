@@ -23,8 +23,12 @@ func (b *Bot) listen(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	client := socketmode.New(b.slack.api, socketmode.OptionDialer(b.dialer(ctx)), socketmode.OptionPingInterval(b.slack.config.Silence))
-	ended := make(chan error, 1)
-	go func() { ended <- client.RunContext(ctx) }()
+	var cause error
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		cause = client.RunContext(ctx)
+	}()
 	defer b.connected.Store(false)
 	for {
 		select {
@@ -34,11 +38,11 @@ func (b *Bot) listen(ctx context.Context) error {
 				<-ended
 				return appTokenRefused(err)
 			}
-		case err := <-ended:
+		case <-ended:
 			if ctx.Err() != nil {
 				return nil
 			}
-			return appTokenRefused(err)
+			return appTokenRefused(cause)
 		}
 	}
 }

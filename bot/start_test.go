@@ -25,7 +25,7 @@ func TestTheFormAssignsWithItsOptions(t *testing.T) {
 func TestMistakesInACommandAreAnsweredPrivately(t *testing.T) {
 	s := story(t, nil)
 	for text, answer := range map[string]string{
-		"asign a site":                          "did you mean `assign`?",
+		"assing a site":                         "did you mean `assign`?",
 		"assign --to Zed a site":                "Nobody called “Zed”",
 		"assign --budget -3 a site":             "negative",
 		"assign " + strings.Repeat("a", 40_001): "the limit is 40000",
