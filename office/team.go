@@ -23,7 +23,7 @@ type Profile struct {
 
 var (
 	errNoEmployee = work.Refuse("That employee no longer works here. /deskforce team lists who does.")
-	emojiName     = regexp.MustCompile(`^[\p{L}\d_+'-]{1,60}(::skin-tone-[2-6])?$`)
+	emojiName     = regexp.MustCompile(`^[\p{L}\d_+'-]+(::skin-tone-[2-6])?$`)
 )
 
 // manage makes an admin's change to the company. What follows from the change
@@ -83,7 +83,7 @@ func (o *Office) readProfile(c *work.Company, e work.Employee, p Profile) (_ wor
 		}
 	}
 	avatar := strings.ToLower(strings.Trim(p.Avatar, ": "))
-	if avatar != "" && !emojiName.MatchString(avatar) {
+	if avatar != "" && (len(avatar) > 80 || !emojiName.MatchString(avatar)) {
 		return e, work.RefuseField("avatar", "An avatar is one emoji, such as :fox_face:.")
 	}
 	e.Role, e.Avatar = role.ID, ":"+cmp.Or(avatar, spareAvatar(c, e.ID))+":"

@@ -4,10 +4,13 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // Queries holds the reads that a [DB] and a [Tx] have in common. They take no
@@ -22,14 +25,19 @@ type Queries struct {
 // doc is a record as a JSON column: an argument, or with a pointer, a place to scan into.
 type doc struct{ record any }
 
-func (d doc) Value() (driver.Value, error) { return json.Marshal(d.record) }
+// docOptions has documents take any text, as people and models send it.
+func docOptions() json.Options {
+	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsonv1.FormatDurationAsNano(true))
+}
+
+func (d doc) Value() (driver.Value, error) { return json.Marshal(d.record, docOptions()) }
 
 func (d doc) Scan(column any) error {
 	data, ok := column.([]byte)
 	if !ok {
 		return fmt.Errorf("a document column holds %T", column)
 	}
-	return json.Unmarshal(data, d.record)
+	return json.Unmarshal(data, d.record, docOptions())
 }
 
 // list returns a query's rows, each scanned into the places that fields names.

@@ -94,7 +94,7 @@ func (s *sitting) brief(ctx context.Context, me work.EmployeeID, t *work.Task, k
 		b.OlderEarlier -= len(b.Earlier)
 		// A private conversation's words stay there, and a schedule's runs all ask the same.
 		b.Earlier = slices.DeleteFunc(b.Earlier, func(e *work.Request) bool {
-			return !e.Room.UsableIn(s.r.Room) || s.r.Scheduled && e.Template == s.r.Template && len(b.Undone(e))+len(b.Changes(e)) == 0
+			return !e.Room.UsableIn(s.r.Room) || s.r.Scheduled && e.Template == s.r.Template && len(undone(e))+len(changes(e)) == 0
 		})
 	}
 	if s.r.Scheduled {
@@ -193,7 +193,7 @@ func (b *briefing) buildsOn() []string {
 // awaited reports whether a finding is only about a file that a colleague has
 // yet to deliver.
 func (b *briefing) awaited(f work.Finding) bool {
-	return slices.ContainsFunc(b.Underway(), func(t *work.Task) bool {
+	return slices.ContainsFunc(b.underway(), func(t *work.Task) bool {
 		return slices.ContainsFunc(t.Names(), func(name string) bool { return strings.Contains(strings.ToLower(f.Message), path.Base(name)) })
 	})
 }

@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/template"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/text"
 
 	"deskforce/office/model"
 	"deskforce/office/work"
@@ -28,13 +29,7 @@ type prompts struct {
 
 // loadPrompts parses the embedded files, and panics if they are malformed.
 func loadPrompts() *prompts {
-	p := &prompts{templates: template.Must(template.New("").Funcs(template.FuncMap{
-		"fence":    fence,
-		"shorten":  shorten,
-		"describe": describe,
-		"list":     func(items []string) string { return strings.Join(items, ", ") },
-		"inc":      func(n int) int { return n + 1 },
-	}).ParseFS(promptFiles, "prompts/*.md"))}
+	p := &prompts{templates: template.Must(template.New("").Funcs(promptFuncs()).ParseFS(promptFiles, "prompts/*.md"))}
 	var compact bytes.Buffer
 	if err := json.Compact(&compact, toolsFile); err != nil {
 		panic(err)

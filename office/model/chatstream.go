@@ -89,7 +89,7 @@ func readChat(x *exchange, next func() ([]byte, error)) (*draft, error) {
 
 func (a *chatAssembly) add(data []byte) error {
 	var chunk chatChunk
-	if err := json.Unmarshal(data, &chunk); err != nil {
+	if err := decodeEvent(data, &chunk); err != nil {
 		return err
 	}
 	for _, choice := range chunk.Choices {

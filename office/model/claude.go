@@ -186,7 +186,7 @@ func (a *claudeAssembly) add(data []byte) error {
 	// Counts are cumulative: each that an event mentions replaces the last.
 	e := claudeEvent{Usage: &a.running}
 	e.Message.Usage = &a.running
-	if err := json.Unmarshal(data, &e); err != nil {
+	if err := decodeEvent(data, &e); err != nil {
 		return err
 	}
 	switch e.Type {

@@ -150,7 +150,7 @@ func readResponses(x *exchange, next func() ([]byte, error)) (*draft, error) {
 			return d, err
 		}
 		var e responseEvent
-		if err := json.Unmarshal(data, &e); err != nil {
+		if err := decodeEvent(data, &e); err != nil {
 			return d, err
 		}
 		switch e.Type {
