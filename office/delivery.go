@@ -28,7 +28,7 @@ func (o *Office) Shown(tx *storage.Tx, id work.RequestID, question int, at time.
 		return err
 	}
 	r.Question(question).Shown = at
-	return tx.SaveProgress(r)
+	return tx.SaveProgress(r, o.config.Now())
 }
 
 // Moved says that a request's conversation is gone for good, and that it

@@ -44,6 +44,9 @@ type DB struct {
 	readers, writers *sql.DB
 	writer           *sql.Conn
 	company          atomic.Pointer[work.Company]
+	// busy holds, for the writer alone, the stored form of requests that have a
+	// round running, since their steps come thick and fast.
+	busy map[work.RequestID]*work.Request
 
 	steps   chan *step
 	closing chan struct{}
@@ -62,6 +65,7 @@ func Open(dir string) (_ *DB, err error) {
 	}
 	db := &DB{
 		lock:  flock.New(filepath.Join(dir, "office.lock")),
+		busy:  map[work.RequestID]*work.Request{},
 		steps: make(chan *step), closing: make(chan struct{}), closed: make(chan struct{}),
 	}
 	if locked, err := db.lock.TryLock(); err != nil {

@@ -19,6 +19,14 @@ func (q Queries) Request(id work.RequestID) (*work.Request, error) {
 	return first(q.requests("WHERE id = ?", id))
 }
 
+// Request returns a request for this step to change, or [ErrNotFound].
+func (tx *Tx) Request(id work.RequestID) (*work.Request, error) {
+	if r := tx.busy[id]; r != nil {
+		return r.Clone(), nil
+	}
+	return tx.Queries.Request(id)
+}
+
 // AddRequest gives a new request its id. [Tx.SaveRequest] must follow in the same step.
 func (tx *Tx) AddRequest(r *work.Request) error {
 	id, err := tx.insert(`INSERT INTO requests VALUES (NULL, ?, '', 0, '', ?, '', 0, 0, 0, 0, ?, 0, x'')`,
@@ -39,16 +47,35 @@ func (tx *Tx) SaveRequest(r *work.Request, now time.Time) error {
 	if err := tx.exec(`INSERT INTO stale_boards VALUES (?, 1) ON CONFLICT DO UPDATE SET changes = changes + 1`, r.ID); err != nil {
 		return err
 	}
-	return tx.exec(`UPDATE requests SET client = ?, room = ?, private = ?, project = ?, stage = ?,
-		active = ?, busy = ?, waiting = ?, stalled = ?, updated = ?, doc = ? WHERE id = ?`,
-		r.Client, r.Room.ID, r.Room.Private, r.Project, r.Stage,
-		r.Active(), r.Busy(), len(r.Waits()) > 0, r.Stalled(), now.UnixMilli(), doc{r}, r.ID)
+	return tx.SaveProgress(r, now)
 }
 
-// SaveProgress stores a request in which only a round's own bookkeeping has
-// changed. That is cheaper than [Tx.SaveRequest], and tells nobody.
-func (tx *Tx) SaveProgress(r *work.Request) error {
-	return tx.exec("UPDATE requests SET doc = ? WHERE id = ?", doc{r}, r.ID)
+// SaveProgress is [Tx.SaveRequest] for a change to a round's own bookkeeping,
+// of which nobody needs to be told.
+func (tx *Tx) SaveProgress(r *work.Request, now time.Time) error {
+	before, c := tx.busy[r.ID], columnsOf(r)
+	tx.saved = append(tx.saved, r.ID)
+	if delete(tx.busy, r.ID); c.busy {
+		tx.busy[r.ID] = r
+	}
+	if before != nil && columnsOf(before) == c { // SQLite would rewrite every index entry
+		return tx.exec("UPDATE requests SET updated = ?, doc = ? WHERE id = ?", now.UnixMilli(), doc{r}, r.ID)
+	}
+	return tx.exec(`UPDATE requests SET client = ?, room = ?, private = ?, project = ?, stage = ?,
+		active = ?, busy = ?, waiting = ?, stalled = ?, updated = ?, doc = ? WHERE id = ?`,
+		c.client, c.room.ID, c.room.Private, c.project, c.stage, c.active, c.busy, c.waiting, c.stalled, now.UnixMilli(), doc{r}, r.ID)
+}
+
+// columns are the facts about a request that queries select by.
+type columns struct {
+	client, project                string
+	room                           work.Room
+	stage                          work.Stage
+	active, busy, waiting, stalled bool
+}
+
+func columnsOf(r *work.Request) columns {
+	return columns{r.Client, r.Project, r.Room, r.Stage, r.Active(), r.Busy(), len(r.Waits()) > 0, r.Stalled()}
 }
 
 // BusyRequests returns the requests that have a running round.

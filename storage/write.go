@@ -24,6 +24,8 @@ var ErrClosed = errors.New("the database is closed")
 type Tx struct {
 	Queries
 	company *work.Company
+	busy    map[work.RequestID]*work.Request // the writer's
+	saved   []work.RequestID
 	changes Changes
 	after   []func()
 }
@@ -102,6 +104,7 @@ func (db *DB) commit(batch []*step) {
 	company, err := db.transact(batch)
 	if err != nil {
 		_ = db.exec("ROLLBACK") // after some errors, SQLite has already rolled back
+		clear(db.busy)
 	} else {
 		db.company.Store(company)
 	}
@@ -147,10 +150,10 @@ func (db *DB) transact(batch []*step) (*work.Company, error) {
 		if err := db.exec("SAVEPOINT step"); err != nil {
 			return nil, err
 		}
-		s.tx = Tx{Queries: Queries{db.writer}, company: company}
+		s.tx = Tx{Queries: Queries{db.writer}, company: company, busy: db.busy}
 		if s.err = s.try(); s.err == nil {
 			company = s.tx.company
-		} else if err := db.exec("ROLLBACK TO step"); err != nil {
+		} else if err := db.undo(&s.tx); err != nil {
 			return nil, s.err // it took the whole transaction with it
 		}
 		if err := db.exec("RELEASE step"); err != nil {
@@ -158,6 +161,13 @@ func (db *DB) transact(batch []*step) (*work.Company, error) {
 		}
 	}
 	return company, db.exec("COMMIT")
+}
+
+func (db *DB) undo(tx *Tx) error {
+	for _, id := range tx.saved {
+		delete(db.busy, id)
+	}
+	return db.exec("ROLLBACK TO step")
 }
 
 func (s *step) try() (err error) {

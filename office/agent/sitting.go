@@ -90,7 +90,7 @@ func (s *sitting) step(always, last effect) error {
 		if s.shown || !round.Runs(s.turn) {
 			return s.save(tx, r)
 		}
-		return tx.SaveProgress(r)
+		return tx.SaveProgress(r, s.Now())
 	})
 	if err != nil {
 		return err
