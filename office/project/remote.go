@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"path/filepath"
 	"strings"
 
 	"deskforce/git"
@@ -16,8 +17,22 @@ func (s *Store) Clone(ctx context.Context, name, url string) error {
 		if s.Exists(name) {
 			return mistakef("There is already a project called %s. Choose another name.", name)
 		}
-		return repo.Clone(ctx, strings.TrimSpace(url), s.credentials())
+		if url = strings.TrimSpace(url); s.holds(url) {
+			return mistakef("That folder is among the office's own projects. Continue that project instead.")
+		}
+		return repo.Clone(ctx, url, s.credentials())
 	})
+}
+
+// holds reports whether an address is a folder inside the store, which may be
+// private work that whoever names it cannot see.
+func (s *Store) holds(url string) bool {
+	host, path := git.Locate(url)
+	path, _ = filepath.Abs(path)          // a folder that cannot be found
+	path, _ = filepath.EvalSymlinks(path) // fails the clone too
+	dir, _ := filepath.Abs(s.dir)
+	dir, err := filepath.EvalSymlinks(dir)
+	return host == "" && err == nil && strings.HasPrefix(path, dir+string(filepath.Separator))
 }
 
 // Branch checks out a branch and returns its head. A new one starts at the

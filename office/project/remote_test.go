@@ -285,3 +285,13 @@ func TestPullRequestURL(t *testing.T) {
 		equal(t, PullRequestURL(remote, "work/a#b"), want)
 	}
 }
+
+func TestAProjectOfTheStoreCannotBeClonedIntoAnother(t *testing.T) {
+	store := NewStore(t.TempDir(), func(string) string { return "" })
+	must(t, store.Create("private"))
+	link := filepath.Join(t.TempDir(), "link")
+	must(t, os.Symlink(store.Dir("private"), link))
+	for _, address := range []string{store.Dir("private"), "file://" + store.Dir("private"), store.Dir("private") + "/.git", link} {
+		expectMistake(t, store.Clone(t.Context(), "copy", address), "the office's own projects")
+	}
+}
