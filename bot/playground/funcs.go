@@ -36,6 +36,7 @@ func (p *Page) funcs() template.FuncMap {
 		"initial":  func(name string) string { return fmt.Sprintf("%.1s", name) },
 		"picture":  isPicture,
 		"preview":  preview,
+		"site":     p.siteAddress,
 		"size":     size,
 		"shortcut": func() string { return slacksim.ShortcutName },
 		"isApp":    func(who *slacksim.Person) bool { return who.Standing == slacksim.Bot },

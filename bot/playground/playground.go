@@ -7,7 +7,8 @@
 //
 // The page can spend money through the app, so it answers only on a loopback name,
 // only to a browser that has opened [Page.URL], and never to another site's request.
-// Files other than pictures are downloaded, not shown, so none runs in its origin.
+// Files other than pictures are downloaded, and a delivered website is shown only in
+// a sandbox, so nothing of a model's runs in the playground's origin.
 package playground
 
 import (
@@ -19,6 +20,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"deskforce/bot/slacksim"
 )
@@ -46,6 +48,7 @@ type Page struct {
 	me        *slacksim.Person
 	opts      Options
 	token     string
+	siteKey   string
 	cookie    string // a name of its own, since all ports of a host share cookies
 	templates *template.Template
 	routes    http.Handler
@@ -55,7 +58,7 @@ type Page struct {
 func New(sim *slacksim.Sim, opts Options) *Page {
 	p := &Page{
 		sim: sim, me: cmp.Or(opts.Person, sim.Admin), opts: opts,
-		token: rand.Text(), cookie: "playground-" + rand.Text()[:6],
+		token: rand.Text(), siteKey: rand.Text(), cookie: "playground-" + rand.Text()[:6],
 	}
 	p.me.DM() // so that it is listed from the start
 	p.templates = template.Must(template.New("").Funcs(p.funcs()).ParseFS(embedded, "templates/*.html"))
@@ -86,6 +89,8 @@ func (p *Page) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case !isLoopback(r.Host):
 		http.Error(w, "The playground answers only on this machine. Open the address that was printed when it started.", http.StatusForbidden)
+	case strings.HasPrefix(r.URL.Path, sitePrefix):
+		p.serveSite(w, r)
 	case p.isToken(r.URL.Query().Get("token")):
 		http.SetCookie(w, &http.Cookie{Name: p.cookie, Value: p.token, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode})
 		http.Redirect(w, r, "/", http.StatusSeeOther)

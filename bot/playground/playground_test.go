@@ -1,13 +1,17 @@
 package playground_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"io"
 	"mime/multipart"
 	"net/http"
 	"net/http/cookiejar"
+	"path"
+	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"deskforce/bot/slacksim"
 )
@@ -113,4 +117,30 @@ func TestOnlyPicturesAreShownInPlace(t *testing.T) {
 			t.Errorf("%s: %v", name, header)
 		}
 	}
+}
+
+func TestADeliveredSiteOpensOnlyInASandboxAndWithItsKey(t *testing.T) {
+	v := startApp(t).visitor()
+	var zipped bytes.Buffer
+	archive := zip.NewWriter(&zipped)
+	v.check(archive.AddFS(fstest.MapFS{"my site/index.html": {Data: []byte("<h1>Bakery</h1>")}, "my site/a.css": {Data: []byte("h1 {}")}}))
+	v.check(archive.Close())
+	v.sim.Member.Say(v.sim.General, "", slacksim.WithFile("site.zip", zipped.Bytes()), slacksim.WithFile("a.html", []byte("<h1>Alone</h1>")), slacksim.WithFile("a.txt", []byte("a")))
+	_, page := v.expect(v.get("/"), http.StatusOK)
+	links := regexp.MustCompile(`/site/[^"]+`).FindAllString(page, -1)
+	if len(links) != 2 {
+		t.Fatalf("links to sites: %q", links)
+	}
+
+	sandboxed := v.stranger()
+	header, _ := sandboxed.expect(v.get(links[0]), http.StatusOK, "<h1>Bakery</h1>")
+	if policy := header.Get("Content-Security-Policy"); !strings.HasPrefix(policy, "sandbox ") || strings.Contains(policy, "same-origin") {
+		t.Errorf("policy: %s", policy)
+	}
+	sandboxed.expect(v.get(path.Dir(links[0])+"/a.css"), http.StatusOK, "h1 {}")
+	sandboxed.expect(v.get(path.Dir(links[0])+"/b.css"), http.StatusNotFound)
+	sandboxed.expect(v.get(links[1]), http.StatusOK, "<h1>Alone</h1>")
+	key := strings.Split(links[0], "/")[2]
+	sandboxed.expect(v.get(strings.Replace(links[0], key, "guess", 1)), http.StatusNotFound)
+	sandboxed.expect(v.get("/?token="+key), http.StatusForbidden)
 }
