@@ -81,9 +81,12 @@ func columnsOf(r *work.Request) columns {
 // BusyRequests returns the requests that have a running round.
 func (q Queries) BusyRequests() ([]*work.Request, error) { return q.requests("WHERE busy") }
 
-// ActiveRequests returns the ids of the requests that are not over.
-func (q Queries) ActiveRequests() ([]work.RequestID, error) {
-	return values[work.RequestID](q, "SELECT id FROM requests WHERE active")
+// ActiveWith returns the ids of the requests that are not over, and have a task
+// of any of these employees that is not yet vacant.
+func (q Queries) ActiveWith(employees []work.EmployeeID) ([]work.RequestID, error) {
+	return values[work.RequestID](q, `SELECT id FROM requests WHERE active AND EXISTS (
+		SELECT 1 FROM json_each(CAST(doc AS TEXT), '$.tasks') AS task
+		WHERE task.value ->> 'vacant' IS NULL AND task.value ->> 'employee' IN (SELECT value FROM json_each(CAST(? AS TEXT))))`, doc{employees})
 }
 
 // StalledRequests returns the ids of those that wait for the cap or for the office to resume.

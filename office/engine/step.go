@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"slices"
 	"time"
 
 	"deskforce/office/work"
@@ -86,17 +85,18 @@ func Wake(tx *storage.Tx, now time.Time, capRaised bool) error {
 
 // Restaff sets aside the open tasks of those who were let go.
 func Restaff(tx *storage.Tx, now time.Time) error {
-	active, err := tx.ActiveRequests()
+	var gone []work.EmployeeID
+	for _, e := range tx.Company().Employees {
+		if e.Gone {
+			gone = append(gone, e.ID)
+		}
+	}
+	active, err := tx.ActiveWith(gone)
 	if err != nil {
 		return err
 	}
-	orphaned := func(t *work.Task) bool { return !t.Settled() && !t.Vacant && tx.Company().Employee(t.Employee).Gone }
 	for _, id := range active {
-		r, err := tx.Request(id)
-		if err == nil && slices.ContainsFunc(r.Tasks, orphaned) {
-			err = Save(tx, r, now)
-		}
-		if err != nil {
+		if err := Update(tx, id, now, func(*work.Request) error { return nil }); err != nil {
 			return err
 		}
 	}
