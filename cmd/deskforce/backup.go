@@ -38,7 +38,7 @@ func backup(ctx context.Context, getenv func(string) string, dest string, out io
 		err = os.Rename(partial, dest) // which refuses a folder that has appeared meanwhile
 	}
 	if err != nil {
-		return errors.Join(fmt.Errorf("no backup was made: %w", err), os.RemoveAll(partial))
+		return errors.Join(fmt.Errorf("no backup was made in %s: %w", parent, err), os.RemoveAll(partial))
 	}
 	if err := errors.Join(flush(dest), flush(parent)); err != nil {
 		return err

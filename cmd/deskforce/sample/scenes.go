@@ -2,6 +2,7 @@ package sample
 
 import (
 	"fmt"
+	"html"
 	"slices"
 
 	"deskforce/office/model"
@@ -103,7 +104,7 @@ func handOff(employee, title, brief string, files ...string) model.ToolCall {
 
 func (s scene) checklist() []modeltest.Item {
 	items := []modeltest.Item{
-		{Item: fmt.Sprintf("The page is headed “%s”", s.name()), OK: true, File: "index.html", Quote: site{Name: s.name()}.Heading()},
+		{Item: fmt.Sprintf("The page is headed “%s”", s.name()), OK: true, File: "index.html", Quote: "<h1>" + html.EscapeString(s.name()) + "</h1>"},
 		{Item: "Your story, and a menu with prices", OK: true, File: "index.html", Quote: "<h3>Country sourdough</h3><b>$9</b>"},
 		{Item: "The hours say whether you are open now", OK: true, File: "hours.js", Quote: "Open now, until"},
 		{Item: "A look of its own, on a phone too", OK: true, File: "styles.css", Quote: "@media (max-width: 760px)"},

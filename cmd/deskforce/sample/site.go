@@ -3,10 +3,10 @@ package sample
 import (
 	"cmp"
 	"embed"
-	"html"
 	"regexp"
 	"strings"
-	"text/template"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/text" // as in the prompts; it keeps the binary small
 
 	"deskforce/office/model"
 	"deskforce/office/model/modeltest"
@@ -21,9 +21,6 @@ type site struct {
 	Name         string
 	Hours, Stamp bool
 }
-
-// Heading is the page's h1, which the review quotes.
-func (s site) Heading() string { return "<h1>" + html.EscapeString(s.Name) + "</h1>" }
 
 // write returns the call that writes one of the site's files.
 func (s site) write(path string) model.ToolCall {
