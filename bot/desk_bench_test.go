@@ -109,6 +109,10 @@ func BenchmarkALargeOffice(b *testing.B) {
 	}
 	timed("digest", func() { s.Command(s.Admin, s.General, "digest") }, calls("chat.postMessage"), rest)
 
+	s.Admin.OpenHome()
+	s.Until("the floorplan", func() bool { return pictureOn(s.Admin) != "" }) // after which nothing else publishes
+	timed("Home", s.Admin.OpenHome, calls("views.publish"), rest)
+
 	fromHome(s, "Team")
 	modalWith(s, s.Admin, "Maya")
 	press := func(label string, near ...string) func() {
@@ -118,8 +122,7 @@ func BenchmarkALargeOffice(b *testing.B) {
 			s.OK(s.Admin.Press(s.Ctx, button))
 		}
 	}
-	timed("Let go", press("Let go", "Dev"), calls("views.update"), rest)
-	timed("Home", s.Admin.OpenHome, calls("views.publish"), rest)
+	timed("Let go", press("Let go", "*:bee: Dev"), calls("views.update"), rest)
 }
 
 func length[T any](list []T, err error) (int, error) { return len(list), err }
