@@ -104,6 +104,9 @@ func (b *Bot) react(in *input) {
 // sendToTeam has another client's reply count after all. Ref.Name is the reply's
 // thread and timestamp.
 func (b *Bot) sendToTeam(ctx context.Context, in *input) error {
+	if _, err := b.office.Request(in.actor, office.Use, in.Ref.Request); err != nil {
+		return err
+	}
 	thread, ts, _ := strings.Cut(in.Ref.Name, "/")
 	messages, err := b.slack.messages(ctx, place{in.Channel, thread}, timeOf(ts).Add(-time.Second))
 	if err != nil && !refused(err) {
