@@ -113,6 +113,9 @@ func (r *Repo) Init() error {
 			return err
 		}
 	}
+	if err := b.replace(r.gitPath("config"), []byte("[core]\n\trepositoryformatversion = 0\n\tbare = false\n"), 0o666, nil); err != nil {
+		return err
+	}
 	if err := b.replace(r.gitPath("HEAD"), []byte(symbolic+branchPrefix+"main\n"), 0o666, nil); err != nil {
 		return err
 	}
