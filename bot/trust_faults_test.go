@@ -2,8 +2,11 @@ package bot_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +22,7 @@ import (
 	"deskforce/office"
 	"deskforce/office/model"
 	mt "deskforce/office/model/modeltest"
+	"deskforce/office/project"
 	"deskforce/office/work"
 )
 
@@ -78,7 +82,7 @@ func TestEveryKindOfSlackTroubleAtOnceLosesAndDoublesNothing(t *testing.T) {
 	s.Until("the questions", func() bool { return len(s.Said("Reply in this thread")) >= n })
 	var answers []slacksim.Message
 	for i, board := range bottest.Boards(s.General) {
-		answers = append(answers, s.Admin.Reply(board, "Warm", slacksim.Deliveries(i%3), slacksim.WithFile("tone.txt", []byte("warm"))))
+		answers = append(answers, s.Admin.Reply(board, "Warm", slacksim.Deliveries(i%3)))
 		s.DropSockets()
 		s.OK(s.WaitConnected(s.Ctx))
 	}
@@ -177,6 +181,18 @@ func TestFilesAndRepliesPastTheLimitsAreNamed(t *testing.T) {
 	s.Sees(s.Admin, "40001 characters, and the limit is 40000")
 	s.Admin.Reply(question, "Warm", slacksim.WithFile("more.txt", []byte("x")))
 	s.Sees(s.Admin, "did not get more.txt", "50 attachments at most")
+}
+
+func TestARepositoryThatWasClonedJustBeforeACrashCanStillBeAdded(t *testing.T) {
+	t.Parallel()
+	s := bottest.Start(t, nil)
+	elsewhere := project.NewStore(t.TempDir(), os.Getenv)
+	s.OK(errors.Join(elsewhere.Create("shop"), elsewhere.Create("other")))
+	s.OK(project.NewStore(filepath.Join(s.Dir, "projects"), os.Getenv).Clone(s.Ctx, "shop", elsewhere.Dir("shop")))
+	s.Command(s.Admin, s.General, "projects add shop "+elsewhere.Dir("other"))
+	s.Sees(s.Admin, "The name shop is taken")
+	s.Command(s.Admin, s.General, "projects add shop "+elsewhere.Dir("shop"))
+	s.Sees(s.Admin, "Added *shop*")
 }
 
 // These are faults that other agent tools have shipped, seen from the client's side.

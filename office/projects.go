@@ -83,7 +83,10 @@ func (o *Office) AddProject(ctx context.Context, a Actor, room work.Room, name, 
 	if err != nil {
 		return nil, err
 	}
-	if err := o.config.Projects.Clone(ctx, p.Name, p.Remote); err != nil {
+	if !o.config.Projects.IsCloneOf(p.Name, p.Remote) { // a crash may have come between the clone and its record
+		err = o.config.Projects.Clone(ctx, p.Name, p.Remote)
+	}
+	if err != nil {
 		return nil, &work.Refusal{Field: "address", Text: refuseGit("The repository could not be added", err).Error()}
 	}
 	return p, o.write(a, func(tx *storage.Tx) error { return tx.SaveProject(p) })
@@ -106,7 +109,7 @@ func (o *Office) newProject(a Actor, room work.Room, name, address string) (*wor
 		return nil, work.RefuseField("address", "Leave the user name and token out of the address. The token belongs in DESKFORCE_GIT_TOKEN.")
 	}
 	switch _, err := o.db.Project(p.Name); {
-	case err == nil || o.config.Projects.Exists(p.Name):
+	case err == nil || o.config.Projects.Exists(p.Name) && !o.config.Projects.IsCloneOf(p.Name, p.Remote):
 		return nil, work.RefuseField("name", "The name %s is taken. Choose another.", p.Name)
 	case !errors.Is(err, storage.ErrNotFound):
 		return nil, err

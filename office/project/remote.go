@@ -24,6 +24,15 @@ func (s *Store) Clone(ctx context.Context, name, url string) error {
 	})
 }
 
+// IsCloneOf reports whether a project's folder is there, cloned from that address.
+func (s *Store) IsCloneOf(name, url string) (is bool) {
+	_ = s.with(name, func(repo *git.Repo) error { // a bad name is no clone
+		is = url != "" && repo.Origin() == url
+		return nil
+	})
+	return is
+}
+
 // holds reports whether an address is a folder inside the store, which may be
 // private work that whoever names it cannot see.
 func (s *Store) holds(url string) bool {
