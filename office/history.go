@@ -87,6 +87,7 @@ func (o *Office) Undo(ctx context.Context, a Actor, m work.Milestone) (title str
 	if t.Undone {
 		return "", work.Refuse("“%s” has already been undone.", t.Title)
 	}
+	defer o.config.Projects.Reserve(r.Project)() // a request that starts now waits for the undo
 	if active, err := o.db.NextInProject(r.Project, 0); err != nil {
 		return "", err
 	} else if active != 0 {

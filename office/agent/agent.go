@@ -17,7 +17,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync"
 	"time"
 
 	"deskforce/office/check"
@@ -78,7 +77,6 @@ type Agent struct {
 	prompts  *prompts
 	slots    map[string]chan struct{} // by provider
 	settled  signals
-	mounting [64]sync.Mutex // by request, so that one round at a time readies its folder
 	previews previews
 }
 

@@ -23,16 +23,12 @@ func (a *Agent) mount(ctx context.Context, r *work.Request, wanted string, attac
 	if ready() {
 		return r, nil
 	}
-	lock := &a.mounting[int(r.ID)%len(a.mounting)]
-	lock.Lock()
-	defer lock.Unlock()
+	if r, err = a.name(r, wanted); err != nil {
+		return nil, err
+	}
+	defer a.Projects.Reserve(r.Project)()
 	if r, err = a.DB.Request(r.ID); err != nil || ready() {
 		return r, err
-	}
-	if r.Project == "" {
-		if r, err = a.update(r.ID, func(tx *storage.Tx, r *work.Request) error { return a.name(tx, r, wanted) }); err != nil {
-			return nil, err
-		}
 	}
 	p, err := a.DB.Project(r.Project)
 	if err != nil {
@@ -82,28 +78,36 @@ func (a *Agent) update(id work.RequestID, change func(*storage.Tx, *work.Request
 	return r, err
 }
 
-// name gives a request a new project, under a name that is safe and free.
-func (a *Agent) name(tx *storage.Tx, r *work.Request, wanted string) error {
+var errTaken = errors.New("the name is taken")
+
+// name gives a request that has no project a new one, under a name that is safe
+// and free: the one wanted, or else that with the request's number.
+func (a *Agent) name(r *work.Request, wanted string) (*work.Request, error) {
+	if r.Project != "" {
+		return r, nil
+	}
 	if r.Plan != nil {
 		wanted = cmp.Or(wanted, r.Plan.Project)
 	}
 	words := strings.Fields(r.Text)
 	stem := project.SafeName(cmp.Or(strings.TrimSpace(wanted), strings.Join(words[:min(len(words), 5)], " ")))
-	for n := r.ID; r.Project == ""; n++ {
-		name := stem
-		if n > r.ID {
-			name = fmt.Sprintf("%s-%d", stem, max(n-1, 2))
-		}
-		if _, err := tx.Project(name); errors.Is(err, storage.ErrNotFound) && !a.Projects.Exists(name) {
+	for name, n := stem, max(r.ID, 2); ; name, n = fmt.Sprintf("%s-%d", stem, n), n+1 {
+		_, unknown := a.DB.Project(name)
+		stray := unknown != nil && a.Projects.Exists(name) // someone's own folder
+		named, err := a.update(r.ID, func(tx *storage.Tx, r *work.Request) error {
+			if r.Project != "" { // by a colleague's round
+				return nil
+			}
+			if _, err := tx.Project(name); err == nil || stray {
+				return errTaken
+			}
 			r.Project = name
-		} else if err != nil && !errors.Is(err, storage.ErrNotFound) {
-			return err
+			return errors.Join(tx.SaveProject(&work.Project{Name: name, Room: r.Room, Created: a.Now()}), ledger.ChargeProject(tx, r, a.Now()))
+		})
+		if !errors.Is(err, errTaken) {
+			return named, err
 		}
 	}
-	if err := ledger.ChargeProject(tx, r, a.Now()); err != nil {
-		return err
-	}
-	return tx.SaveProject(&work.Project{Name: r.Project, Room: r.Room, Created: a.Now()})
 }
 
 func (a *Agent) checkOut(ctx context.Context, r *work.Request, p *work.Project) (head, branch string, err error) {

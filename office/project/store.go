@@ -71,6 +71,8 @@ type Store struct {
 	open   map[string]*handle
 	idle   list.List // of *handle, the longest unused first
 	weight int       // of the idle handles
+
+	reserved reservations
 }
 
 // A handle is the lock and the cache of one project.
