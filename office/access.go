@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"deskforce/office/work"
+	"deskforce/storage"
 )
 
 // An Actor is the person behind a command, click, form or reply.
@@ -15,6 +16,9 @@ type Actor struct {
 	// Input names what they sent, so that it acts once however often it is
 	// delivered. If it is empty, every call acts.
 	Input string
+	// Receipt, if set, is part of the step in which their input acts, so that the
+	// caller's own record of that is stored with it or not at all.
+	Receipt func(*storage.Tx) error
 }
 
 // A Right is what an action takes.

@@ -73,7 +73,10 @@ func (o *Office) write(a Actor, step func(*storage.Tx) error) error {
 				return ErrRepeated
 			}
 		}
-		return step(tx)
+		if err := step(tx); err != nil || a.Receipt == nil {
+			return err
+		}
+		return a.Receipt(tx)
 	})
 }
 
