@@ -109,15 +109,17 @@ func (b *Bot) assign(ctx context.Context, in *input, channel string, order offic
 	if err != nil {
 		return err
 	}
-	b.slack.attach(ctx, &order.Message, files)
+	if err := b.attach(ctx, &order.Message, files); err != nil {
+		return err
+	}
+	if in.Kind == messageInput {
+		in.reactOnceTaken()
+	}
 	r, err := b.office.Assign(in.actor, order)
 	if err != nil {
 		return err
 	}
 	b.log.Info("request taken", "request", r.ID, "client", r.Client)
-	if in.Kind == messageInput {
-		b.react(in)
-	}
 	if r.Room.ID == in.Channel && in.Thread == "" || in.Channel == "" {
 		return nil
 	}

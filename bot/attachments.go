@@ -22,16 +22,21 @@ var (
 	errTooMany  = fmt.Errorf("one message brings %d files and %d MB at most; send it on its own", work.MaxAttachments, attachedAtOnce>>20)
 	errSignIn   = errors.New("a sign-in page came in its place, so the app may lack the scope files:read; an admin can reinstall it")
 	errExternal = errors.New("it is a link to another service, or no longer there; attach the file itself")
+	errNoAnswer = errors.New("it could not be downloaded (Slack did not send it); please attach it again")
 )
 
 // attach downloads files into a message. One that cannot be had is named there
-// with the cause.
-func (w *Workspace) attach(ctx context.Context, m *office.Message, files []slack.File) {
+// with the cause. If the cause is that the bot is stopping or Slack is away, it
+// returns an error instead, so that the input acts later with all its files.
+func (b *Bot) attach(ctx context.Context, m *office.Message, files []slack.File) error {
 	size := 0
 	for _, file := range files {
 		data, err := []byte(nil), errTooMany
 		if len(m.Files) < work.MaxAttachments && size < attachedAtOnce {
-			data, err = w.download(ctx, &file)
+			data, err = b.slack.download(ctx, &file)
+		}
+		if errors.Is(err, errNoAnswer) && !b.Connected() {
+			return errNotYet
 		}
 		name := cmp.Or(file.Name, file.Title, "a file")
 		if err != nil {
@@ -40,6 +45,7 @@ func (w *Workspace) attach(ctx context.Context, m *office.Message, files []slack
 		}
 		m.Files, size = append(m.Files, work.Upload{Name: name, Data: data}), size+len(data)
 	}
+	return ctx.Err()
 }
 
 // download returns a file's content. A stub, as shared channels and forms give, is filled in first.
@@ -82,7 +88,10 @@ func (w *Workspace) download(ctx context.Context, file *slack.File) ([]byte, err
 
 // notDownloaded words a failure without the file's private address.
 func notDownloaded(err error) error {
-	return fmt.Errorf("it could not be downloaded (%s); please attach it again", cmp.Or(code(err), "Slack did not send it"))
+	if unavailable(err) || code(err) == "" {
+		return errNoAnswer
+	}
+	return fmt.Errorf("it could not be downloaded (%s); please attach it again", code(err))
 }
 
 // A boundedBuffer refuses to grow past the size of an attachment.

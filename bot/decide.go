@@ -138,6 +138,8 @@ func (b *Bot) requestChanges(ctx context.Context, in *input) error {
 		return err
 	}
 	m := office.Message{Text: in.Values.Text("text")}
-	b.slack.attach(ctx, &m, in.formFiles())
+	if err := b.attach(ctx, &m, in.formFiles()); err != nil {
+		return err
+	}
 	return b.office.RequestChanges(in.actor, in.Ref.Request, work.TaskID(in.Values.Number("task")), m)
 }

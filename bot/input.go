@@ -23,7 +23,8 @@ const (
 	formInput     inputKind = "form"
 	shortcutInput inputKind = "shortcut"
 	messageInput  inputKind = "message"
-	homeInput     inputKind = "home" // the tab was opened
+	homeInput     inputKind = "home"    // the tab was opened
+	receiptInput  inputKind = "receipt" // their message was taken, and is owed a reaction
 )
 
 // An input is one thing that a person did. Its exported fields are what the
@@ -41,7 +42,7 @@ type input struct {
 	// which may show work from other conversations.
 	Listed bool `json:"listed,omitzero"`
 
-	Text    string      `json:"text,omitzero"` // of a command, with its markup
+	Text    string      `json:"text,omitzero"` // of a command, with its markup; for a receipt, the message's timestamp
 	Action  view.Action `json:"action,omitzero"`
 	Ref     view.Ref    `json:"ref,omitzero"`    // of the button, the chosen option or the form
 	Values  view.Values `json:"values,omitzero"` // of the form that was submitted or clicked in

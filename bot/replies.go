@@ -13,6 +13,7 @@ import (
 	"deskforce/bot/view"
 	"deskforce/office"
 	"deskforce/office/work"
+	"deskforce/storage"
 )
 
 // clockSkew is how far Slack's clock may be from ours.
@@ -62,16 +63,15 @@ func (b *Bot) reply(ctx context.Context, in *input, id work.RequestID, addressed
 	if err := b.office.Hears(in.actor, id, reply); err != nil {
 		return err
 	}
+	files := in.Message.Files
 	if in.Edit {
-		reply.Text += "\n\n(This is my earlier reply, edited. It replaces that one.)"
-	} else {
-		b.slack.attach(ctx, &reply.Message, in.Message.Files)
+		reply.Text, files = reply.Text+"\n\n(This is my earlier reply, edited. It replaces that one.)", nil
 	}
-	if err := b.office.Reply(in.actor, id, reply); err != nil {
+	if err := b.attach(ctx, &reply.Message, files); err != nil {
 		return err
 	}
-	b.react(in)
-	return nil
+	in.reactOnceTaken()
+	return b.office.Reply(in.actor, id, reply)
 }
 
 // read returns what a message says, without the mention of the app that it starts with.
@@ -84,21 +84,31 @@ func (in *input) read(ctx context.Context, m *slack.Msg) office.Message {
 	return in.words(ctx, text)
 }
 
-// react marks a message as taken, without holding up the next.
-func (b *Bot) react(in *input) {
-	name, item := "eyes", slack.NewRefToMessage(in.Channel, in.Message.Timestamp)
+// reactOnceTaken has the step that takes a message leave its reaction in the
+// inbox, where it survives a restart and holds up no later message.
+func (in *input) reactOnceTaken() {
+	b := in.bot
+	receipt := &input{Kind: receiptInput, Key: "receipt/" + in.actor.Input, User: in.User, Channel: in.Channel, Text: in.Message.Timestamp, Edit: in.Edit, bot: b}
+	in.actor.Receipt = func(tx *storage.Tx) error {
+		tx.After(func() { b.dispatch([]*input{receipt}) })
+		_, err := b.receive(tx, receipt)
+		return err
+	}
+}
+
+// react marks a message as taken.
+func (b *Bot) react(ctx context.Context, in *input) error {
+	name := "eyes"
 	if in.Edit {
 		name = "pencil2"
 	}
-	b.spawn(func(ctx context.Context) {
-		b.persist(ctx, "reaction", item.Timestamp, func() error {
-			err := b.slack.call(ctx, "reactions.add", func() error { return b.slack.api.AddReactionContext(ctx, name, item) })
-			if refused(err) {
-				return nil
-			}
-			return err
-		})
+	err := b.slack.call(ctx, "reactions.add", func() error {
+		return b.slack.api.AddReactionContext(ctx, name, slack.NewRefToMessage(in.Channel, in.Text))
 	})
+	if unavailable(err) || signedOut(err) {
+		return err
+	}
+	return nil // it has one already, or cannot be given one
 }
 
 // sendToTeam has another client's reply count after all. Ref.Name is the reply's

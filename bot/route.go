@@ -45,6 +45,8 @@ func (b *Bot) route(ctx context.Context, in *input) error {
 		return b.command(ctx, in, in.Text)
 	case messageInput:
 		handle = b.message
+	case receiptInput:
+		handle = b.react
 	case shortcutInput:
 		handle = b.shortcut
 	case homeInput:

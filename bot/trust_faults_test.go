@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -149,6 +150,38 @@ func TestWhileTheAppIsUninstalledItsMailWaits(t *testing.T) {
 	s.Settle()
 	wantTrueBoards(t, s, 1)
 	s.Has(slacksim.Transcript(board.Thread()[1:]), "Which tone?")
+}
+
+// holdNext holds the next call to a method up until the test ends, and returns a
+// channel that is closed once it has come.
+func holdNext(t *testing.T, s *bottest.Story, method string) <-chan struct{} {
+	came := make(chan struct{})
+	var held atomic.Bool
+	s.Intercept(method, func(slacksim.Call) (outcome slacksim.Outcome) {
+		if held.Swap(true) {
+			return outcome
+		}
+		close(came)
+		<-t.Context().Done()
+		return slacksim.HangUp()
+	})
+	return came
+}
+
+func TestAStopWhileAFileIsFetchedLosesNeitherItNorTheReaction(t *testing.T) {
+	t.Parallel()
+	s := bottest.Start(t, askThenWrite)
+	s.Assign(s.Admin, s.Shared, "--to Cora --no-plan Write a poem") // where a file comes as a stub, to be looked up
+	question := s.Sees(s.Admin, "Reply in this thread")
+	fetching, reacting := holdNext(t, s, "files.info"), holdNext(t, s, "reactions.add")
+	answer := s.Admin.Reply(question, "Like this", slacksim.WithFile("tone.txt", []byte("warm")))
+	<-fetching
+	s.Stop()
+	s.Resume()
+	<-reacting
+	s.Restart()
+	s.Taken(answer)
+	s.Has(s.Sees(s.Admin, "[Request changes]").String(), "attachments/tone.txt")
 }
 
 func TestAClientPastTheHourlyLimitIsRefusedUntilTheHourIsOver(t *testing.T) {
