@@ -80,14 +80,14 @@ func (p *pacer) insist(ctx context.Context, limit string, try func() error) erro
 
 func (p *pacer) attempt(ctx context.Context, limit string, try func() error) error {
 	if strings.HasPrefix(limit, "views.") { // a trigger lasts three seconds, too short to queue
-		return try()
+		return withoutTokens(try())
 	}
 	release, err := acquire(ctx, p.slots)
 	if err != nil {
 		return err
 	}
 	defer release()
-	return try()
+	return withoutTokens(try())
 }
 
 // join returns the limit's queue, having joined it. With no wait to record, it

@@ -48,7 +48,7 @@ func (b *Bot) listen(ctx context.Context) error {
 }
 
 func appTokenRefused(err error) error {
-	return fmt.Errorf("SLACK_APP_TOKEN was refused (%w): %s", err, appTokenFix)
+	return fmt.Errorf("SLACK_APP_TOKEN was refused (%w): %s", withoutTokens(err), appTokenFix)
 }
 
 // dialer spaces connections out. Told to disconnect, the client dials again at

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,17 @@ import (
 func code(err error) string {
 	refusal, _ := errors.AsType[slack.SlackErrorResponse](err)
 	return refusal.Err
+}
+
+var slackToken = regexp.MustCompile(`x(ox[a-z]|app)-[\w-]+`)
+
+// withoutTokens blots out any token that a refusal quotes, since its code goes on
+// into messages and prompts.
+func withoutTokens(err error) error {
+	if quoted := code(err); slackToken.MatchString(quoted) {
+		return slack.SlackErrorResponse{Err: slackToken.ReplaceAllString(quoted, "[token]")}
+	}
+	return err
 }
 
 func hasCode(err error, codes ...string) bool { return slices.Contains(codes, code(err)) }
