@@ -1,6 +1,7 @@
 package bot_test
 
 import (
+	"context"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/slack-go/slack"
@@ -164,6 +166,9 @@ func newLobby(t *testing.T, kind slacksim.Kind) *lobby {
 		}
 		return mt.Use(mt.Finish("An answer."))
 	})}
+	var cancel context.CancelFunc
+	l.Ctx, cancel = context.WithTimeout(context.Background(), 5*time.Minute) // hundreds of tries take longer than a story
+	t.Cleanup(cancel)
 	l.AddPerson("Zed", slacksim.Member, "")
 	l.channel = l.AddChannel("lobby", kind, l.App, l.Admin, l.Member, l.Member2, l.Guest)
 	l.Alter(func(c *work.Company) { c.Settings.Allowed = []string{l.Member.ID, l.Member2.ID} })
@@ -174,9 +179,6 @@ func newLobby(t *testing.T, kind slacksim.Kind) *lobby {
 		Message: office.Message{Text: "A question"}, Room: work.Room{ID: l.channel.ID, Private: kind == slacksim.Private, Shared: kind == slacksim.Shared},
 	}})
 	l.OK(err)
-	l.Command(l.Admin, l.channel, "assign")
-	l.Until("a modal", func() bool { return len(l.Admin.Modals()) > 0 })
-	l.OK(l.Admin.CloseModal(l.Ctx))
 	l.Admin.OpenHome()
 	home, err := l.Admin.WaitHome(l.Ctx, "[Assign]")
 	l.OK(err)
@@ -187,6 +189,7 @@ func newLobby(t *testing.T, kind slacksim.Kind) *lobby {
 		}
 		return outcome
 	})
+	l.Pass(time.Hour) // so that Home counts as closed, and its floorplan is not redrawn
 	l.Settle()
 	return l
 }

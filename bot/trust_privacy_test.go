@@ -68,7 +68,7 @@ func TestPrivateWorkShowsNowhereElse(t *testing.T) {
 				s.Command(insider, room, command)
 				s.Settle()
 			}
-			s.Click(insider, "Run", "Zebra news")
+			s.Click(insider, "Trial run", "Zebra news")
 			s.Settle()
 
 			for place, text := range lookAround(s, owner, s.General) {
