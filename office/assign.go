@@ -100,13 +100,15 @@ func readOrder(tx *storage.Tx, order Order) (*work.Request, work.EmployeeID, err
 		return nil, 0, err
 	}
 	if order.Project != "" {
-		p, err := tx.Project(order.Project)
+		p, err := findProject(tx.Queries, order.Project)
 		if errors.Is(err, storage.ErrNotFound) || err == nil && !p.Room.UsableIn(order.Room) {
 			return nil, 0, work.RefuseField("project", "There is no project “%s” that can be used here. /deskforce projects lists them.", order.Project)
 		} else if err != nil {
 			return nil, 0, err
 		}
-		r.Project = p.Name
+		if r.Project = p.Name; order.Room.Private && !p.Room.Private {
+			r.Tell(fmt.Sprintf("This thread stays private, but the project %s is open to all clients, who can see any file added to it. To keep the files private too, cancel this and assign it with no project.", p.Name))
+		}
 	}
 	staff := c.Staff()
 	if len(staff) == 0 {
@@ -116,6 +118,14 @@ func readOrder(tx *storage.Tx, order Order) (*work.Request, work.EmployeeID, err
 		return r, staff[0].ID, nil
 	}
 	owner, ok := c.Named(order.To)
+	for name, rest := order.To, r.Text; !ok && len(name) < 100 && strings.Contains(rest, " "); {
+		var word string // a name of several words need not be quoted
+		word, rest, _ = strings.Cut(rest, " ")
+		name += " " + word
+		if owner, ok = c.Named(name); ok {
+			r.Text = strings.TrimSpace(rest)
+		}
+	}
 	if !ok {
 		return nil, 0, work.RefuseField("employee", "Nobody called “%s” works here. The team is %s.", order.To, work.Headline(c.Names(), 400))
 	}

@@ -25,12 +25,18 @@ func (o *Office) Project(a Actor, name string) (*work.Project, error) {
 	if _, err := o.Company(a, Use); err != nil {
 		return nil, err
 	}
-	p, err := o.db.Project(name)
-	if errors.Is(err, storage.ErrNotFound) {
-		p, err = o.db.Project(project.SafeName(name))
-	}
+	p, err := findProject(o.db.Queries, name)
 	if errors.Is(err, storage.ErrNotFound) || err == nil && !a.Sees(p.Room) {
 		return nil, work.Refuse("There is no project “%s” that you can see. /deskforce projects lists them.", work.Headline(name, 80))
+	}
+	return p, err
+}
+
+// findProject finds a project by its name, or by the words that it was named from.
+func findProject(q storage.Queries, name string) (*work.Project, error) {
+	p, err := q.Project(name)
+	if errors.Is(err, storage.ErrNotFound) {
+		return q.Project(project.SafeName(name))
 	}
 	return p, err
 }

@@ -3,6 +3,7 @@ package office
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"deskforce/office/engine"
 	"deskforce/office/ledger"
@@ -79,7 +80,7 @@ func (o *Office) SetPrice(a Actor, name string, price work.Price) (canonical str
 		if c.Prices == nil {
 			c.Prices = map[string]work.Price{}
 		}
-		c.Prices[canonical] = price
+		c.Prices[strings.ToLower(canonical)] = price
 		return nil
 	}, func(tx *storage.Tx) error { return engine.Wake(tx, o.config.Now(), true) })
 	return canonical, err

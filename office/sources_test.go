@@ -66,3 +66,25 @@ func TestALargeProjectStaysWithinThePromptsBudget(t *testing.T) {
 		t.Errorf("the prompt is %d bytes", len(plan[0].Text()))
 	}
 }
+
+func TestAnAttachmentIsKeptWhateverGitIgnores(t *testing.T) {
+	g := newRig(t, turns{"Sam": {finishing(naming("shop"), mt.Write(".gitignore", "*.log\n"))}}.script)
+	g.report(g.direct("Sam", "Begin"))
+	g.report(g.order(office.Order{To: "Cora", PlanFirst: new(false), Project: "Shop!", Message: office.Message{
+		Text: "Explain", Files: []work.Upload{{Name: "crash.log", Data: []byte("oven too hot")}},
+	}}))
+	g.has(g.models.Made("Cora", "work")[0].Text(), "oven too hot")
+	g.has(g.file("shop", "attachments/crash.log"), "oven too hot")
+}
+
+func TestNamesAndPricesAreReadAsTyped(t *testing.T) {
+	g := newRig(t, nil)
+	g.alter(func(c *work.Company) { c.Employees[4].Name = "Ann Lee" })
+	if r := g.idle(g.direct("ann", "lee write a poem")); r.Text != "write a poem" || r.Owner() != 5 {
+		t.Errorf("%q went to employee %d", r.Text, r.Owner())
+	}
+	_, err := g.SetPrice(ada, "CUSTOM/Scripted", work.Price{Input: work.Dollar})
+	if price, _ := g.PriceOf(scripted); err != nil || price.Input != work.Dollar {
+		t.Errorf("price %+v, %v", price, err)
+	}
+}

@@ -140,7 +140,7 @@ func (a *Agent) commitAttachments(r *work.Request, head string) (count int, _ st
 	problems = map[string]string{}
 	for _, file := range files {
 		var wrong project.Mistake
-		if _, err := draft.Write(file.Path, file.Content); errors.As(err, &wrong) {
+		if _, err := draft.Force(file.Path, file.Content); errors.As(err, &wrong) {
 			problems[file.Path] = wrong.Error()
 		} else if err != nil {
 			return 0, "", nil, err

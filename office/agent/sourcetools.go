@@ -91,7 +91,7 @@ type channelArgs struct {
 }
 
 func (s *sitting) readChannel(ctx context.Context, args channelArgs) (result, error) {
-	name := work.Fold(strings.TrimPrefix(strings.TrimSpace(args.Channel), "#"))
+	name, _, _ := strings.Cut(work.Fold(strings.Trim(args.Channel, " <#>")), "|")
 	i := slices.IndexFunc(s.r.Channels, func(c work.Channel) bool { return work.Fold(c.Name) == name || work.Fold(c.ID) == name })
 	if i < 0 {
 		return result{}, mistake("You may read only a channel that the client named as a #link, and this is not one.")

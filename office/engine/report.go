@@ -108,22 +108,28 @@ func (e *Engine) deliver(ctx context.Context, r *work.Request, d *work.Delivery)
 	return check.Verify(files, r.Pass.Checklist), err
 }
 
-// shownText returns the one text deliverable, if it is short enough to read in
-// a message.
+// shownText returns the deliverable if it is one text that is short enough to
+// read in a message. A scheduled run's message is its deliverable, so that holds
+// every text that fits, and names the others.
 func shownText(files *project.Draft, changed []string, scheduled bool) string {
-	texts := slices.DeleteFunc(slices.Clone(changed), func(p string) bool { return !work.IsProse(p) })
-	most := shortText
+	room := shortText
 	if scheduled {
-		most = scheduledText
-	}
-	if len(texts) != 1 || len(changed) > 1 && !scheduled {
+		room = scheduledText
+	} else if len(changed) != 1 {
 		return ""
 	}
-	content, err := files.Read(texts[0])
-	if err != nil || len(content) > most || !project.IsText(content) {
-		return ""
+	var texts []string
+	for _, path := range changed {
+		if !work.IsProse(path) {
+			continue
+		}
+		if content, err := files.Read(path); err == nil && len(content) <= room && project.IsText(content) {
+			texts, room = append(texts, strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))), room-len(content)
+		} else if scheduled {
+			texts = append(texts, fmt.Sprintf("`%s` does not fit here, and is in the thread.", path))
+		}
 	}
-	return strings.TrimPrefix(string(content), "\ufeff")
+	return strings.Join(texts, "\n\n")
 }
 
 // lastWord returns the summary of the pass's topmost task, which is the

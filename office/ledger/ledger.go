@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sort"
 	"strconv"
+	"strings"
 	"time"
 
 	"deskforce/office/model"
@@ -28,7 +29,7 @@ const (
 // Spec returns the facts about a model, with an admin's price if one was set.
 func Spec(c *work.Company, name string) model.Spec {
 	spec := model.Lookup(name)
-	if price, ok := c.Prices[name]; ok {
+	if price, ok := c.Prices[strings.ToLower(name)]; ok {
 		return spec.WithPrice(price.Input, price.Output)
 	}
 	return spec

@@ -138,6 +138,15 @@ func (d *Draft) file(path string) (string, git.Entry, error) {
 
 // Write creates or replaces a file. An executable file stays executable.
 func (d *Draft) Write(path string, content []byte) (work.Change, error) {
+	if file, err := CleanPath(path); err == nil && d.ignores(file) {
+		return work.Change{}, mistakef("%s is ignored by git here, so it would not be kept. Use another path, or change .gitignore first.", file)
+	}
+	return d.Force(path, content)
+}
+
+// Force is [Draft.Write] for a file that a person has chosen to add, whatever
+// the ignore rules say.
+func (d *Draft) Force(path string, content []byte) (work.Change, error) {
 	path, err := CleanPath(path)
 	if err != nil {
 		return work.Change{}, err
@@ -169,13 +178,11 @@ func (d *Draft) checkPlace(file string) error {
 			return mistakef("%s sets up submodules, which only a person can change. Leave it, and say what is needed.", file)
 		}
 	}
-	if err := clash(d.tree, file); err != nil {
-		return err
-	}
-	if !d.tree.At(file).Exists() && !d.base.At(file).Exists() && git.NewIgnore(d.excludes, d.ignoreFile).Match(file, false) {
-		return mistakef("%s is ignored by git here, so it would not be kept. Use another path, or change .gitignore first.", file)
-	}
-	return nil
+	return clash(d.tree, file)
+}
+
+func (d *Draft) ignores(file string) bool {
+	return !d.tree.At(file).Exists() && !d.base.At(file).Exists() && git.NewIgnore(d.excludes, d.ignoreFile).Match(file, false)
 }
 
 func (d *Draft) excludes() string {

@@ -15,7 +15,7 @@ type Company struct {
 	Employees []Employee       `json:"employees"`      // those let go included
 	Desks     []RoleID         `json:"desks,omitzero"` // each desk's owner; 0 for a free desk
 	Handbook  string           `json:"handbook,omitzero"`
-	Prices    map[string]Price `json:"prices,omitzero"` // set by admins, by provider/model
+	Prices    map[string]Price `json:"prices,omitzero"` // set by admins, by provider/model in lower case
 	Greeted   bool             `json:"greeted,omitzero"`
 	Alarm     Alarm            `json:"alarm,omitzero"`
 }
