@@ -47,23 +47,11 @@ type Workspace struct {
 // fault and the fix. Only Socket Mode can prove the app token, so a wrong one
 // ends [Bot.Run] instead.
 func Dial(ctx context.Context, config SlackConfig) (*Workspace, error) {
-	if err := checkTokens(config); err != nil {
+	if err := CheckTokens(config); err != nil {
 		return nil, err
 	}
 	w := newWorkspace(config)
-	err := w.insist(ctx, "auth.test", func() (err error) {
-		w.self, err = w.api.AuthTestContext(ctx)
-		return err
-	})
-	switch {
-	case code(err) != "" && !unavailable(err):
-		err = fmt.Errorf("SLACK_BOT_TOKEN was refused (%w): %s", err, botTokenFix)
-	case err != nil:
-		err = fmt.Errorf("cannot reach Slack: %w; check the network, and SLACK_API_URL if it is set", err)
-	default:
-		err = checkScopes(w.self.Header.Get("X-OAuth-Scopes"))
-	}
-	if err != nil {
+	if err := w.signIn(ctx); err != nil {
 		w.Close()
 		return nil, err
 	}
@@ -103,27 +91,6 @@ func (w *Workspace) Name() string { return w.self.Team }
 
 // Close drops the connections that are kept for later calls.
 func (w *Workspace) Close() { w.http.CloseIdleConnections() }
-
-const (
-	botTokenFix = "open your app at https://api.slack.com/apps, and copy the Bot User OAuth Token (xoxb-…) from OAuth & Permissions"
-	appTokenFix = "open your app at https://api.slack.com/apps, and under Basic Information make an App-Level Token (xapp-…) with the scope connections:write"
-)
-
-func checkTokens(c SlackConfig) error {
-	switch {
-	case c.BotToken == "":
-		return fmt.Errorf("SLACK_BOT_TOKEN is not set: %s", botTokenFix)
-	case c.AppToken == "":
-		return fmt.Errorf("SLACK_APP_TOKEN is not set: %s", appTokenFix)
-	case strings.HasPrefix(c.BotToken, "xapp-") && strings.HasPrefix(c.AppToken, "xoxb-"):
-		return fmt.Errorf("SLACK_BOT_TOKEN and SLACK_APP_TOKEN are swapped: the first starts with xoxb-, the second with xapp-")
-	case !strings.HasPrefix(c.BotToken, "xoxb-"):
-		return fmt.Errorf("SLACK_BOT_TOKEN does not start with xoxb-: %s", botTokenFix)
-	case !strings.HasPrefix(c.AppToken, "xapp-"):
-		return fmt.Errorf("SLACK_APP_TOKEN does not start with xapp-: %s", appTokenFix)
-	}
-	return nil
-}
 
 // checkScopes compares the granted scopes, if Slack lists them, with the manifest's.
 func checkScopes(header string) error {

@@ -1,40 +1,21 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
+	"net"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
 
-	"github.com/joho/godotenv"
-
 	"deskforce/bot"
 	"deskforce/office/model"
 )
-
-// environment returns a lookup of settings in which getenv comes before a .env
-// file, if there is one. The file's keys stay out of the process's environment.
-func environment(path string, getenv func(string) string) (func(string) string, error) {
-	content, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	file, err := godotenv.UnmarshalBytes(bytes.TrimPrefix(content, []byte("\ufeff")))
-	if err != nil { // its text quotes the file, keys and all
-		return nil, fmt.Errorf("%s cannot be read: save it as UTF-8, with one NAME=value on each line and every quote closed", path)
-	}
-	return func(name string) string { return strings.TrimSpace(cmp.Or(getenv(name), file[name])) }, nil
-}
 
 // A config is all that the office is run with.
 type config struct {
@@ -44,6 +25,9 @@ type config struct {
 	data     string
 	admins   []string
 	maxCalls int
+	health   string // the address of the health check and the metrics; empty for none
+	logLevel slog.Level
+	logJSON  bool
 	getenv   func(string) string // for the credentials of repositories
 }
 
@@ -69,8 +53,26 @@ func readConfig(getenv func(string) string) (c config, err error) {
 			return c, errors.New("DESKFORCE_MAX_CALLS must be a whole number from 1 up, such as 16")
 		}
 	}
+	if c.health = getenv("DESKFORCE_HEALTH_ADDR"); c.health != "" {
+		if _, _, err := net.SplitHostPort(c.health); err != nil {
+			return c, errors.New("DESKFORCE_HEALTH_ADDR must be a host and a port, such as 127.0.0.1:9090")
+		}
+	}
+	for _, word := range strings.Fields(strings.ReplaceAll(getenv("DESKFORCE_LOG"), ",", " ")) {
+		if strings.EqualFold(word, "json") {
+			c.logJSON = true
+		} else if c.logLevel.UnmarshalText([]byte(word)) != nil {
+			return c, errors.New("DESKFORCE_LOG takes a level (debug, info, warn or error), json, or both, such as debug,json")
+		}
+	}
 	c.data, err = dataDirectory(getenv)
 	return c, err
+}
+
+// missing names, a line each, all that the office cannot start without.
+func (c config) missing() error {
+	_, noModel := c.defaultModel(model.New(c.models))
+	return errors.Join(bot.CheckTokens(c.slack), noModel)
 }
 
 // dataDirectory returns DESKFORCE_DATA, or else the usual place for a user's data.
@@ -106,9 +108,17 @@ func (c config) defaultModel(models *model.Client) (string, error) {
 // shortestSecret keeps a placeholder key, such as "x", from blotting out the log.
 const shortestSecret = 8
 
-// logger returns a structured log from which the configured secrets are blotted
-// out, should a server ever quote one in an error.
+// logger returns a structured log that holds no secret.
 func (c config) logger(out io.Writer) *slog.Logger {
+	options := &slog.HandlerOptions{Level: c.logLevel}
+	if c.logJSON {
+		return slog.New(slog.NewJSONHandler(c.blotter(out), options))
+	}
+	return slog.New(slog.NewTextHandler(c.blotter(out), options))
+}
+
+// blotter blots the configured secrets out, should a server ever quote one in an error.
+func (c config) blotter(out io.Writer) io.Writer {
 	secrets := []string{c.slack.BotToken, c.slack.AppToken, c.getenv("DESKFORCE_GIT_TOKEN"), c.getenv("GITHUB_TOKEN"), c.getenv("GITLAB_TOKEN")}
 	for _, endpoint := range c.models.Endpoints {
 		secrets = append(secrets, endpoint.Key)
@@ -119,10 +129,10 @@ func (c config) logger(out io.Writer) *slog.Logger {
 			pairs = append(pairs, secret, "[secret]")
 		}
 	}
-	return slog.New(slog.NewTextHandler(blotter{out, strings.NewReplacer(pairs...)}, nil))
+	return blotter{out, strings.NewReplacer(pairs...)}
 }
 
-// A blotter replaces secrets in each line that a log handler writes.
+// A blotter replaces secrets in each line that is written.
 type blotter struct {
 	out     io.Writer
 	secrets *strings.Replacer

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"path/filepath"
@@ -23,11 +24,23 @@ func run(ctx context.Context, getenv func(string) string, logs io.Writer) error 
 	if err != nil {
 		return err
 	}
-	a, err := assemble(ctx, c, c.logger(logs))
+	if err := c.missing(); err != nil {
+		return fmt.Errorf("%w\nOn a terminal, \"deskforce setup\" walks you through it, and \"deskforce try\" needs no account", err)
+	}
+	log := c.logger(logs)
+	a, err := assemble(ctx, c, log)
 	if ctx.Err() != nil && err != nil {
 		return nil // it was stopped while it started
 	} else if err != nil {
 		return err
+	}
+	if c.health != "" {
+		address, stop, err := listen(c.health, monitor{a.db, a.bot.Connected, log}.routes())
+		if err != nil {
+			return errors.Join(fmt.Errorf("DESKFORCE_HEALTH_ADDR: %w; choose a free address of this machine", err), a.close())
+		}
+		defer stop()
+		log.Info("serving /healthz and /metrics", "address", address.String())
 	}
 	return errors.Join(a.serve(ctx), a.close())
 }
