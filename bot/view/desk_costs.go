@@ -49,7 +49,10 @@ func (s *Screen) costs(title string, all []work.CostLine) {
 			line += " (assumed price)"
 		}
 		if l.Tasks > 0 {
-			line = dotted(line, fmt.Sprintf("%s at %s", Count(l.Tasks, "task"), Money(l.Average())), fmt.Sprintf("%d reworked", l.Rework))
+			line = dotted(line, fmt.Sprintf("%s at %s", Count(l.Tasks, "task"), Money(l.Average())))
+		}
+		if l.Rework > 0 {
+			line = dotted(line, fmt.Sprintf("%d reworked", l.Rework))
 		}
 		lines = append(lines, line)
 	}

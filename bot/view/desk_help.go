@@ -6,14 +6,14 @@ import (
 )
 
 // Greeting is what a new office tells its admin, in plain text.
-const Greeting = "Deskforce is open, and Maya and her team of six are at their desks.\n" +
-	"To try it, write to me here: “Build a one-page site for a bakery”. You get a plan with its price, and no work starts until you approve it.\n" +
+const Greeting = "Deskforce is open, and Maya and her team of six are at their desks.\n\n" +
+	"To try it, write to me here: “Build a one-page site for a bakery”. You get a plan with its price, and no work starts until you approve it.\n\n" +
 	"Only admins can give the office work until you type /deskforce allow everyone. The Home tab is the front desk, and /deskforce help has the rest."
 
 // HelpScreen teaches the product on one phone screen. Given a command's name,
 // it shows that command instead.
 func HelpScreen(topic string) Screen {
-	s := Screen{Title: "Deskforce"}
+	s := Screen{Title: "How it works"}
 	for _, entry := range commandHelp() {
 		if slices.Contains(strings.Fields(entry[0]), strings.ToLower(topic)) {
 			s.add(Section(entry[1]))

@@ -94,7 +94,7 @@ func speechMessages(s *work.SpeechNotice, to string) []Message {
 }
 
 func heldMessages(n *work.HeldNotice, to string, ref Ref) []Message {
-	lead := fmt.Sprintf("%s %s made %s that the office's rules hold for you to decide. The rest goes on meanwhile.", to, Who(n.Giver), Count(len(n.Tasks), "hand-off"))
+	lead := fmt.Sprintf("%s %s needs your decision on %s. The rest of the work goes on.", to, Who(n.Giver), Count(len(n.Tasks), "hand-off"))
 	groups := [][]slack.Block{{Section(lead)}}
 	for _, t := range n.Tasks {
 		ref.Number = int(t.ID)

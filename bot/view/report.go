@@ -157,10 +157,14 @@ func checkLines(checks []work.CheckResult) (all []string) {
 
 func creditLine(c work.Credit, content string) string {
 	line := "*" + Who(c.Who) + "* · " + whole(c.Title)
-	if c.Text != "" && c.Text != content {
-		line += "\n" + Markdown(c.Text)
+	if c.Text == "" || c.Text == content {
+		return line
 	}
-	return line
+	summary := Markdown(c.Text)
+	if !strings.Contains(summary, "\n") { // a longer one may hold code or quotes, which do not nest
+		summary = quote(summary)
+	}
+	return line + "\n" + summary
 }
 
 func fileLines(r *work.Report) (all []string) {
