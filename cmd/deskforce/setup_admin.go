@@ -25,7 +25,7 @@ func (s *setup) chooseAdmin(ctx context.Context) error {
 		found, err := s.findMembers(ctx, strings.TrimPrefix(name, "@"))
 		switch {
 		case err != nil:
-			s.say("  ✗ Slack did not list its members: %v. Try again.", err)
+			s.say("  ✗ Slack did not list its members: %s. Try again.", strings.ReplaceAll(err.Error(), s.setting("SLACK_BOT_TOKEN"), "[token]"))
 		case len(found) == 1:
 			s.say("  ✓ %s (%s) is an admin.", cmp.Or(found[0].RealName, found[0].Name), found[0].ID)
 			return s.keep("DESKFORCE_ADMINS", found[0].ID)
