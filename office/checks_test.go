@@ -79,3 +79,13 @@ func TestAWebProjectGetsPreviewsAndItsReviewerTheConsole(t *testing.T) {
 		t.Errorf("%d extras; problems: %v", len(report.Extras), report.Problems)
 	}
 }
+
+func TestAPlannedModuleThatNeverCameIsFound(t *testing.T) {
+	g := newRig(t, turns{
+		"plan": planOf(mt.NewStep("Kit", "Code it", "main.py", "oven.py")),
+		"Kit":  {finishing(mt.Write("main.py", "from oven import bake\nimport somelibrary\n"))},
+	}.script)
+	if found := g.report(g.planned("Code")).Findings; len(found) != 1 || found[0].Line != 1 {
+		t.Errorf("findings: %+v", found)
+	}
+}

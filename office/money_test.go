@@ -178,3 +178,16 @@ func TestFault11ARateLimitIsWaitedOutWithoutBlockingOthers(t *testing.T) {
 		t.Errorf("%d calls; the next is at %s", len(g.models.Made("Sam", "")), r.Round(1).RetryAt)
 	}
 }
+
+func TestACallIsSettledAtThePriceThatItReserved(t *testing.T) {
+	gate := make(chan struct{})
+	g := newRig(t, turns{"Sam": {finishing().After(gate)}}.script)
+	id := g.direct("Sam", "Write")
+	g.called("Sam", "work", 1)
+	_, err := g.SetPrice(ada, scripted, work.Price{Input: 5_000 * work.Dollar})
+	g.ok(err)
+	close(gate)
+	if report := g.report(id); report.Spent != priceOf(report.Usage) {
+		t.Errorf("spent %s", report.Spent)
+	}
+}

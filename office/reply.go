@@ -31,7 +31,7 @@ func (o *Office) Hears(a Actor, id work.RequestID, reply Reply) error {
 }
 
 func addressed(c *work.Company, a Actor, r *work.Request, reply Reply) error {
-	if to, _ := c.Addressee(reply.Text); a.ID != r.Client && !reply.Addressed && to == 0 {
+	if a.ID != r.Client && !reply.Addressed && c.Addressee(reply.Text) == 0 {
 		return ErrNotAddressed
 	}
 	return nil

@@ -329,3 +329,58 @@ func TestAPanicFailsOnlyItsRound(t *testing.T) {
 		t.Errorf("files: %v", report.Files)
 	}
 }
+
+func TestNoHandOffIsDroppedOrDoubled(t *testing.T) {
+	handOffs := []model.ToolCall{mt.Delegate("Sam", "Write the page", "about.html"), mt.Delegate("Sam", "Write the page", "contact.html"), mt.Delegate("Sam", "Write the page", "about.html")}
+	g := newRig(t, turns{"Leo": {finishing(append(handOffs, mt.Tool("list_files"))...), finishing(handOffs...)}, "Sam": {}}.script)
+	if r := g.idle(g.direct("Leo", "Build")); len(r.Tasks) != 4 || len(g.models.Made("Sam", "work")) != 2 || len(r.Waits()) != 1 {
+		t.Errorf("%d tasks; waits: %+v", len(r.Tasks), r.Waits())
+	}
+}
+
+func TestPastedCodeGetsAReminderUnlessItWasSaved(t *testing.T) {
+	for text, calls := range map[string]int{"```js\nsaved()\n```\nRun:\n```sh\nnode a.js\n```": 2, "```js\nother()\n```": 3, "<!DOCTYPE html><p>Hi": 3} {
+		g := newRig(t, turns{"Kit": {mt.Use(mt.Write("a.js", "saved()\n")), mt.Say(text)}}.script)
+		if g.report(g.direct("Kit", "Code")); len(g.models.Calls()) != calls {
+			t.Errorf("%q took %d calls, want %d", text, len(g.models.Calls()), calls)
+		}
+	}
+}
+
+func TestAFileAttachedMidRoundCanBeEdited(t *testing.T) {
+	g := newRig(t, turns{"Sam": {mt.Use(mt.Tool("ask_client", "question", "The list?")), finishing(editing("attachments/list.txt", "one", "two"))}}.script)
+	id := g.planned("Build")
+	g.waiting(id, work.WaitQuestion)
+	g.reply(id, office.Message{Files: []work.Upload{{Name: "list.txt", Data: []byte("one\n")}}})
+	if report := g.report(id); g.file("bakery", "attachments/list.txt") != "two\n" || len(report.Gaps) != 0 {
+		t.Errorf("gaps: %v", report.Gaps)
+	}
+}
+
+func TestAReplanHasRepliesThatNamedSomeoneElse(t *testing.T) {
+	g := newRig(t, nil)
+	id := g.order(office.Order{Message: saying("Build")})
+	g.waiting(id, work.WaitPlan)
+	g.reply(id, saying("Iris: only teal"))
+	g.ok(g.Replan(ada, id, 1, ""))
+	g.ok(g.Approve(ada, id, g.waiting(id, work.WaitPlan).Number))
+	g.report(id)
+	g.has(g.models.Made("Maya", "plan")[1].Text(), "Iris: only teal")
+	g.has(g.models.Made("Iris", "work")[0].Text(), "Iris: only teal")
+	g.lacks(g.models.Made("Cora", "work")[0].Text(), "only teal")
+}
+
+func TestCancellingChangesKeepsTheReport(t *testing.T) {
+	g := newRig(t, turns{"changes": {finishing().After(make(chan struct{}))}}.script)
+	id := g.direct("Cora", "Write")
+	g.report(id)
+	g.ok(g.RequestChanges(ada, id, 0, saying("Longer")))
+	g.ok(g.Cancel(ada, id))
+	g.models.SetScript(nil)
+	g.ok(g.RequestChanges(ada, id, 0, saying("Shorter")))
+	if report := g.report(id); report.Number != 2 || report.Changes != "Shorter" {
+		t.Errorf("report: %+v", report)
+	}
+	last := g.models.Calls()[len(g.models.Calls())-1]
+	g.lacks(last.Text(), "Longer")
+}

@@ -58,7 +58,7 @@ func (o *Office) SaveEmployee(a Actor, id work.EmployeeID, p Profile) (e work.Em
 			return err
 		}
 		c.Employees[id-1] = e
-		if addressed, _ := c.Addressee(e.Name + ": hello"); addressed != id || strings.ContainsAny(e.Name, ":,：") || work.Fold(e.Name) == "aside" {
+		if addressed := c.Addressee(e.Name + ": hello"); addressed != id || strings.ContainsAny(e.Name, ":,：") || work.Fold(e.Name) == "aside" {
 			return work.RefuseField("name", "A reply could not start with “%s:” to reach them. Choose a name without colons, commas or formatting.", e.Name)
 		}
 		return nil

@@ -41,6 +41,7 @@ func (s *sitting) act(ctx context.Context) error {
 		return s.actOnText(ctx, last.reply)
 	}
 	pending := last.pending()
+	s.handedOff = len(s.round.HandOffs)
 	ends := func(call model.ToolCall) bool { return call.Name == "finish" || call.Name == "propose_plan" }
 	others := slices.DeleteFunc(slices.Clone(pending), ends)
 	endings := slices.DeleteFunc(pending, func(call model.ToolCall) bool { return !ends(call) })
@@ -82,7 +83,7 @@ func (s *sitting) actOnText(ctx context.Context, reply turn) error {
 		s.talk.say("Your reply was empty. Carry on with the tools, and call finish when you are done.")
 	case !reminded && s.round.Kind == work.PlanRound:
 		remind("The client has not seen that. Call propose_plan; or finish with the whole answer if no files are needed; or ask_client.")
-	case !reminded && strings.Contains(text, "```") && len(s.own) == 0:
+	case !reminded && s.pastesCode(text):
 		remind("Code in a reply is not saved. If it belongs in the project, save it with write_file. Then call finish.")
 	default:
 		held, err := s.conclude(ctx, work.Outcome{Summary: text})
@@ -92,4 +93,24 @@ func (s *sitting) actOnText(ctx context.Context, reply turn) error {
 		s.talk.say(held.text)
 	}
 	return nil
+}
+
+// pastesCode reports whether a reply holds a page, or fenced code, that the round
+// has not saved. Commands for running what it did save are not that.
+func (s *sitting) pastesCode(text string) bool {
+	pieces := strings.Split(text, "```")
+	if lower := strings.ToLower(pieces[0]); strings.Contains(lower, "<!doctype html") || strings.Contains(lower, "</html>") {
+		return true
+	}
+	for i := 1; i < len(pieces); i += 2 {
+		language, code, _ := strings.Cut(pieces[i], "\n")
+		saved := len(s.own) > 0 && slices.Contains([]string{"sh", "bash", "shell", "console"}, language)
+		for _, c := range s.own {
+			saved = saved || strings.Contains(string(c.Content), strings.TrimSpace(code))
+		}
+		if !saved {
+			return true
+		}
+	}
+	return false
 }

@@ -51,6 +51,7 @@ type briefing struct {
 	ConsoleErrors []string
 	Results       []work.CheckResult
 	Question      string
+	News          []*work.Remark
 }
 
 // briefOffice gathers who is speaking, the notes, and what the checks found.
@@ -151,7 +152,12 @@ func (s *sitting) showFiles(b *briefing, attached []string) error {
 	for _, f := range b.Findings {
 		needed = append(needed, f.File)
 	}
-	shown, left, err := excerpts(s.draft, slices.Concat(needed, b.buildsOn(), attached), budget)
+	for _, t := range slices.Backward(s.r.Tasks) {
+		if b.buildsOn(t) {
+			needed = append(needed, s.r.Result(t.ID).Paths...)
+		}
+	}
+	shown, left, err := excerpts(s.draft, append(needed, attached...), budget)
 	if err != nil {
 		return err
 	}
@@ -173,21 +179,14 @@ func (s *sitting) showFiles(b *briefing, attached []string) error {
 	return err
 }
 
-// buildsOn returns the files of the work that the task manages, comes after or
-// redoes. A task on the first level builds on everything.
-func (b *briefing) buildsOn() []string {
-	tops := append([]work.TaskID{b.Task.ID, b.Task.Redoes}, b.Task.Follows...)
-	for t := b.R.Task(b.Task.Parent); t != nil; t = b.R.Task(t.Parent) {
+// buildsOn reports whether the task manages another, is part of it, comes after
+// it or redoes it. A task on the first level builds on everything.
+func (b *briefing) buildsOn(other *work.Task) bool {
+	tops := []work.TaskID{b.Task.ID, b.Task.Redoes}
+	for t := b.Task; t != nil; t = b.R.Task(t.Parent) {
 		tops = append(tops, t.Follows...)
 	}
-	var paths []string
-	for _, t := range slices.Backward(b.R.Tasks) {
-		within := slices.ContainsFunc(tops, func(top work.TaskID) bool { return b.R.Within(t, top) })
-		if within || t.ID == b.Task.Parent || b.Task.Level == 1 {
-			paths = append(paths, b.R.Result(t.ID).Paths...)
-		}
-	}
-	return paths
+	return b.Task.Level == 1 || other.ID == b.Task.Parent || slices.ContainsFunc(tops, func(top work.TaskID) bool { return b.R.Within(other, top) })
 }
 
 // awaited reports whether a finding is only about a file that a colleague has

@@ -73,17 +73,19 @@ func (s *sitting) try(ctx context.Context, p purchase) (bought bool, wake <-chan
 		return false, nil, ctx.Err()
 	}
 	call := work.Call{Request: s.r.ID, Round: s.round.ID, Kind: p.kind, Employee: p.employee, Model: p.request.Model, Began: s.Now()}
-	if p.request.MaxOutput, wake, err = s.reserve(&call, p); err != nil || wake != nil {
+	grant, wake, err := s.reserve(&call, p)
+	if err != nil || wake != nil {
 		return false, wake, err
 	}
+	p.request.MaxOutput = grant.Output
 	reply, failure := s.attempt(ctx, p.request)
 	if failure == nil {
-		ledger.Answered(&call, s.DB.Company(), reply)
+		grant.Answered(&call, reply)
 		p.take(reply)
 		s.edit(func(round *work.Round) { round.Setbacks, round.Problem, round.RetryAt = 0, "", time.Time{} })
 		return true, nil, s.settle(ctx, call)
 	}
-	ledger.Failed(&call, s.DB.Company(), failure)
+	grant.Failed(&call, failure)
 	again := s.setBack(failure)
 	if err := s.settle(ctx, call); err != nil || again {
 		return false, nil, err
@@ -106,22 +108,21 @@ func (s *sitting) attempt(ctx context.Context, request model.Request) (reply mod
 	return reply, failure
 }
 
-// reserve stores what the sitting has gathered and sets money aside for a call,
-// whose output limit it returns.
-func (s *sitting) reserve(call *work.Call, p purchase) (output int, wake <-chan struct{}, err error) {
+// reserve stores what the sitting has gathered and sets money aside for a call.
+func (s *sitting) reserve(call *work.Call, p purchase) (grant ledger.Grant, wake <-chan struct{}, err error) {
 	input, steered := p.request.MostTokens(), false
-	err = s.store(func(tx *storage.Tx, r *work.Request, round *work.Round) error {
+	err = s.store(func(tx *storage.Tx, r *work.Request, round *work.Round) (err error) {
 		month := work.Month(call.Began)
 		if tx.Company().Settings.Paused {
 			r.Park(round, work.Paused, month)
 			return nil
 		}
-		if steered = p.steered && len(r.Steering(round)) > 0; steered {
+		if steered = p.steered && r.Steered(round); steered {
 			return nil
 		}
-		grant, err := ledger.Reserve(tx, r, call, input, tx.Company().ModelOf(r.Owner(), s.DefaultModel))
-		switch output = grant.Output; {
-		case err != nil || output > 0:
+		grant, err = ledger.Reserve(tx, r, call, input, tx.Company().ModelOf(r.Owner(), s.DefaultModel))
+		switch {
+		case err != nil || grant.Output > 0:
 		case grant.Wait && grant.Cap:
 			wake = s.settled.next(anyRequest)
 		case grant.Wait:
@@ -136,7 +137,7 @@ func (s *sitting) reserve(call *work.Call, p purchase) (output int, wake <-chan 
 	if err == nil && steered {
 		err = errSteered
 	}
-	return output, wake, err
+	return grant, wake, err
 }
 
 // setBack notes a failed call, and reports whether it is to be tried again.

@@ -28,7 +28,7 @@ func (s *sitting) openDraft(ctx context.Context) error {
 	var head string
 	working := s.round.Kind != work.PlanRound
 	if s.r.Project != "" || working && s.r.Plan != nil {
-		r, err := s.mount(ctx, s.r, "", working)
+		r, err := s.mount(ctx, s.r, working)
 		if err != nil {
 			return err
 		}

@@ -83,7 +83,7 @@ func (b *briefing) handOffsLeft() int {
 
 // remarks returns what clients have said that the employee is to know.
 func (b *briefing) remarks() []*work.Remark {
-	return slices.DeleteFunc(slices.Clone(b.R.Remarks), func(m *work.Remark) bool { return !m.For(b.Me.ID) })
+	return slices.DeleteFunc(slices.Clone(b.R.Remarks), func(m *work.Remark) bool { return !m.For(b.Me.ID, b.Kind) })
 }
 
 // answers returns the direct answers that the client has had.
@@ -102,7 +102,10 @@ func (b *briefing) delivered() []work.Credit {
 	var credits []work.Credit
 	for _, t := range b.R.Tasks {
 		if result := b.R.Result(t.ID); result.Summary != "" && !t.Undone {
-			credits = append(credits, work.Credit{Who: b.C.Badge(t.Employee), Title: t.Title, Text: shorten(result.Summary, summaryLength), Paths: result.Paths})
+			if !b.buildsOn(t) && len(result.Paths) > 0 { // its files say the rest
+				result.Summary = shorten(result.Summary, summaryLength)
+			}
+			credits = append(credits, work.Credit{Who: b.C.Badge(t.Employee), Title: t.Title, Text: result.Summary, Paths: result.Paths})
 		}
 	}
 	return credits
@@ -130,7 +133,7 @@ func undone(r *work.Request) []string {
 func changes(r *work.Request) []string {
 	var briefs []string
 	for _, t := range r.Tasks {
-		if t.Kind == work.ChangesRound {
+		if t.Kind == work.ChangesRound && t.State != work.Stopped {
 			briefs = append(briefs, t.Brief)
 		}
 	}

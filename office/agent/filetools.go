@@ -129,7 +129,7 @@ func (s *sitting) writeFile(_ context.Context, args writeArgs) (result, error) {
 	if args.Content == nil {
 		return result{}, mistake("Give the file's whole content. Nothing was written.")
 	}
-	old, _ := s.draft.Read(args.Path) // nothing vanishes from a file that is not there
+	old := s.replaced(args.Path)
 	change, err := s.draft.Write(args.Path, []byte(*args.Content))
 	if err != nil {
 		return result{}, err
@@ -143,6 +143,20 @@ func (s *sitting) writeFile(_ context.Context, args writeArgs) (result, error) {
 			change.Path, strings.Join(gone, ", ")), nil
 	}
 	return done("Saved."), nil
+}
+
+// replaced returns what writing a file would replace, even if the round has
+// deleted it first, or nil.
+func (s *sitting) replaced(path string) []byte {
+	files := s.draft
+	if clean, _ := project.CleanPath(path); s.own[clean].Deleted {
+		var err error
+		if files, err = s.Projects.Draft(s.r.Project, s.round.Base, nil); err != nil {
+			return nil
+		}
+	}
+	content, _ := files.Read(path) // nothing vanishes from a file that is not there
+	return content
 }
 
 type editArgs struct {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -58,8 +59,8 @@ func (s *sitting) finish(ctx context.Context, args finishArgs) (result, error) {
 	if last, _ := s.talk.last(); slices.ContainsFunc(last.after, func(t turn) bool { return t.Unseen }) {
 		return news("Not finished yet: read the other results first, and do what they call for. Then call finish again."), nil
 	}
-	if outcome.Summary == "" {
-		return result{}, mistake("Give a summary.")
+	if outcome.Summary == "" && len(s.own) == 0 && len(s.round.HandOffs) == 0 && len(args.Checklist.value) == 0 {
+		return result{}, mistake("Give a summary: there is nothing else to show for this round.")
 	}
 	for _, item := range args.Checklist.value {
 		if text := work.Headline(item.Item, 300); text != "" {
@@ -81,7 +82,7 @@ func (s *sitting) conclude(ctx context.Context, o work.Outcome) (_ result, err e
 	if s.lands() {
 		// From here on neither steering nor Cancel stops the commit.
 		if err := s.store(func(_ *storage.Tx, r *work.Request, round *work.Round) error {
-			round.Landing = round.Landing || len(r.Steering(round)) == 0
+			round.Landing = round.Landing || !r.Steered(round)
 			return nil
 		}); err != nil || !s.round.Landing {
 			return steered, err
@@ -96,7 +97,7 @@ func (s *sitting) conclude(ctx context.Context, o work.Outcome) (_ result, err e
 		o.Commit, o.Paths = landing.Commit, landing.Paths
 	}
 	return steered, s.store(func(tx *storage.Tx, r *work.Request, round *work.Round) error {
-		if !round.Landing && len(r.Steering(round)) > 0 {
+		if !round.Landing && r.Steered(round) {
 			return nil
 		}
 		round.Replaced = slices.DeleteFunc(round.Replaced, func(path string) bool { return slices.Contains(o.Paths, path) })
@@ -112,29 +113,51 @@ func (s *sitting) lands() bool {
 }
 
 // land commits the draft in the employee's name, once.
-func (s *sitting) land(ctx context.Context, summary string) (project.Landing, error) {
-	base := s.round.Base
-	r, err := s.mount(ctx, s.r, s.round.Project, true)
+func (s *sitting) land(ctx context.Context, summary string) (landing project.Landing, err error) {
+	r, err := s.mount(ctx, s.r, true)
 	if err != nil {
-		return project.Landing{}, err
-	}
-	if base == "" && s.r.Project == "" {
-		base = r.Base // the project is new, and the draft was laid over these attachments
+		return landing, err
 	}
 	s.r = r
-	draft, err := s.Projects.Draft(r.Project, base, slices.Collect(maps.Values(s.own)))
-	if err != nil {
-		return project.Landing{}, err
+	if landing, err = s.commit(s.round.Base, slices.Collect(maps.Values(s.own)), summary); len(landing.Conflicts) > 0 && err == nil {
+		landing, err = s.landOverAttachments(landing, summary)
 	}
-	c := s.DB.Company()
-	author := project.Author{Name: s.round.Speaker, Email: fmt.Sprintf("employee-%d@deskforce.invalid", s.round.Employee)}
-	message := work.Headline(r.RoundTitle(s.round), 72) + "\n\n" + summary
-	landing, err := s.Projects.Commit(draft, author, message, fmt.Sprintf("%s/request-%d/round-%d.%d", c.ID, r.ID, s.round.ID, s.round.Conversation))
-	var wrong project.Mistake
-	if errors.As(err, &wrong) {
+	if errors.As(err, new(project.Mistake)) {
 		s.unland()
 	}
 	return landing, err
+}
+
+func (s *sitting) commit(base string, changes []work.Change, summary string) (project.Landing, error) {
+	draft, err := s.Projects.Draft(s.r.Project, base, changes)
+	if err != nil {
+		return project.Landing{}, err
+	}
+	author := project.Author{Name: s.round.Speaker, Email: fmt.Sprintf("employee-%d@deskforce.invalid", s.round.Employee)}
+	key := fmt.Sprintf("%s/request-%d/round-%d.%d", s.DB.Company().ID, s.r.ID, s.round.ID, s.round.Conversation)
+	return s.Projects.Commit(draft, author, work.Headline(s.r.RoundTitle(s.round), 72)+"\n\n"+summary, key)
+}
+
+// landOverAttachments tries again if the only conflicts are with attachments as
+// the client sent them. The draft was laid over those, though its base lacks them.
+func (s *sitting) landOverAttachments(conflict project.Landing, summary string) (project.Landing, error) {
+	laid, err := s.attachments(s.r, s.round.Attached)
+	if err != nil {
+		return conflict, err
+	}
+	head, err := s.Projects.Draft(s.r.Project, conflict.Base, nil)
+	if err != nil {
+		return conflict, err
+	}
+	changes := slices.Clone(conflict.Changes)
+	for _, path := range conflict.Conflicts {
+		now, err := head.Read(path)
+		if err != nil || !slices.ContainsFunc(laid, func(c work.Change) bool { return c.Path == path && bytes.Equal(c.Content, now) }) {
+			return conflict, nil
+		}
+		changes = append(changes, s.own[path])
+	}
+	return s.commit(conflict.Base, changes, summary)
 }
 
 func (s *sitting) unland() {

@@ -14,7 +14,11 @@ import (
 // Findings returns what the fit check finds in files that is new with this
 // request, and how many older findings there are besides.
 func (a *Agent) Findings(r *work.Request, files *project.Draft) (fresh []work.Finding, older int, err error) {
-	all, err := a.Checker.Fit(files)
+	var planned []string
+	for _, t := range r.Tasks {
+		planned = append(planned, t.Names()...)
+	}
+	all, err := a.Checker.Fit(files, planned...)
 	all = slices.DeleteFunc(slices.Clone(all), func(f work.Finding) bool { return r.ClientsOwn(f.File) })
 	if err != nil || len(all) == 0 || r.Base == "" {
 		return all, 0, err
@@ -23,7 +27,7 @@ func (a *Agent) Findings(r *work.Request, files *project.Draft) (fresh []work.Fi
 	if err != nil {
 		return nil, 0, err
 	}
-	before, err := a.Checker.Fit(base)
+	before, err := a.Checker.Fit(base, planned...)
 	fresh = check.Fresh(before, all)
 	return fresh, len(all) - len(fresh), err
 }

@@ -18,12 +18,12 @@ import (
 // branch if it is a repository that was added, and, if attach is set, holding
 // the client's attachments. It returns the request as it then stands. Each part
 // can be done again after a crash.
-func (a *Agent) mount(ctx context.Context, r *work.Request, wanted string, attach bool) (_ *work.Request, err error) {
+func (a *Agent) mount(ctx context.Context, r *work.Request, attach bool) (_ *work.Request, err error) {
 	ready := func() bool { return r.Mounted && (!attach || !r.Unsaved()) }
 	if ready() {
 		return r, nil
 	}
-	if r, err = a.name(r, wanted); err != nil {
+	if r, err = a.name(r); err != nil {
 		return nil, err
 	}
 	defer a.Projects.Reserve(r.Project)()
@@ -82,12 +82,13 @@ var errTaken = errors.New("the name is taken")
 
 // name gives a request that has no project a new one, under a name that is safe
 // and free: the one wanted, or else that with the request's number.
-func (a *Agent) name(r *work.Request, wanted string) (*work.Request, error) {
+func (a *Agent) name(r *work.Request) (*work.Request, error) {
 	if r.Project != "" {
 		return r, nil
 	}
+	wanted := r.Wanted
 	if r.Plan != nil {
-		wanted = cmp.Or(wanted, r.Plan.Project)
+		wanted = cmp.Or(r.Plan.Project, wanted)
 	}
 	words := strings.Fields(r.Text)
 	stem := project.SafeName(cmp.Or(strings.TrimSpace(wanted), strings.Join(words[:min(len(words), 5)], " ")))
@@ -177,7 +178,7 @@ func (a *Agent) attachments(r *work.Request, from int) ([]work.Change, error) {
 
 // Snapshot returns the head of a request's project and its files.
 func (a *Agent) Snapshot(ctx context.Context, r *work.Request) (head string, files *project.Draft, err error) {
-	if r, err = a.mount(ctx, r, "", false); err != nil {
+	if r, err = a.mount(ctx, r, true); err != nil {
 		return "", nil, err
 	}
 	if head, err = a.Projects.Sync(r.Project); err != nil {

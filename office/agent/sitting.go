@@ -23,13 +23,14 @@ type sitting struct {
 	r     *work.Request
 	round *work.Round
 
-	talk  conversation
-	draft *project.Draft         // what the employee sees: the base, attachments, and own
-	own   map[string]work.Change // the round's changes, by path
+	talk      conversation
+	draft     *project.Draft         // what the employee sees: the base, attachments, and own
+	own       map[string]work.Change // the round's changes, by path
+	handedOff int                    // how many hand-offs it had made before the newest reply
 
 	unsaved map[string]work.Change
 	effects []effect
-	noted   int          // notes among the effects
+	noted   []string     // the notes among the effects
 	links   []string     // on the pages that it has fetched
 	images  []model.Part // to show once the reply's calls all have their results
 	shown   bool         // an effect changes what people see, or what may run
@@ -96,7 +97,7 @@ func (s *sitting) step(always, last effect) error {
 		return err
 	}
 	s.r, s.round = stored, stored.Round(s.round.ID)
-	s.talk.stored, s.unsaved, s.effects, s.noted, s.shown = len(s.talk.turns), nil, nil, 0, false
+	s.talk.stored, s.unsaved, s.effects, s.noted, s.shown = len(s.talk.turns), nil, nil, nil, false
 	if !s.round.Runs(s.turn) {
 		return ErrOver
 	}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -47,8 +48,9 @@ func (s *sitting) delegate(_ context.Context, args stepArgs) (result, error) {
 	}
 	step.After = nil
 	name := c.Employee(step.Employee).Name
-	for _, made := range s.round.HandOffs {
-		if made.Employee == step.Employee && made.Title == step.Title && made.Brief == step.Brief {
+	// A model that was not allowed to finish often sends its whole reply again.
+	for _, made := range s.round.HandOffs[:s.handedOff] {
+		if made.Employee == step.Employee && made.Title == step.Title && made.Brief == step.Brief && slices.Equal(made.Files, step.Files) {
 			return done("You have already handed this to %s, who starts when you finish.", name), nil
 		}
 	}
@@ -166,14 +168,16 @@ type noteArgs struct {
 }
 
 func (s *sitting) saveNote(_ context.Context, args noteArgs) (result, error) {
-	text := strings.Join(strings.Fields(args.Text), " ")
+	text, notes := strings.Join(strings.Fields(args.Text), " "), slices.Concat(s.task().Notes, s.noted)
 	switch {
 	case text == "" || utf8.RuneCountInString(text) > work.MaxNoteLength:
 		return result{}, mistake("A note is a lesson of 1 to %d characters.", work.MaxNoteLength)
-	case len(s.task().Notes)+s.noted >= work.MaxNotes:
+	case slices.Contains(notes, text):
+		return done("Noted."), nil
+	case len(notes) >= work.MaxNotes:
 		return result{}, mistake("A task leaves %d notes at most, so this one was not saved. Carry on without it.", work.MaxNotes)
 	}
-	s.noted++
+	s.noted = append(s.noted, text)
 	s.effects = append(s.effects, func(tx *storage.Tx, r *work.Request, round *work.Round) error {
 		t := r.Task(round.Task)
 		t.Notes = append(t.Notes, text)
@@ -190,6 +194,9 @@ func (s *sitting) nameProject(_ context.Context, args nameArgs) (result, error) 
 	if s.r.Project != "" {
 		return done("The project is already called %s, and keeps that name.", s.r.Project), nil
 	}
-	s.edit(func(round *work.Round) { round.Project = args.Name })
+	s.effects = append(s.effects, func(_ *storage.Tx, r *work.Request, _ *work.Round) error {
+		r.Wanted = args.Name
+		return nil
+	})
 	return done("Named."), nil
 }

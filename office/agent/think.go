@@ -62,9 +62,9 @@ func (s *sitting) checkProgress() error {
 	return nil
 }
 
-// hear adds to the conversation the steering that the round has not had.
+// hear adds to the conversation what clients have said that the round has not had.
 func (s *sitting) hear() error {
-	news, seen := s.r.Steering(s.round), len(s.r.Remarks)
+	news, seen := s.r.News(s.round), len(s.r.Remarks)
 	if len(news) == 0 {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (s *sitting) hear() error {
 	if err != nil {
 		return err
 	}
-	text, err := s.prompts.render("steering.md", news)
+	text, err := s.prompts.render("steering.md", &briefing{C: s.DB.Company(), R: s.r, News: news})
 	if err != nil {
 		return err
 	}

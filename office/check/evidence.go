@@ -52,7 +52,7 @@ func evidence(t Tree, cited, quote string) (file, reason string) {
 		case passage == "" && len(files) == 1 && source.Binary(content):
 			return f.Path, ""
 		case passage == "":
-			return "", ""
+			return cited, fmt.Sprintf("the reviewer quoted nothing from %s", cited)
 		case quotes(fold(string(content)), passage):
 			return f.Path, ""
 		}

@@ -23,7 +23,7 @@ func TestVerify(t *testing.T) {
 		{"no file named", "", "Rye", "docs/menu.md", ""},
 		{"binary file", `img\logo.png`, "", "img/logo.png", ""},
 		{"the reviewer's word", "", "", "", ""},
-		{"text file with no passage", "index.html", " \n", "", ""},
+		{"text file with no passage", "index.html", " \n", "index.html", "the reviewer quoted nothing from index.html"},
 		{"no such file", "order.html", "", "order.html", "order.html is not in the project"},
 		{"no such passage", "index.html", "<form id=order>", "index.html", "not in index.html"},
 		{"passage of another file", "index.html", "Rye", "index.html", "not in index.html"},

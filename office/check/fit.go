@@ -22,9 +22,10 @@ type factsKey struct {
 
 // Fit returns the ways in which the files of t do not fit together, sorted by file and line. It runs no
 // project code, reads only the files that it has not seen before, and fails only if one cannot be read.
-func (c *Checker) Fit(t Tree) ([]work.Finding, error) {
+// Planned names files that were meant to be written, which tells a missing Python module from a library.
+func (c *Checker) Fit(t Tree, planned ...string) ([]work.Finding, error) {
 	files := t.Files()
-	var key uint64
+	key := maphash.String(c.seed, strings.Join(planned, "\n"))
 	for _, f := range files {
 		key += maphash.Comparable(c.seed, f)
 	}
@@ -34,6 +35,7 @@ func (c *Checker) Fit(t Tree) ([]work.Finding, error) {
 		if err != nil {
 			return nil, err
 		}
+		project.Planned = planned
 		findings = project.Findings()
 		c.findings.put(key, findings)
 	}

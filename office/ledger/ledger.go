@@ -37,9 +37,10 @@ func Spec(c *work.Company, name string) model.Spec {
 
 // A Grant is the ledger's answer to a call that is about to be made.
 type Grant struct {
-	Output int  // the call's output limit; 0 if it may not be made now
-	Cap    bool // what stands in its way is the monthly cap, not the budget
-	Wait   bool // calls in flight may leave room for it when they settle
+	Spec   model.Spec // the prices that it is reserved at, and so settled at
+	Output int        // the call's output limit; 0 if it may not be made now
+	Cap    bool       // what stands in its way is the monthly cap, not the budget
+	Wait   bool       // calls in flight may leave room for it when they settle
 }
 
 // A purse is the room that one limit leaves.
@@ -94,7 +95,7 @@ func Reserve(tx *storage.Tx, r *work.Request, call *work.Call, input int, review
 		}
 		return grant, err
 	}
-	call.Reserved = spec.Worst(input, grant.Output)
+	grant.Spec, call.Reserved = spec, spec.Worst(input, grant.Output)
 	r.Round(call.Round).Reserved += call.Reserved
 	if spec.Assumed && !slices.Contains(r.Assumed, call.Model) {
 		r.Assumed = append(r.Assumed, call.Model)
@@ -103,21 +104,21 @@ func Reserve(tx *storage.Tx, r *work.Request, call *work.Call, input int, review
 }
 
 // Answered fills in a call that got its reply.
-func Answered(call *work.Call, c *work.Company, reply model.Reply) {
+func (g Grant) Answered(call *work.Call, reply model.Reply) {
 	call.Outcome, call.Usage, call.Cost = work.CallAnswered, reply.Usage, reply.Cost
 	if call.Cost == 0 {
-		call.Cost = Spec(c, call.Model).Cost(reply.Usage)
+		call.Cost = g.Spec.Cost(reply.Usage)
 	}
 }
 
 // Failed fills in a call that got no reply. If the provider may bill for it and
 // did not say how much, it costs what it reserved.
-func Failed(call *work.Call, c *work.Company, failure *model.Error) {
+func (g Grant) Failed(call *work.Call, failure *model.Error) {
 	call.Outcome, call.Usage = work.CallFailed, failure.Usage
 	if failure.Kind == model.Interrupted {
 		call.Outcome = work.CallInterrupted
 	}
-	if call.Cost = Spec(c, call.Model).Cost(failure.Usage); failure.Billable && failure.Usage.Total() == 0 {
+	if call.Cost = g.Spec.Cost(failure.Usage); failure.Billable && failure.Usage.Total() == 0 {
 		call.Cost = call.Reserved
 	}
 }

@@ -93,9 +93,9 @@ func (t target) classify(status int, header http.Header, body []byte) *Error {
 	e := &Error{Kind: Rejected, RetryAfter: retryAfter(header, c), aboutImages: says("image", "vision", "multimodal")}
 	said := t.quote(c.Message)
 	switch {
-	case says("insufficient_quota", "credit_balance_exhausted", "usage_limit_exceeded", "spend_limit_", "billing_error", "credit balance is too low"),
+	case says("insufficient_quota", "insufficient_credits", "insufficient balance", "credit_balance_exhausted", "usage_limit_exceeded", "spend_limit_", "billing_error", "credit balance is too low"),
 		t.name == XAI && says("credits", "spending limit"),
-		status == http.StatusPaymentRequired && e.RetryAfter == 0:
+		status == http.StatusPaymentRequired && (t.name != OpenRouter || e.RetryAfter == 0):
 		e.Message = fmt.Sprintf("%s says that the account is out of credit or over its spending limit. Add credit or raise the limit there, then retry.", t.title)
 	case t.name == Gemini && says("perday"):
 		e.Message = "Gemini's daily quota is used up. Raise it or wait until tomorrow, then retry."

@@ -4,7 +4,8 @@ import "time"
 
 var errCancelled = Refuse("This request was cancelled. Start a new one with /deskforce assign.")
 
-// Cancel stops the request for good. Commits that were made stay.
+// Cancel stops the request for good, or if it has had a report, the changes to
+// it. Commits that were made stay.
 func (r *Request) Cancel(by string, c *Company) error {
 	if !r.Open() {
 		return Refuse("This request is already over, so there is nothing to cancel.")
@@ -13,8 +14,11 @@ func (r *Request) Cancel(by string, c *Company) error {
 		r.notify(r.planNotice(PlanWithdrawn, c))
 	}
 	r.stop(c)
-	r.Stage, r.Queued = Cancelled, false
-	r.notify(Notice{Text: &TextNotice{By: by, Text: "cancelled this request. Finished work is kept, and nothing more is spent."}})
+	what := "this request"
+	if r.Stage, r.Queued = Cancelled, false; r.Reports > 0 {
+		r.Stage, what = Reported, "the changes"
+	}
+	r.notify(Notice{Text: &TextNotice{By: by, Text: "cancelled " + what + ". Finished work is kept, and nothing more is spent."}})
 	return nil
 }
 

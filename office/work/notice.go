@@ -108,7 +108,8 @@ type VacancyNotice struct {
 
 // A MoneyNotice says that work has paused for want of money.
 type MoneyNotice struct {
-	Cap    bool  `json:"cap,omitzero"` // the office's monthly cap, not the request's budget
+	Cap    bool  `json:"cap,omitzero"`    // the office's monthly cap, not the request's budget
+	Review bool  `json:"review,omitzero"` // some of the budget is kept back for the review
 	Spent  Money `json:"spent"`
 	Budget Money `json:"budget"`
 }

@@ -27,8 +27,11 @@ type Remark struct {
 	Heard   bool       `json:"heard,omitzero"`   // a report has since accounted for it
 }
 
-// For reports whether an employee is to be given the remark.
-func (m *Remark) For(id EmployeeID) bool { return m.To == 0 || m.To == id }
+// For reports whether an employee is to be given the remark in a kind of round.
+// Whoever plans has them all, since the plan is everyone's.
+func (m *Remark) For(id EmployeeID, kind RoundKind) bool {
+	return m.To == 0 || m.To == id || kind == PlanRound
+}
 
 // Question returns the question with this number, or nil.
 func (r *Request) Question(id int) *Question { return numbered(r.Questions, id) }
@@ -52,43 +55,43 @@ func (r *Request) AnswerTo(question int) *Remark {
 	return nil
 }
 
-// Steering returns the steering for a round's employee that it has not had yet.
-func (r *Request) Steering(round *Round) []*Remark {
-	var news []*Remark
-	for _, m := range r.Remarks[round.Seen:] {
-		if m.Answers == 0 && m.For(round.Employee) {
-			news = append(news, m)
-		}
-	}
-	return news
+// News returns the remarks that a round has yet to be given: steering, and the
+// answers to colleagues' questions.
+func (r *Request) News(round *Round) []*Remark {
+	return slices.DeleteFunc(slices.Clone(r.Remarks[round.Seen:]), func(m *Remark) bool {
+		return !m.For(round.Employee, round.Kind) || m.Answers != 0 && r.Question(m.Answers).Round == round.ID
+	})
 }
 
-// IsAside reports whether a reply starts with the word "aside".
+// Steered reports whether a round has steering to see before it may finish.
+func (r *Request) Steered(round *Round) bool {
+	return slices.ContainsFunc(r.News(round), func(m *Remark) bool { return m.Answers == 0 })
+}
+
+// IsAside reports whether a reply starts with the word "aside", other than in "aside from".
 func IsAside(text string) bool {
 	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return len(words) > 0 && strings.EqualFold(words[0], "aside")
+	return len(words) > 0 && strings.EqualFold(words[0], "aside") && !strings.HasPrefix(Fold(text), "aside from ")
 }
 
-// Addressee finds the employee whose name a reply starts with, as in "Leo: …",
-// "leo, …" or "@Leo …", and returns the rest of the reply.
-func (c *Company) Addressee(text string) (EmployeeID, string) {
+// Addressee returns the employee whose name a reply starts with, as in "Leo: …",
+// "leo, …", "Leo — …" or "@Leo …", or 0.
+func (c *Company) Addressee(text string) EmployeeID {
+	const longestName = 100
 	text = strings.TrimSpace(text)
-	marks := ":,："
-	if strings.HasPrefix(text, "@") {
-		marks += " \n"
-	}
 	for i, r := range text {
-		if i > 100 {
+		if i > longestName {
 			break
 		}
-		if !strings.ContainsRune(marks, r) {
+		ends := strings.ContainsRune(":,：—–", r) || strings.HasPrefix(text[i:], " - ") || text[0] == '@' && unicode.IsSpace(r)
+		if !ends {
 			continue
 		}
 		if e, ok := c.Named(strings.Trim(text[:i], "*_ ")); ok {
-			return e.ID, strings.TrimSpace(strings.TrimPrefix(text[i+len(string(r)):], "* "))
+			return e.ID
 		}
 	}
-	return 0, text
+	return 0
 }
 
 // Reply takes a reply that was sent in the request's thread at the given time,
@@ -101,12 +104,9 @@ func (r *Request) Reply(m *Remark, sent time.Time, c *Company) error {
 	if len(r.Remarks)+len(r.Unsorted)+len(r.Gathered) >= MaxRemarks {
 		return Refuse("This thread has reached its limit of %d replies. Start a new request to carry on.", MaxRemarks)
 	}
-	whole := m.Text
-	if m.To, m.Text = c.Addressee(whole); m.Text == "" {
-		m.Text = whole
-	}
+	m.To = c.Addressee(m.Text)
 	open := slices.DeleteFunc(r.OpenQuestions(), func(q *Question) bool {
-		return q.Shown.IsZero() || sent.Before(q.Shown) || !m.For(q.Employee)
+		return q.Shown.IsZero() || sent.Before(q.Shown) || m.To != 0 && m.To != q.Employee
 	})
 	switch {
 	case len(open) == 1:
@@ -114,10 +114,9 @@ func (r *Request) Reply(m *Remark, sent time.Time, c *Company) error {
 	case len(open) > 1:
 		r.askWhich(m, open, c)
 	case r.Stage == Reported:
-		m.Text = whole
 		r.gather(m)
 	case r.Stage == Answered:
-		m.To, m.Text, r.Stage = 0, whole, Planning
+		m.To, r.Stage = 0, Planning
 		r.addRemark(m)
 	case r.Stage == Proposed:
 		r.addRemark(m)
@@ -185,7 +184,7 @@ func (r *Request) gather(remarks ...*Remark) {
 
 // gatherUnheard offers as changes the replies that came too late for any round
 // to act on, so that none is lost.
-func (r *Request) gatherUnheard(c *Company) {
+func (r *Request) gatherUnheard() {
 	unheard := r.Unsorted
 	for _, m := range r.Unsorted {
 		r.notify(Notice{Subject: subject("which", m.ID), Edit: true, Which: &WhichNotice{Remark: m.ID, Text: m.Text, Outcome: "Kept, and offered below as a change."}})
@@ -193,14 +192,10 @@ func (r *Request) gatherUnheard(c *Company) {
 	r.Unsorted = nil
 	for i, m := range r.Remarks {
 		heard := func(round *Round) bool {
-			return round.State == Finished && round.Kind.Writes() && round.Seen > i && m.For(round.Employee)
+			return round.State == Finished && round.Kind.Writes() && round.Seen > i && m.For(round.Employee, round.Kind)
 		}
 		if !m.Heard && m.Answers == 0 && !slices.ContainsFunc(r.Rounds, heard) {
-			offered := *m
-			if m.To != 0 {
-				offered.Text = c.Employee(m.To).Name + ": " + m.Text
-			}
-			unheard = append(unheard, &offered)
+			unheard = append(unheard, new(*m))
 		}
 		m.Heard = true
 	}

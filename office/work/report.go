@@ -96,7 +96,7 @@ func (r *Request) FinishReport(round *Round, d Delivery, now time.Time, c *Compa
 		}
 	}
 	r.notify(Notice{Report: report})
-	r.gatherUnheard(c)
+	r.gatherUnheard()
 }
 
 // Unattended reports whether this pass was started by a schedule, so that

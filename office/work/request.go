@@ -41,6 +41,7 @@ type Request struct {
 	Late      bool       `json:"late,omitzero"`      // it fell due while the office was down
 
 	Project string `json:"project,omitzero"` // empty until the owner or the office names it
+	Wanted  string `json:"wanted,omitzero"`  // the name that an employee chose for it
 	Queued  bool   `json:"queued,omitzero"`  // another request is active in the project
 	Holding bool   `json:"holding,omitzero"` // it is the project's one active request
 	Mounted bool   `json:"mounted,omitzero"` // the folder has been made ready since it took hold

@@ -72,7 +72,6 @@ type Round struct {
 	Seen     int      `json:"seen,omitzero"`     // how many of the request's remarks it has had
 	Question int      `json:"question,omitzero"` // asked, and not yet answered in its conversation
 	HandOffs []Step   `json:"hand_offs,omitzero"`
-	Project  string   `json:"project,omitzero"`  // the name that it chose
 	Replaced []string `json:"replaced,omitzero"` // files on which a colleague's version won
 	Landing  bool     `json:"landing,omitzero"`  // past the point at which it can be stopped
 
@@ -161,7 +160,7 @@ func (r *Request) Park(round *Round, state RoundState, month string) {
 		return
 	}
 	if state != Paused && !r.has(state) {
-		r.notify(Notice{Money: &MoneyNotice{Cap: state == Capped, Spent: r.Spent, Budget: r.Budget}})
+		r.notify(Notice{Money: &MoneyNotice{Cap: state == Capped, Review: r.ExpectsReview(), Spent: r.Spent, Budget: r.Budget}})
 	}
 	round.State, round.Month = state, month
 }

@@ -261,6 +261,7 @@ func TestWhatAReplyMeans(t *testing.T) {
 	}{
 		"named, with a question": {asking(2, 3), "quinn zoë: warm", false, meaning{Answers: 2}},
 		"named in bold":          {asking(2, 3), "*Iris:* warm", false, meaning{Answers: 1}},
+		"named with a dash":      {asking(2), "Sam — use tabs", false, meaning{To: sam}},
 		"named with an at":       {asking(2, 3), "@Iris warm", false, meaning{Answers: 1}},
 		"named, no question":     {asking(2), "Sam, use tabs", false, meaning{To: sam}},
 		"a name within":          {asking(), "Sam is right: use tabs", false, meaning{}},
@@ -307,7 +308,7 @@ func TestSteeringThatNobodyHeardIsOfferedAsAChange(t *testing.T) {
 }
 
 func TestAside(t *testing.T) {
-	for text, want := range map[string]bool{"aside lunch?": true, "(Aside: hm)": true, "ASIDE": true, "asides are fun": false, "put it aside": false, "": false} {
+	for text, want := range map[string]bool{"aside lunch?": true, "(Aside: hm)": true, "ASIDE": true, "asides are fun": false, "Aside from the logo, make it blue": false, "put it aside": false, "": false} {
 		if work.IsAside(text) != want {
 			t.Errorf("IsAside(%q) = %t", text, !want)
 		}

@@ -121,9 +121,14 @@ func (r *Request) Result(id TaskID) Result {
 	return result
 }
 
+const extensions = `html?|s?css|less|[mc]?jsx?|tsx?|vue|svelte|json|xml|ya?ml|toml|ini|conf|cfg|md|txt|rst|tex|csv|tsv|svg|png|jpe?g|gif|pdf|` +
+	`py|ipynb|go|rs|rb|java|kt|swift|cs|c|h|cpp|hpp|php|lua|dart|sh|ps1|sql|graphql|proto|tf`
+
 var (
 	webAddress = regexp.MustCompile(`\w+://\S+|\S+@\S+`)
-	fileName   = regexp.MustCompile(`(?i)[\p{Latin}\d_./-]*[\p{Latin}\d_-]\.(?:html?|s?css|[mc]?jsx?|tsx?|json|md|txt|py|go|rs|rb|java|php|sh|sql|csv|tsv|xml|svg|ya?ml|toml|ini|vue|svelte|cpp)\b`)
+	// fileName leaves out scripts without spaces, in which a name runs on from the word before.
+	fileName = regexp.MustCompile(`[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}\p{Hangul}\d_./-]*` +
+		`(?:[\p{Latin}\p{Cyrillic}\p{Greek}\p{Arabic}\p{Hebrew}\p{Hangul}\d_-]\.(?i:` + extensions + `)|Dockerfile|Makefile)\b`)
 	// libraryName matches products that are spelled like files.
 	libraryName = regexp.MustCompile(`^(?:Node|Next|Nuxt|Vue|React|Three|Chart|Express|D3|Alpine)\.js$`)
 )

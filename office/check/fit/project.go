@@ -11,6 +11,8 @@ import (
 
 // A Project is an index of files and of what they say.
 type Project struct {
+	Planned []string // files that were meant to be written, in lower case
+
 	read      []*File // those with facts, by path
 	files     map[string]*File
 	dirs      map[string]bool

@@ -184,7 +184,8 @@ func (c *checker) meantOurs(i pythonImport, unused []*File) bool {
 	if top == "" || top[0] == '_' || elsewhere || isStandard(top) || isWellKnown(top) || c.declared[dependency(top)] || c.madeForPython(top) {
 		return false
 	}
-	if isHomely(top) || path.Base(i.by.Path) == "test_"+top+".py" {
+	planned := slices.ContainsFunc(c.Planned, func(file string) bool { return path.Base(file) == strings.ToLower(top)+".py" })
+	if planned || isHomely(top) || path.Base(i.by.Path) == "test_"+top+".py" {
 		return true
 	}
 	var needs []string

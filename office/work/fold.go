@@ -1,0 +1,29 @@
+package work
+
+import (
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Fold returns the key by which names are compared. It ignores letter case,
+// Unicode normal form, the style of quotes and runs of space. Accents count:
+// Zoë and Zoe are two people.
+func Fold(s string) string {
+	s = cases.Fold().String(norm.NFKC.String(strings.Map(typewriterRune, s)))
+	return strings.Join(strings.Fields(norm.NFKC.String(s)), " ")
+}
+
+// typewriterRune straightens quotes and drops invisible characters.
+func typewriterRune(r rune) rune {
+	switch r {
+	case '‘', '’', '‚', '‛', 'ʼ':
+		return '\''
+	case '“', '”', '„', '‟':
+		return '"'
+	case '\ufeff', '\u200b', '\u2060', '\u00ad':
+		return -1
+	}
+	return r
+}
