@@ -33,6 +33,6 @@ func (s site) write(path string) model.ToolCall {
 
 // nameIn takes the name out of an answer such as “It's called Rosie's.”
 func nameIn(answer string) string {
-	name := regexp.MustCompile(`(?i)^.*\b(called|call it|name is|named)\s+`).ReplaceAllString(answer, "")
+	name := regexp.MustCompile(`(?i)^.*\b(called|call it|name is|named)\s+|^\W*cora\s*[:,]`).ReplaceAllString(answer, "")
 	return cmp.Or(work.Headline(strings.Trim(name, " \n.!*_`\"“”"), 40), "Morning Loaf")
 }
