@@ -118,10 +118,11 @@ func (o *ordeal) live() (cause string) {
 		"start", "delay", "delay", "delay", "delay", "delay", "delay", "model", "model", "model", "model", "model", "model", "chat.postMessage",
 		"chat.postMessage", "chat.postMessage", "chat.postMessage", "chat.update", "files.", "files.complete", "conversations.", "users.info",
 	}
-	p := &trap{call: calls[o.random.IntN(len(calls))], acts: o.random.IntN(3) > 0, after: within(20 * time.Millisecond), spring: func() {
+	p := &trap{call: calls[o.random.IntN(len(calls))], acts: o.random.IntN(3) > 0, after: within(20 * time.Millisecond)}
+	p.spring = sync.OnceFunc(func() { // a second SIGTERM would end it at once
 		sprung.Store(true)
 		_ = c.Signal(o.signal) // which fails only if it has gone
-	}}
+	})
 	p.left.Store(1 + o.random.Int32N(2))
 	o.trap.Store(p)
 	cause = p.call
@@ -142,7 +143,7 @@ func (o *ordeal) live() (cause string) {
 	case <-c.life.Done():
 	case <-time.After(wait):
 	}
-	if !sprung.Swap(true) {
+	if !sprung.Load() {
 		cause = "delay"
 		p.spring()
 	}
