@@ -22,6 +22,8 @@ func under(pkg string, tops ...string) bool {
 // without the module.
 func mayImport(from, to string, ours bool) bool {
 	switch {
+	case to == "text/template" || to == "html/template": // they stop the linker from dropping unused methods
+		return false
 	case under(to, "github.com/slack-go"):
 		return under(from, "bot", "cmd")
 	case under(to, "database/sql", "github.com/mattn/go-sqlite3"):
