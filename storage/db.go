@@ -49,6 +49,7 @@ type DB struct {
 	busy map[work.RequestID]*work.Request
 
 	steps   chan *step
+	urgent  chan *step
 	closing chan struct{}
 	closed  chan struct{}
 
@@ -66,7 +67,7 @@ func Open(dir string) (_ *DB, err error) {
 	db := &DB{
 		lock:  flock.New(filepath.Join(dir, "office.lock")),
 		busy:  map[work.RequestID]*work.Request{},
-		steps: make(chan *step), closing: make(chan struct{}), closed: make(chan struct{}),
+		steps: make(chan *step), urgent: make(chan *step), closing: make(chan struct{}), closed: make(chan struct{}),
 	}
 	if locked, err := db.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", dir, err)

@@ -27,7 +27,7 @@ type doc struct{ record any }
 
 // docOptions has documents take any text, as people and models send it.
 func docOptions() json.Options {
-	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsonv1.FormatDurationAsNano(true))
+	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsontext.PreserveRawStrings(true), jsonv1.FormatDurationAsNano(true))
 }
 
 func (d doc) Value() (driver.Value, error) { return json.Marshal(d.record, docOptions()) }

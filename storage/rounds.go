@@ -2,20 +2,19 @@ package storage
 
 import (
 	"database/sql"
-	"encoding/json"
 
 	"deskforce/office/work"
 )
 
-// Turns returns a conversation, as it was stored.
-func (q Queries) Turns(id work.RequestID, conversation int) ([]json.RawMessage, error) {
-	return list(q, func(turn *json.RawMessage) []any { return []any{(*[]byte)(turn)} },
+// Turns returns a conversation, whose turns are records of the caller's.
+func Turns[T any](q Queries, id work.RequestID, conversation int) ([]T, error) {
+	return list(q, func(turn *T) []any { return []any{doc{turn}} },
 		"SELECT doc FROM turns WHERE request = ? AND conversation = ? ORDER BY seq", id, conversation)
 }
 
 // AddTurn stores a turn at its place in a conversation, counting from 0.
-func (tx *Tx) AddTurn(id work.RequestID, conversation, seq int, turn json.RawMessage) error {
-	return tx.exec("INSERT INTO turns VALUES (?, ?, ?, ?)", id, conversation, seq, []byte(turn))
+func (tx *Tx) AddTurn(id work.RequestID, conversation, seq int, turn any) error {
+	return tx.exec("INSERT INTO turns VALUES (?, ?, ?, ?)", id, conversation, seq, doc{turn})
 }
 
 // ClientDraft stands in for a task to name the draft that holds the client's attachments.

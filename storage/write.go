@@ -48,10 +48,16 @@ type step struct {
 // Write runs fn as one step, and returns once that is on disk. If fn returns an
 // error or panics, the step is undone. Steps run one at a time, so fn must not
 // wait for anything, least of all for a model, git, Slack or another Write.
-func (db *DB) Write(fn func(*Tx) error) error {
+func (db *DB) Write(fn func(*Tx) error) error { return db.submit(db.steps, fn) }
+
+// WriteFirst is [DB.Write] for a step that a person is waiting for. It goes
+// ahead of the queue.
+func (db *DB) WriteFirst(fn func(*Tx) error) error { return db.submit(db.urgent, fn) }
+
+func (db *DB) submit(queue chan<- *step, fn func(*Tx) error) error {
 	s := &step{run: fn, done: make(chan struct{})}
 	select {
-	case db.steps <- s:
+	case queue <- s:
 		<-s.done
 		return s.err
 	case <-db.closing:
@@ -79,29 +85,34 @@ func (db *DB) serve() {
 	defer close(db.closed)
 	for {
 		select {
+		case first := <-db.urgent:
+			db.commit(first, true)
 		case first := <-db.steps:
-			db.commit(db.gather(first))
+			db.commit(first, false)
 		case <-db.closing:
 			return
 		}
 	}
 }
 
-func (db *DB) gather(first *step) []*step {
-	batch := []*step{first}
-	for len(batch) < maxBatch {
-		select {
-		case s := <-db.steps:
-			batch = append(batch, s)
-		default:
-			return batch
-		}
+// next returns a step that is waiting, an urgent one if there is one, or nil.
+func (db *DB) next() (s *step, urgent bool) {
+	select {
+	case s = <-db.urgent:
+		return s, true
+	default:
 	}
-	return batch
+	select {
+	case s = <-db.steps:
+	default:
+	}
+	return s, false
 }
 
-func (db *DB) commit(batch []*step) {
-	company, err := db.transact(batch)
+// commit runs a step and those that wait behind it in one transaction, and then
+// lets them all return.
+func (db *DB) commit(first *step, urgent bool) {
+	batch, company, err := db.transact(first, urgent)
 	if err != nil {
 		_ = db.exec("ROLLBACK") // after some errors, SQLite has already rolled back
 		clear(db.busy)
@@ -139,28 +150,35 @@ func Unwritable(err error) bool {
 	}, e.Code)
 }
 
-// transact runs a batch in one transaction, each step within a savepoint, and
-// returns the company as the batch leaves it.
-func (db *DB) transact(batch []*step) (*work.Company, error) {
-	company := db.company.Load()
+// transact runs each step within a savepoint, until none waits, the batch is
+// full or an urgent one has run. It returns the company as they leave it.
+func (db *DB) transact(s *step, urgent bool) (batch []*step, company *work.Company, err error) {
+	batch, company = []*step{s}, db.company.Load()
 	if err := db.exec("BEGIN IMMEDIATE"); err != nil {
-		return nil, err
+		return batch, nil, err
 	}
-	for _, s := range batch {
+	for {
 		if err := db.exec("SAVEPOINT step"); err != nil {
-			return nil, err
+			return batch, nil, err
 		}
 		s.tx = Tx{Queries: Queries{db.writer}, company: company, busy: db.busy}
 		if s.err = s.try(); s.err == nil {
 			company = s.tx.company
 		} else if err := db.undo(&s.tx); err != nil {
-			return nil, s.err // it took the whole transaction with it
+			return batch, nil, s.err // it took the whole transaction with it
 		}
 		if err := db.exec("RELEASE step"); err != nil {
-			return nil, err
+			return batch, nil, err
 		}
+		if urgent || len(batch) == maxBatch {
+			break
+		}
+		if s, urgent = db.next(); s == nil {
+			break
+		}
+		batch = append(batch, s)
 	}
-	return company, db.exec("COMMIT")
+	return batch, company, db.exec("COMMIT")
 }
 
 func (db *DB) undo(tx *Tx) error {

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,21 +32,13 @@ type turn struct {
 }
 
 func loadConversation(q storage.Queries, id work.RequestID, number int) (conversation, error) {
-	stored, err := q.Turns(id, number)
-	talk := conversation{turns: make([]turn, len(stored)), stored: len(stored)}
-	for i := 0; i < len(stored) && err == nil; i++ {
-		err = json.Unmarshal(stored[i], &talk.turns[i])
-	}
-	return talk, err
+	turns, err := storage.Turns[turn](q, id, number)
+	return conversation{turns: turns, stored: len(turns)}, err
 }
 
 func (c *conversation) store(tx *storage.Tx, id work.RequestID, number int) error {
 	for seq := c.stored; seq < len(c.turns); seq++ {
-		data, err := json.Marshal(c.turns[seq])
-		if err != nil {
-			return err
-		}
-		if err := tx.AddTurn(id, number, seq, data); err != nil {
+		if err := tx.AddTurn(id, number, seq, &c.turns[seq]); err != nil {
 			return err
 		}
 	}
