@@ -22,6 +22,7 @@ type Order struct {
 	Message
 	Room      work.Room
 	Context   string // the conversation that it was made in
+	Thread    string // one in Room, besides its board's, whose replies are for it
 	To        string // the owner's name
 	PlanFirst *bool
 	Budget    work.Money
@@ -51,7 +52,10 @@ func (o *Office) Assign(a Actor, order Order) (*work.Request, error) {
 		if r, err = o.addRequest(tx, a.Person, order); err != nil {
 			return err
 		}
-		return engine.Save(tx, r, o.config.Now())
+		if order.Thread != "" {
+			err = tx.AdoptThread(r.ID, r.Room.ID, order.Thread, o.config.Now())
+		}
+		return errors.Join(err, engine.Save(tx, r, o.config.Now()))
 	})
 	if err != nil {
 		return nil, err

@@ -50,6 +50,13 @@ func (tx *Tx) AddThread(t *Thread) (err error) {
 	return err
 }
 
+// AdoptThread has replies under a message count for a request, unless they
+// already do for another. Nothing is posted there.
+func (tx *Tx) AdoptThread(id work.RequestID, channel, ts string, now time.Time) error {
+	return tx.exec(`INSERT INTO threads (request, channel, ts, board, lost, touched) SELECT ?1, ?2, ?3, 0, 1, ?4
+		WHERE NOT EXISTS (SELECT 1 FROM threads WHERE channel = ?2 AND ts = ?3)`, id, channel, ts, now.UnixMilli())
+}
+
 // RootThread records a thread's first message. The request may have changed
 // since that was drawn, so its board is stale.
 func (tx *Tx) RootThread(t Thread) error {
