@@ -53,7 +53,7 @@ func (o *Office) ScheduleDigest(a Actor, room work.Room, line string) (t *work.T
 // postDigest queues the digest of what happened since a time, or else in the last day.
 func (o *Office) postDigest(tx *storage.Tx, room work.Room, since time.Time, late bool) (err error) {
 	now, settings := o.config.Now(), tx.Company().Settings
-	d := &work.Digest{Since: cmp.Or(since, now.Add(-24*time.Hour)), Late: late, Paused: settings.Paused, Cap: settings.MonthlyCap}
+	d := &work.Digest{Since: cmp.Or(since, now.Add(-24*time.Hour)), Late: late, Paused: settings.Paused, Shared: room.Shared}
 	if d.Delivered, err = digestList(tx.DeliveredFor(room, d.Since, digestLines)); err != nil {
 		return err
 	}
@@ -63,6 +63,10 @@ func (o *Office) postDigest(tx *storage.Tx, room work.Room, since time.Time, lat
 	if d.Waiting, err = digestList(tx.ActiveFor(room, true, digestLines)); err != nil {
 		return err
 	}
+	if room.Shared {
+		return tx.Notify(work.Notice{Room: room.ID, Digest: d})
+	}
+	d.Cap = settings.MonthlyCap
 	if d.Spent, err = tx.SpentSince(d.Since); err != nil {
 		return err
 	}

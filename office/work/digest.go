@@ -8,6 +8,7 @@ type Digest struct {
 	Since     time.Time  `json:"since"`
 	Late      bool       `json:"late,omitzero"`
 	Paused    bool       `json:"paused,omitzero"`
+	Shared    bool       `json:"shared,omitzero"` // another organisation reads it, so it has no Spent, Month or Cap
 	Delivered DigestList `json:"delivered"`
 	Running   DigestList `json:"running"`
 	Waiting   DigestList `json:"waiting"`
