@@ -50,8 +50,9 @@ type Report struct {
 	Work      []Credit      `json:"work,omitzero"`
 	Checklist []Item        `json:"checklist,omitzero"` // a ✓ with no file is the reviewer's word
 	Checks    []CheckResult `json:"checks,omitzero"`
-	Gaps      []string      `json:"gaps,omitzero"`   // what was skipped, declined, stopped or dropped
-	Unread    []Source      `json:"unread,omitzero"` // sources that could not be read
+	Gaps      []string      `json:"gaps,omitzero"`     // what was skipped, declined, stopped or dropped
+	Declined  int           `json:"declined,omitzero"` // how many of the gaps the client chose
+	Unread    []Source      `json:"unread,omitzero"`   // sources that could not be read
 	Notes     []Credit      `json:"notes,omitzero"`
 
 	Usage    Usage         `json:"usage"`
@@ -105,6 +106,9 @@ func (r *Request) Unattended() bool { return r.Scheduled && r.Pass.Number == 1 }
 
 func (r *Request) credit(report *Report, t *Task, c *Company) {
 	who := c.Badge(t.Employee)
+	if t.State == Declined {
+		report.Declined++
+	}
 	if t.Kind == ChangesRound {
 		report.Changes = Headline(t.Brief, 300)
 	}
