@@ -20,7 +20,7 @@ const uploadsAtOnce = 8
 func (b *Bot) sendFiles(ctx context.Context, l *storage.Letter, at place) error {
 	err := b.shareFiles(ctx, l, at)
 	status, _ := errors.AsType[slack.StatusCodeError](err)
-	final := refused(err) || errors.Is(err, errNoFiles) || status.Code/100 == 4
+	final := refused(err) || errors.Is(err, errNoFiles) || errors.Is(err, errForeignHost) || status.Code/100 == 4
 	if err != nil && (!final || gone(err) || threadClosed(err)) {
 		return err
 	}
@@ -39,6 +39,8 @@ func whyNotUploaded(err error, status int) string {
 	switch {
 	case errors.Is(err, errNoFiles):
 		return errNoFiles.Error()
+	case errors.Is(err, errForeignHost):
+		return errForeignHost.Error()
 	case hasCode(err, "file_uploads_disabled", "file_uploads_except_images_disabled"):
 		return "uploads are turned off in this workspace"
 	case hasCode(err, "file_upload_size_restricted", "storage_limit_reached") || status == 413:

@@ -3,6 +3,14 @@ package bot
 import (
 	"bytes"
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/slack-go/slack"
 
@@ -28,7 +36,7 @@ func (w *Workspace) stage(ctx context.Context, files []work.Upload) (ids []strin
 			if err != nil {
 				return err
 			}
-			return w.api.UploadToURL(ctx, slack.UploadToURLParameters{UploadURL: target.UploadURL, Filename: file.Name, Reader: bytes.NewReader(file.Data)})
+			return w.sendBytes(ctx, target.UploadURL, file.Data)
 		})
 		if err != nil {
 			return nil, err
@@ -36,6 +44,42 @@ func (w *Workspace) stage(ctx context.Context, files []work.Upload) (ids []strin
 		ids = append(ids, target.FileID)
 	}
 	return ids, nil
+}
+
+// sendBytes posts a file's content as it is. The client's own UploadToURL ends its
+// multipart body twice, and a reader may take the first ending for part of the file.
+func (w *Workspace) sendBytes(ctx context.Context, address string, data []byte) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(data))
+	if err != nil {
+		return err
+	}
+	if !w.owns(request.URL) {
+		return fmt.Errorf("%w: %s", errForeignHost, request.URL.Host)
+	}
+	request.Header.Set("Content-Type", "application/octet-stream")
+	response, err := w.http.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	_, _ = io.Copy(io.Discard, response.Body) // so that the connection is kept; the status is the answer
+	switch response.StatusCode {
+	case http.StatusOK:
+		return nil
+	case http.StatusTooManyRequests:
+		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // without one, the pacer has a least wait
+		return &slack.RateLimitedError{RetryAfter: time.Duration(seconds) * time.Second}
+	}
+	return slack.StatusCodeError{Code: response.StatusCode, Status: response.Status}
+}
+
+var errForeignHost = errors.New("the address for the upload is not Slack's")
+
+// owns reports whether an address is Slack's, or at the API that was configured.
+func (w *Workspace) owns(u *url.URL) bool {
+	host := "." + strings.ToLower(u.Hostname())
+	return u.Scheme == "https" && (strings.HasSuffix(host, ".slack.com") || strings.HasSuffix(host, ".slack-gov.com")) ||
+		strings.HasPrefix(strings.ToLower(w.config.APIURL), strings.ToLower(u.Scheme+"://"+u.Host+"/"))
 }
 
 // share posts staged files as one message. Slack allows it once for each file.

@@ -8,6 +8,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"sync"
@@ -143,8 +144,19 @@ func (a *app) post(channel string, opts ...slack.MsgOption) string {
 }
 
 func (a *app) upload(in slack.InteractionCallback, name string, data []byte) {
-	_, err := a.api.UploadFileContext(a.ctx, slack.UploadFileParameters{
-		Filename: name, Reader: bytes.NewReader(data), FileSize: len(data), Channel: in.Channel.ID, ThreadTimestamp: in.Container.ThreadTs,
+	target, err := a.api.GetUploadURLExternalContext(a.ctx, slack.GetUploadURLExternalParameters{FileName: name, FileSize: len(data)})
+	if err != nil {
+		a.check(err)
+		return
+	}
+	response, err := http.Post(target.UploadURL, "application/octet-stream", bytes.NewReader(data))
+	if err != nil {
+		a.check(err)
+		return
+	}
+	a.check(response.Body.Close())
+	_, err = a.api.CompleteUploadExternalContext(a.ctx, slack.CompleteUploadExternalParameters{
+		Files: []slack.FileSummary{{ID: target.FileID}}, Channel: in.Channel.ID, ThreadTimestamp: in.Container.ThreadTs,
 	})
 	a.check(err)
 }

@@ -1,8 +1,10 @@
 package slacksim
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"io"
 	"mime"
 	"net/http"
@@ -117,6 +119,9 @@ func (s *Sim) startUpload(args url.Values) (any, error) {
 
 func (s *Sim) serveUpload(w http.ResponseWriter, r *http.Request) {
 	data, err := uploadedBytes(r)
+	if errors.Is(err, errEndsTwice) {
+		s.change(func() { s.fault(Refused, "upload: %v", err) })
+	}
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
@@ -136,11 +141,18 @@ func (s *Sim) serveUpload(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(status)
 }
 
-// uploadedBytes reads the field "file" of a multipart form, or else the whole body.
+// uploadedBytes reads the field "file" of a multipart form, or else the whole
+// body. A form must end once, since readers differ on which ending counts.
 func uploadedBytes(r *http.Request) ([]byte, error) {
-	if !strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
-		return io.ReadAll(r.Body)
+	body, err := io.ReadAll(r.Body)
+	kind, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type")) // any other kind is the file itself
+	if err != nil || !strings.HasPrefix(kind, "multipart/") {
+		return body, err
 	}
+	if bytes.Count(body, []byte("\r\n--"+params["boundary"]+"--")) > 1 {
+		return nil, errEndsTwice
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
 	part, _, err := r.FormFile("file")
 	if err != nil {
 		return nil, err
@@ -148,6 +160,8 @@ func uploadedBytes(r *http.Request) ([]byte, error) {
 	defer part.Close()
 	return io.ReadAll(part)
 }
+
+var errEndsTwice = errors.New("the multipart form ends twice")
 
 func (s *Sim) completeUpload(args url.Values) (any, error) {
 	var named []wireFile

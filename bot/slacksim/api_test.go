@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -193,6 +194,43 @@ func TestUnfurlingLeftOnIsAFault(t *testing.T) {
 	w.faults(slacksim.Unfurl)
 }
 
+// upload takes the three steps of an upload, and posts the content as it is.
+func (w *world) upload(p slack.UploadFileParameters) (*slack.FileSummary, error) {
+	target, err := w.api.GetUploadURLExternalContext(w.ctx, slack.GetUploadURLExternalParameters{FileName: p.Filename, FileSize: p.FileSize})
+	if err != nil {
+		return nil, err
+	}
+	if status := w.send(target.UploadURL, "application/octet-stream", p.Content); status != http.StatusOK {
+		return nil, fmt.Errorf("status %d", status)
+	}
+	file := slack.FileSummary{ID: target.FileID}
+	_, err = w.api.CompleteUploadExternalContext(w.ctx, slack.CompleteUploadExternalParameters{
+		Files: []slack.FileSummary{file}, Channel: p.Channel, ThreadTimestamp: p.ThreadTimestamp,
+	})
+	return &file, err
+}
+
+func (w *world) send(address, kind, body string) (status int) {
+	request, err := http.NewRequestWithContext(w.ctx, http.MethodPost, address, strings.NewReader(body))
+	w.ok(err)
+	request.Header.Set("Content-Type", kind)
+	response, err := http.DefaultClient.Do(request)
+	w.ok(err)
+	w.ok(response.Body.Close())
+	return response.StatusCode
+}
+
+func TestAnUploadedFormMustEndOnce(t *testing.T) {
+	const kind, end = "multipart/form-data; boundary=b", "\r\n--b--\r\n"
+	const form = "--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a\"\r\n\r\nrye" + end
+	w := start(t, slacksim.Options{})
+	target, err := w.api.GetUploadURLExternalContext(w.ctx, slack.GetUploadURLExternalParameters{FileName: "a", FileSize: 3})
+	w.ok(err)
+	w.equal(w.send(target.UploadURL, kind, form), http.StatusOK)
+	w.equal(w.send(target.UploadURL, kind, form+end), http.StatusBadRequest)
+	w.faults(slacksim.Refused)
+}
+
 func TestUploads(t *testing.T) {
 	w := start(t, slacksim.Options{})
 	root := w.post(text("root"))
@@ -200,7 +238,7 @@ func TestUploads(t *testing.T) {
 	image := func(f *slack.FileSummary) slack.MsgOption {
 		return blocks(`{"type":"image","alt_text":"floor","slack_file":{"id":"` + f.ID + `"}}`)
 	}
-	f, err := w.api.UploadFileContext(w.ctx, params)
+	f, err := w.upload(params)
 	w.ok(err)
 	w.equal(root.Thread()[1].String(), "(file a.png)")
 	w.equal(string(w.Uploads()[0].Data), params.Content)
@@ -210,7 +248,7 @@ func TestUploads(t *testing.T) {
 	w.equal(info.Shares.Public[w.General.ID][0].ThreadTs, root.TS)
 
 	w.SetShareDelay(time.Hour)
-	f, err = w.api.UploadFileContext(w.ctx, params)
+	f, err = w.upload(params)
 	w.ok(err)
 	_, err = w.tryPost(w.General, image(f))
 	w.fails(err, "invalid_blocks")
@@ -218,10 +256,10 @@ func TestUploads(t *testing.T) {
 	w.faults()
 
 	params.FileSize = 4
-	_, err = w.api.UploadFileContext(w.ctx, params)
+	_, err = w.upload(params)
 	w.fails(err, "400")
 	w.SetUploadsOff(true)
-	_, err = w.api.UploadFileContext(w.ctx, params)
+	_, err = w.upload(params)
 	w.fails(err, "file_uploads_disabled")
 }
 
