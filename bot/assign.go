@@ -20,6 +20,7 @@ func (b *Bot) routeAssign() {
 	b.onClick(view.Assign, func(ctx context.Context, in *input) error {
 		return b.openAssign(ctx, in, view.Draft{Options: typed.Options{Project: in.Ref.Name}})
 	})
+	b.onClick(view.AssignMessage, b.assignOwnMessage)
 	b.onForm(view.Assign, b.assignForm)
 	b.onForm(view.AssignMessage, b.assignForm)
 }
@@ -28,7 +29,7 @@ func (b *Bot) assignCommand(ctx context.Context, in *input, c typed.Assign) erro
 	if c.Request.Words == "" {
 		return b.openAssign(ctx, in, view.Draft{Options: c.Options})
 	}
-	order := office.Order{Message: in.words(ctx, c.Request), To: c.To, Budget: c.Budget, Project: c.Project}
+	order := office.Order{Message: words(c.Request), To: c.To, Budget: c.Budget, Project: c.Project}
 	if c.Plan != typed.PlanDefault {
 		order.PlanFirst = new(c.Plan == typed.PlanFirst)
 	}
@@ -47,12 +48,32 @@ func (b *Bot) addressedMessage(ctx context.Context, in *input) error {
 	if typed.IsCommand(text, func(c typed.Command) bool { return b.desk.exists(ctx, in, c) }) {
 		return b.command(ctx, in, text)
 	}
-	return b.assign(ctx, in, in.Channel, office.Order{Message: in.read(ctx, in.Message)})
+	m := in.read(ctx, in.Message)
+	if files := len(in.Message.Files); files > 0 && strings.TrimSpace(m.Text) == "" {
+		return in.offer(ctx, view.FilesOffer(files, in.messageRef()))
+	}
+	return b.assign(ctx, in, in.Channel, office.Order{Message: m})
+}
+
+// offer shows a client what can be done with their message.
+func (in *input) offer(ctx context.Context, m view.Message) error {
+	if _, err := in.bot.office.Company(in.actor, office.Use); err != nil {
+		return err
+	}
+	return in.show(ctx, m)
+}
+
+// assignOwnMessage is the shortcut, from a button that names the message.
+func (b *Bot) assignOwnMessage(ctx context.Context, in *input) error {
+	if err := in.recall(ctx, office.Use); err != nil {
+		return err
+	}
+	return b.shortcut(ctx, in)
 }
 
 // shortcut opens the form for a request, holding the words of a message.
 func (b *Bot) shortcut(ctx context.Context, in *input) error {
-	draft := view.Draft{Text: typed.Message(*in.Message, b.slack.names(ctx)).Words, From: in.Message.Timestamp, Files: len(in.Message.Files)}
+	draft := view.Draft{Text: in.read(ctx, in.Message).Text, From: in.Message.Timestamp, Files: len(in.Message.Files)}
 	return b.openAssign(ctx, in, draft)
 }
 
@@ -64,8 +85,24 @@ func (b *Bot) openAssign(ctx context.Context, in *input, draft view.Draft) error
 	if !in.canOpen() && in.Kind == messageInput {
 		return in.show(ctx, view.AssignOffer(draft.Project))
 	}
-	draft.Homeless = in.Channel == ""
+	if draft.Homeless = in.Channel == ""; draft.Homeless {
+		draft.Channel = b.channelOfProject(in, draft.Project)
+	}
 	return in.open(ctx, view.AssignForm(draft, c))
+}
+
+// channelOfProject returns where work on a project goes if it is asked for outside
+// any conversation, or "" for the actor's DM. Nothing goes unasked to a channel
+// that another organisation reads.
+func (b *Bot) channelOfProject(in *input, name string) string {
+	if name == "" {
+		return ""
+	}
+	p, err := b.office.Project(in.actor, name)
+	if err != nil || isDM(p.Room.ID) || p.Room.Shared && !p.Room.Private {
+		return "" // a project that is not there is refused with the request
+	}
+	return p.Room.ID
 }
 
 func (b *Bot) assignForm(ctx context.Context, in *input) error {
@@ -77,14 +114,15 @@ func (b *Bot) assignForm(ctx context.Context, in *input) error {
 	if err != nil {
 		return err
 	}
-	order := office.Order{
-		Message: in.words(ctx, typed.Text{Words: in.Values.Text("request"), Channels: in.Values["sources"]}),
-		To:      owner.Name, PlanFirst: new(in.Values.Ticked("plan", "first")), Project: in.Values.Text("project"),
+	order := office.Order{To: owner.Name, PlanFirst: new(in.Values.Ticked("plan", "first")), Project: in.Values.Text("project")}
+	if order.Message, err = in.written(ctx, "request"); err != nil {
+		return err
 	}
+	order.Channels = in.withChosen(ctx, order.Channels, in.Values["sources"], nil)
 	if order.Budget, err = in.budget(); err != nil {
 		return err
 	}
-	return b.assign(ctx, in, cmp.Or(in.Channel, in.Values.Text("channel")), order)
+	return b.assign(ctx, in, cmp.Or(in.Channel, in.Values.Text("channel"), b.channelOfProject(in, order.Project)), order)
 }
 
 // budget reads a form's budget, which is 0 only if it was left empty.
@@ -115,6 +153,7 @@ func (b *Bot) assign(ctx context.Context, in *input, channel string, order offic
 	if in.Kind == messageInput {
 		in.reactOnceTaken()
 	}
+	order.Thread = in.ownThread(order.Room)
 	r, err := b.office.Assign(in.actor, order)
 	if err != nil {
 		return err
@@ -124,6 +163,20 @@ func (b *Bot) assign(ctx context.Context, in *input, channel string, order offic
 		return nil
 	}
 	return in.tell(ctx, view.Taken(r, in.Channel))
+}
+
+// ownThread returns the thread of the message that a request is made from, if
+// that is in the DM where its board will be. There, a reply can be for nobody else.
+func (in *input) ownThread(room work.Room) string {
+	switch {
+	case !isDM(room.ID) || room.ID != in.Channel:
+		return ""
+	case in.Kind == messageInput:
+		return cmp.Or(in.Thread, in.Message.Timestamp)
+	case in.Action == view.AssignMessage:
+		return cmp.Or(in.Thread, in.Ref.Name)
+	}
+	return ""
 }
 
 // gather gives an order the thread that it was made in, and returns the files
@@ -153,10 +206,15 @@ func (in *input) gather(ctx context.Context, order *office.Order) ([]slack.File,
 			continue
 		}
 		files = append(files, m.Files...)
+		said := w.transcribe(ctx, &m.Msg)
 		if m.Timestamp == ts {
-			order.Channels = append(order.Channels, in.read(ctx, &m.Msg).Channels...)
+			source := in.read(ctx, &m.Msg)
+			order.Channels = append(order.Channels, source.Channels...)
+			if text := strings.TrimSpace(source.Text); text != "" && strings.Contains(order.Text, text) {
+				said = strings.Replace(said, text, "[the words that the request repeats]", 1)
+			}
 		}
-		lines = append(lines, w.author(ctx, &m.Msg)+": "+w.transcribe(ctx, &m.Msg))
+		lines = append(lines, w.author(ctx, &m.Msg)+": "+said)
 	}
 	slices.Reverse(lines)
 	order.Context = strings.Join(lines, "\n\n")

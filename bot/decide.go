@@ -105,8 +105,12 @@ func (b *Bot) editPlan(_ context.Context, in *input) error {
 	return b.office.EditPlan(in.actor, r.ID, in.Ref.Number, steps, budget)
 }
 
-func (b *Bot) answer(_ context.Context, in *input) error {
-	return b.office.Answer(in.actor, in.Ref.Request, in.Ref.Number, office.Message{Text: in.Values.Text("text")})
+func (b *Bot) answer(ctx context.Context, in *input) error {
+	m, err := in.written(ctx, "text")
+	if err != nil {
+		return err
+	}
+	return b.office.Answer(in.actor, in.Ref.Request, in.Ref.Number, m)
 }
 
 func (b *Bot) reassign(_ context.Context, in *input) error {
@@ -127,6 +131,9 @@ func (b *Bot) addBudget(_ context.Context, in *input) error {
 
 func (b *Bot) handOver(ctx context.Context, in *input) error {
 	to := &input{Kind: formInput, User: in.Values.Text("person"), bot: b}
+	if to.User == "" {
+		return work.RefuseField("person", "Choose who takes it over.")
+	}
 	if err := to.identify(ctx); err != nil {
 		return err
 	}
@@ -137,7 +144,10 @@ func (b *Bot) requestChanges(ctx context.Context, in *input) error {
 	if _, err := b.office.Request(in.actor, office.Decide, in.Ref.Request); err != nil {
 		return err
 	}
-	m := office.Message{Text: in.Values.Text("text")}
+	m, err := in.written(ctx, "text")
+	if err != nil {
+		return err
+	}
 	if err := b.attach(ctx, &m, in.formFiles()); err != nil {
 		return err
 	}

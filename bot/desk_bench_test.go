@@ -9,6 +9,7 @@ import (
 
 	"deskforce/bot/bottest"
 	"deskforce/office"
+	"deskforce/office/agent"
 	mt "deskforce/office/model/modeltest"
 	"deskforce/office/work"
 	"deskforce/storage"
@@ -101,7 +102,7 @@ func BenchmarkALargeOffice(b *testing.B) {
 	told := func() int { return len(s.Admin.Told()) }
 	rest := func() {
 		for n := -1; n != 0; n, _ = length(s.DB.Waiting("")) {
-			<-time.After(time.Millisecond)
+			s.OK(agent.Sleep(s.Ctx, time.Millisecond))
 		}
 	}
 	for _, command := range []string{"status", "team", "knowledge", "projects", "history project-7", "templates", "costs", "floor", "price custom/x 1 2", "schedule daily 9am Report"} {

@@ -69,15 +69,11 @@ func TestAnUnchangedHomeIsNotPublishedAgain(t *testing.T) {
 
 func TestHomeNeverWaitsForItsPictureAndDrawsEachOnce(t *testing.T) {
 	s := story(t, nil)
-	release := make(chan struct{})
-	s.Intercept("files.getUploadURLExternal", func(slacksim.Call) slacksim.Outcome {
-		<-release
-		return slacksim.Outcome{}
-	})
+	release := s.Hold("files.getUploadURLExternal")
 	s.Admin.OpenHome()
 	homeWith(s, s.Admin, "On the floor")
 	s.FailNext("views.publish", slacksim.ErrorCode("invalid_blocks")) // as for a file that is too fresh
-	close(release)
+	release()
 	s.Until("the picture", func() bool { return pictureOn(s.Admin) != "" })
 	atRest := pictureOn(s.Admin)
 	same(t, "the picture", isPNG(s.Sim.File(atRest).Data), true)

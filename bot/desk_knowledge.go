@@ -6,6 +6,7 @@ import (
 	"deskforce/bot/typed"
 	"deskforce/bot/view"
 	"deskforce/office"
+	"deskforce/office/work"
 )
 
 func (d *desk) routeKnowledge() {
@@ -14,6 +15,7 @@ func (d *desk) routeKnowledge() {
 	onCommand(d.Bot, d.handbookCommand)
 	d.page(view.ShowHandbook, d.handbook)
 	d.onClick(view.EditHandbook, d.editHandbook)
+	d.onClick(view.DraftHandbook, d.draftHandbook)
 	d.form(view.EditHandbook, func(ctx context.Context, in *input) error { return d.setHandbook(ctx, in, in.Values.Text("handbook")) })
 }
 
@@ -43,8 +45,23 @@ func (d *desk) handbookCommand(ctx context.Context, in *input, c typed.Handbook)
 		return d.show(ctx, in, d.handbook, view.Ref{})
 	case c.Text == "":
 		return d.editHandbook(ctx, in)
+	case in.Kind == messageInput: // a request can start with the same words
+		return in.offer(ctx, view.HandbookOffer(in.messageRef()))
 	}
 	return d.setHandbook(ctx, in, c.Text)
+}
+
+// draftHandbook opens the handbook's form on the text of a message that reads as `handbook set`.
+func (d *desk) draftHandbook(ctx context.Context, in *input) error {
+	if err := in.recall(ctx, office.Manage); err != nil {
+		return err
+	}
+	command, _ := typed.Parse(d.slack.withoutMention(in.Message.Text), d.slack.names(ctx)) // any other wording is refused below
+	c, _ := command.(typed.Handbook)
+	if c.Text == "" {
+		return work.Refuse("That message has changed since. /deskforce handbook set opens the form.")
+	}
+	return ask(ctx, in, view.HandbookForm(c.Text), view.Ref{})
 }
 
 func (d *desk) editHandbook(ctx context.Context, in *input) error {

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -30,7 +31,7 @@ func (d *desk) routeProjects() {
 		return d.addProjectCommand(ctx, in, typed.AddProject{Name: in.Ref.Name})
 	})
 	d.form(view.AddProject, func(ctx context.Context, in *input) error {
-		return d.addProject(ctx, in, in.Values.Text("channel"), in.Values.Text("name"), in.Values.Text("address"))
+		return d.addProject(ctx, in, cmp.Or(in.Values.Text("channel"), in.Channel), in.Values.Text("name"), in.Values.Text("address"))
 	})
 	d.onClick(view.Push, func(ctx context.Context, in *input) error { return d.office.Push(ctx, in.actor, in.Ref.Request) })
 }
@@ -76,7 +77,13 @@ func (d *desk) diff(ctx context.Context, in *input) error {
 	if err != nil {
 		return err
 	}
-	if err := present(ctx, in, view.DiffScreen(in.Ref.Name, title, diff)); err != nil || len(diff) <= view.DiffBytes {
+	s := view.DiffScreen(title, diff) // over the history, or after it, which stays as it is
+	if in.modal != "" {
+		err = in.open(ctx, s.Modal())
+	} else {
+		err = in.show(ctx, s.Messages()...)
+	}
+	if err != nil || len(diff) <= view.DiffBytes {
 		return err
 	}
 	file := work.Upload{Name: fmt.Sprintf("%s-%d-%d.diff", in.Ref.Name, in.Ref.Request, in.Ref.Number), Data: []byte(diff)}

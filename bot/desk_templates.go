@@ -47,7 +47,7 @@ func (d *desk) scheduleCommand(ctx context.Context, in *input, c typed.Schedule)
 		return err
 	}
 	return d.saveTemplate(ctx, in, office.Recipe{Line: c.Line, Order: office.Order{
-		Message: in.words(ctx, c.Request), Room: room, To: c.To, PlanFirst: planFirst, Budget: c.Budget, Project: c.Project,
+		Message: words(c.Request), Room: room, To: c.To, PlanFirst: planFirst, Budget: c.Budget, Project: c.Project,
 	}})
 }
 
@@ -88,29 +88,53 @@ func (d *desk) submitTemplate(ctx context.Context, in *input) (err error) {
 			return mistake("when", err)
 		}
 	}
-	id := work.TemplateID(in.Ref.Number)
-	if id != 0 {
-		if t, err := d.office.Template(in.actor, office.Decide, id); err != nil {
-			return err
-		} else if t.Digest {
-			return d.scheduleDigest(ctx, in, t.Room, line)
-		}
+	was, err := d.templateBefore(in)
+	if err != nil {
+		return err
+	} else if was.Digest {
+		return d.scheduleDigest(ctx, in, was.Room, line)
 	}
-	order, err := d.templateOrder(ctx, in)
+	order, err := d.templateOrder(ctx, in, was)
 	if err != nil {
 		return err
 	}
-	order.Template = id
 	return d.saveTemplate(ctx, in, office.Recipe{Order: order, Name: in.Values.Text("name"), Line: line, Origin: in.Ref.Request})
 }
 
-// templateOrder reads the request and its options from a template's form.
-func (d *desk) templateOrder(ctx context.Context, in *input) (order office.Order, err error) {
+// templateBefore returns the template that a form changes. Of a new one, it has
+// the room and the channels that the form started with.
+func (d *desk) templateBefore(in *input) (*work.Template, error) {
+	switch {
+	case in.Ref.Number != 0:
+		return d.office.Template(in.actor, office.Decide, work.TemplateID(in.Ref.Number))
+	case in.Ref.Request != 0:
+		r, err := d.office.Request(in.actor, office.Use, in.Ref.Request)
+		if err != nil {
+			return nil, err
+		}
+		return &work.Template{Room: r.Room, Channels: r.Channels}, nil
+	}
+	return &work.Template{Room: work.Room{ID: in.Channel}}, nil
+}
+
+// templateOrder reads the request and its options from a template's form. A menu
+// of conversations that comes back empty keeps what was there.
+func (d *desk) templateOrder(ctx context.Context, in *input, was *work.Template) (order office.Order, err error) {
 	v := in.Values
-	if order.Room, err = in.room(ctx, v.Text("channel")); err != nil {
+	if order.Room, err = in.room(ctx, cmp.Or(v.Text("channel"), was.Room.ID)); err != nil {
 		return order, err
 	}
-	order.Message, order.Project = in.words(ctx, typed.Text{Words: v.Text("request"), Channels: v["reads"]}), v.Text("project")
+	if order.Message, err = in.written(ctx, "request"); err != nil {
+		return order, err
+	}
+	reads := v["reads"]
+	if len(reads) == 0 {
+		reads = view.ChannelIDs(was.Channels)
+	}
+	if order.Channels = in.withChosen(ctx, order.Channels, reads, was.Channels); v.Ticked("unread", "yes") {
+		order.Channels = nil
+	}
+	order.Template, order.Project = was.ID, v.Text("project")
 	if plan := v.Text("plan"); plan == view.PlanAlways || plan == view.PlanNever {
 		order.PlanFirst = new(plan == view.PlanAlways)
 	}
@@ -189,6 +213,7 @@ func (d *desk) runTemplate(ctx context.Context, in *input, t *work.Template, roo
 	if err != nil {
 		return err
 	}
+	order.Thread = in.ownThread(room)
 	if _, err := d.office.Assign(in.actor, order); err != nil {
 		return err
 	}

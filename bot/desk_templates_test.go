@@ -99,7 +99,7 @@ func TestTheDigestIsPostedNowOrOnASchedule(t *testing.T) {
 	s.Has(digest.String(), "*Delivered: 1*\n• Write a poem", "*Waiting: 2*", bakery+" · on Ana, to approve a plan", "and 1 more", "$100.00 cap")
 	s.Lacks(digest.String(), "secret", "@")
 	s.Command(s.Admin, s.Shared, "digest")
-	s.Lacks(s.Sees(s.Outsider, "The office digest").String(), "poem", "bakery", "secret")
+	s.Lacks(s.Sees(s.Outsider, "The office digest").String(), "poem", "bakery", "secret", "$", "cap")
 
 	s.Has(answerTo(s, s.Admin, "digest every day at 9am"), "costs nothing")
 	aDayLater(s)

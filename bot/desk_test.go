@@ -246,6 +246,7 @@ func TestCostsComeWithAChartAndASheetInPrivate(t *testing.T) {
 	reported(s)
 	allowEveryone(s)
 	s.Has(answerTo(s, s.Admin, "costs"), "Ana", "poem", "Cora · 1 task at", "custom/scripted")
+	s.Sees(s.Admin, "By employee", "0 reworked")
 	same(t, "the chart", isPNG(fileIn(s, s.Admin.DM(), ".png")), true)
 	s.Has(string(fileIn(s, s.Admin.DM(), ".csv")), "project,poem,0.0", "person,Ana,", "employee,Cora,")
 

@@ -118,18 +118,27 @@ func (w *Workspace) privateRooms(ctx context.Context, person string) ([]string, 
 	return w.rooms.get(person, func() ([]string, error) { return w.conversations(ctx, person, "private_channel", "im") })
 }
 
-// conversations lists those of the given types that a person is in and the app can see.
+// conversations returns the ids of a person's [Workspace.memberships].
 func (w *Workspace) conversations(ctx context.Context, person string, types ...string) (ids []string, err error) {
+	all, err := w.memberships(ctx, person, types...)
+	for _, c := range all {
+		ids = append(ids, c.ID)
+	}
+	return ids, err
+}
+
+// memberships lists the conversations of the given types that a person is in and the app can see.
+func (w *Workspace) memberships(ctx context.Context, person string, types ...string) (all []work.Channel, err error) {
 	err = w.pages(ctx, "users.conversations", func(cursor string) (string, error) {
 		page, next, err := w.api.GetConversationsForUserContext(ctx, &slack.GetConversationsForUserParameters{
 			UserID: person, Types: types, Limit: 999, Cursor: cursor,
 		})
 		for _, c := range page {
-			ids = append(ids, c.ID)
+			all = append(all, work.Channel{ID: c.ID, Name: c.Name})
 		}
 		return next, err
 	})
-	return ids, err
+	return all, err
 }
 
 // pages calls read with each cursor in turn, until it returns none.

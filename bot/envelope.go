@@ -68,6 +68,9 @@ func salvage(request socketmode.Request) any {
 // triggerKey names a command, click or form by its trigger, which no other has.
 func triggerKey(trigger string) string { return "trigger/" + digest([]byte(trigger)) }
 
+// messageKey names a message, whichever event brings it.
+func messageKey(channel, ts string) string { return channel + "/" + ts }
+
 func digest(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:12])
@@ -135,6 +138,15 @@ func (b *Bot) event(data any) *input {
 		if e.Tab == "home" {
 			return &input{Kind: homeInput, User: e.User}
 		}
+	case *slackevents.AppMentionEvent: // the manifest does not ask for it, but an admin may have
+		m := &slack.Msg{
+			User: e.User, BotID: e.BotID, Text: e.Text, Timestamp: e.TimeStamp, ThreadTimestamp: e.ThreadTimeStamp,
+			Blocks: e.Blocks, Attachments: e.Attachments, Files: e.Files,
+		}
+		if e.Edited != nil {
+			m.Edited = &slack.Edited{Timestamp: e.Edited.TimeStamp}
+		}
+		return b.screen(e.Channel, m)
 	case *slackevents.MessageEvent:
 		switch {
 		case e.SubType == "message_deleted":
@@ -159,7 +171,7 @@ func (b *Bot) screen(channel string, m *slack.Msg) *input {
 	if !spoken || m.BotID != "" || m.User == "" || m.User == slackbot || m.User == b.slack.self.UserID {
 		return nil
 	}
-	in := &input{Kind: messageInput, Key: channel + "/" + m.Timestamp, User: m.User, Channel: channel, Message: m, bot: b}
+	in := &input{Kind: messageInput, Key: messageKey(channel, m.Timestamp), User: m.User, Channel: channel, Message: m, bot: b}
 	if m.ThreadTimestamp != m.Timestamp {
 		in.Thread = m.ThreadTimestamp
 	}
@@ -181,10 +193,9 @@ func (in *input) addressed() bool {
 // leftAlone reports whether a reply is an aside, or starts with a mention of someone else.
 func (b *Bot) leftAlone(m *slack.Msg) bool {
 	text := strings.TrimSpace(m.Text)
-	if strings.HasPrefix(text, "<@") || strings.HasPrefix(text, "<!subteam") {
-		return b.slack.withoutMention(text) == text
-	}
-	return work.IsAside(typed.Plain(text, nil).Words)
+	rest := b.slack.withoutMention(text)
+	toAnother := rest == text && (strings.HasPrefix(text, "<@") || strings.HasPrefix(text, "<!subteam"))
+	return toAnother || work.IsAside(typed.Plain(rest, nil).Words)
 }
 
 // withoutMention returns markup without the mention of the app that it starts with.

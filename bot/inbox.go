@@ -180,8 +180,11 @@ func (b *Bot) submit(ctx context.Context, in *input) {
 			b.log.Error("an input could not be stored", "key", stored.Key, "error", err)
 		}
 		defer func() {
-			<-acted
-			b.settle(ctx, in)
+			select {
+			case <-acted:
+				b.settle(ctx, in)
+			case <-ctx.Done(): // the handler may never have been started
+			}
 		}()
 	}
 	if ctx.Err() != nil {

@@ -148,10 +148,43 @@ func mistake(field string, err error) error {
 }
 
 // words returns decoded text as the office takes it, with the channels that it names.
-func (in *input) words(ctx context.Context, text typed.Text) office.Message {
-	m := office.Message{Text: text.Words}
-	for _, id := range text.Channels {
-		m.Channels = append(m.Channels, work.Channel{ID: id, Name: cmp.Or(in.bot.slack.names(ctx)(id), id)})
+func words(text typed.Text) office.Message {
+	return office.Message{Text: text.Words, Channels: text.Channels}
+}
+
+// written returns the text in a form's field. Slack makes no links there, so a
+// #name counts as one if the person is in such a channel.
+func (in *input) written(ctx context.Context, field string) (office.Message, error) {
+	m := office.Message{Text: in.Values.Text(field)}
+	tags := typed.Hashtags(m.Text)
+	if len(tags) == 0 || in.actor.Outsider {
+		return m, nil
 	}
-	return m
+	theirs, err := in.bot.slack.memberships(ctx, in.User, "public_channel", "private_channel")
+	if err != nil && !refused(err) {
+		return m, err
+	}
+	for _, c := range theirs {
+		means := func(tag string) bool { return strings.EqualFold(tag, c.Name) || strings.EqualFold(tag, c.ID) }
+		if i := slices.IndexFunc(tags, means); i >= 0 {
+			m.Channels = append(m.Channels, work.Channel{ID: c.ID, Name: tags[i]})
+		}
+	}
+	return m, nil
+}
+
+// withChosen adds to some channels those that were chosen in a form's menu. One
+// that is among the known keeps its name from there.
+func (in *input) withChosen(ctx context.Context, channels []work.Channel, ids []string, known []work.Channel) []work.Channel {
+	for _, id := range ids {
+		same := func(c work.Channel) bool { return c.ID == id }
+		switch i := slices.IndexFunc(known, same); {
+		case slices.ContainsFunc(channels, same):
+		case i >= 0:
+			channels = append(channels, known[i])
+		default:
+			channels = append(channels, work.Channel{ID: id, Name: cmp.Or(in.bot.slack.names(ctx)(id), id)})
+		}
+	}
+	return channels
 }

@@ -93,7 +93,7 @@ func TestOldInputsAreForgottenWithoutActingAgain(t *testing.T) {
 		}
 	})()
 	s.DropSockets()
-	<-pruned
+	bottest.Receive(s, "the horizon to move", pruned)
 	same(t, "keys kept", query[int](s, "SELECT count(*) FROM inbox"), 0)
 
 	fresh := s.Admin.Say(s.Admin.DM(), "A third request", slacksim.Deliveries(0))
@@ -171,7 +171,7 @@ func TestACrashAsSlackTakesEachPostDoublesNone(t *testing.T) {
 	})
 	s.Command(s.Admin, s.General, "assign "+bakery)
 	for _, shown := range []string{"Spent", "Estimate", "[Request changes]", "bakery.zip"} {
-		<-taken
+		bottest.Receive(s, "the post of "+shown, taken)
 		s.Sees(s.Admin, shown)
 		s.Crash()
 		down.Store(false)
@@ -268,14 +268,10 @@ func TestAMessageThatSlackRefusesNeverBlocksItsThread(t *testing.T) {
 func TestASlowFormIsClosedInTimeAndStillActs(t *testing.T) {
 	s := story(t, nil)
 	s.Command(s.Admin, s.General, "assign")
-	slow := make(chan struct{})
-	s.Intercept("conversations.info", func(slacksim.Call) (outcome slacksim.Outcome) {
-		<-slow
-		return outcome
-	})
+	release := s.Hold("conversations.info")
 	s.Submit(s.Admin, slacksim.Fill("What would you like done?", bakery))
 	s.Crash()
-	close(slow)
+	release()
 	s.Resume()
 	s.Has(s.Board(s.General, 1).String(), bakery)
 }

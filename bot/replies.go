@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -20,10 +21,16 @@ import (
 const clockSkew = 5 * time.Minute
 
 // request returns the request in whose thread a message is, or 0. It returns
-// [errNotYet] if the thread may be under a board that is just being posted.
+// [errNotYet] if the thread may be under a board that is just being posted, or
+// under a DM that has yet to act.
 func (in *input) request() (work.RequestID, error) {
 	if in.Thread == "" {
 		return 0, nil
+	}
+	if isDM(in.Channel) {
+		if awaits, err := in.bot.db.Awaits(messageKey(in.Channel, in.Thread)); awaits || err != nil {
+			return 0, cmp.Or(err, errNotYet)
+		}
 	}
 	t, err := in.bot.db.ThreadAt(in.Channel, in.Thread)
 	if err != nil || t.TS != "" {
@@ -47,7 +54,7 @@ func (b *Bot) message(ctx context.Context, in *input) error {
 		err = b.addressedMessage(ctx, in)
 	}
 	if errors.Is(err, office.ErrNotAddressed) {
-		return in.show(ctx, view.Unsent(id, in.Thread+"/"+in.Message.Timestamp))
+		return in.show(ctx, view.Unsent(id, in.messageRef().Name))
 	}
 	if refusal, ok := errors.AsType[*work.Refusal](err); ok && refusal.AskAdmin && in.Thread != "" {
 		// Someone who is no client may go on talking to their colleagues in the thread.
@@ -81,7 +88,7 @@ func (in *input) read(ctx context.Context, m *slack.Msg) office.Message {
 	if w.withoutMention(m.Text) != m.Text {
 		text.Words = strings.TrimLeft(strings.TrimPrefix(strings.TrimSpace(text.Words), "@"+w.names(ctx)(w.self.UserID)), afterMention)
 	}
-	return in.words(ctx, text)
+	return words(text)
 }
 
 // reactOnceTaken has the step that takes a message leave its reaction in the
@@ -111,23 +118,37 @@ func (b *Bot) react(ctx context.Context, in *input) error {
 	return nil // it has one already, or cannot be given one
 }
 
-// sendToTeam has another client's reply count after all. Ref.Name is the reply's
-// thread and timestamp.
-func (b *Bot) sendToTeam(ctx context.Context, in *input) error {
-	if _, err := b.office.Request(in.actor, office.Use, in.Ref.Request); err != nil {
+// messageRef names the input's message in a button, for [input.recall].
+func (in *input) messageRef() view.Ref { return view.Ref{Name: in.Thread + "/" + in.Message.Timestamp} }
+
+// recall gives a click the actor's own message that its button names, and that
+// message's thread, if they have the right that is needed.
+func (in *input) recall(ctx context.Context, need office.Right) error {
+	if _, err := in.bot.office.Company(in.actor, need); err != nil {
 		return err
 	}
 	thread, ts, _ := strings.Cut(in.Ref.Name, "/")
-	messages, err := b.slack.messages(ctx, place{in.Channel, thread}, timeOf(ts).Add(-time.Second))
+	messages, err := in.bot.slack.messages(ctx, place{in.Channel, cmp.Or(thread, ts)}, timeOf(ts).Add(-time.Second))
 	if err != nil && !refused(err) {
 		return err
 	}
 	i := slices.IndexFunc(messages, func(m slack.Message) bool { return m.Timestamp == ts && m.User == in.User })
 	if i < 0 {
-		return work.Refuse("That reply cannot be found. Write it again, starting with @Deskforce.")
+		return work.Refuse("That message cannot be found. Write it again, starting with @Deskforce.")
 	}
-	in.Message = &messages[i].Msg
-	in.actor.Input = "sent/" + in.Channel + "/" + ts + "/" + digest([]byte(in.Message.Text))
+	in.Message, in.Thread = &messages[i].Msg, thread
+	return nil
+}
+
+// sendToTeam has another client's reply count after all.
+func (b *Bot) sendToTeam(ctx context.Context, in *input) error {
+	if _, err := b.office.Request(in.actor, office.Use, in.Ref.Request); err != nil {
+		return err
+	}
+	if err := in.recall(ctx, office.Use); err != nil {
+		return err
+	}
+	in.actor.Input = "sent/" + in.Channel + "/" + in.Message.Timestamp + "/" + digest([]byte(in.Message.Text))
 	if err := b.reply(ctx, in, in.Ref.Request, true); err != nil && !errors.Is(err, office.ErrRepeated) {
 		return err
 	}

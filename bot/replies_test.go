@@ -14,6 +14,7 @@ func TestTalkThatIsNotForTheTeamIsLeftAlone(t *testing.T) {
 	board := asked(s, s.General)
 	ignored := []slacksim.Message{
 		s.Admin.Reply(board, "Aside: lunch?"), s.Admin.Reply(board, "@Ben what do you think?"), s.Admin.Say(s.General, "Morning, all"),
+		s.Admin.Reply(board, "@Deskforce aside: or dinner?"),
 	}
 	s.Settle()
 	for _, m := range ignored {
@@ -42,22 +43,18 @@ func TestAReplySentBeforeTheQuestionWasPostedDoesNotAnswerIt(t *testing.T) {
 
 func TestAnAnswerThatOutrunsSlacksReplyToThePostStillAnswers(t *testing.T) {
 	s := story(t, bottest.Turns{"Cora": asking("Which tone?")})
-	answered := make(chan struct{})
 	s.Intercept("chat.postMessage", func(c slacksim.Call) (outcome slacksim.Outcome) {
 		if c.Args.Get("username") != "" {
 			return slacksim.LoseResponse()
 		}
 		return outcome
 	})
-	s.Intercept("conversations.replies", func(slacksim.Call) (outcome slacksim.Outcome) {
-		<-answered
-		return outcome
-	})
+	release := s.Hold("conversations.replies")
 	board := s.Assign(s.Admin, s.General, toCora)
 	s.Sees(s.Admin, "Which tone?", "Reply in this thread")
 	s.Admin.Reply(board, "Warm")
 	news := s.Called("Cora", "work", 2).News()
-	close(answered)
+	release()
 	s.Has(news, "Warm")
 	reported(s)
 }
@@ -160,16 +157,12 @@ func TestRepliesInOneThreadActInOrderThoughTheFirstIsSlow(t *testing.T) {
 	board := s.Assign(s.Admin, s.Shared, toCora)
 	reported(s)
 	s.Settle()
-	slow := make(chan struct{})
-	s.Intercept("files.info", func(slacksim.Call) (outcome slacksim.Outcome) {
-		<-slow
-		return outcome
-	})
+	release := s.Hold("files.info")
 	s.Admin.Reply(board, "First this", slacksim.WithFile("a.txt", []byte("a")))
 	second := s.Admin.Reply(board, "Then that")
 	s.OK(s.WaitAcked(s.Ctx))
 	s.Assign(s.Admin, s.General, "Other work goes on meanwhile")
-	close(slow)
+	release()
 	s.Taken(second)
 	s.Click(s.Admin, "Apply as changes")
 	s.Has(s.Called("Cora", "changes", 1).Text(), "First this\n\nAttached: attachments/a.txt\n\nThen that")

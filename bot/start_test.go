@@ -102,7 +102,9 @@ func TestTheShortcutMakesARequestOfAMessage(t *testing.T) {
 	s.OK(s.Admin.Shortcut(s.Ctx, s.Member.Say(s.General, "We need a flyer & a poster", slacksim.WithFile("logo.svg", []byte("<svg/>")))))
 	s.Submit(s.Admin)
 	s.Has(s.Board(s.General, 1).String(), "We need a flyer & a poster")
-	s.Has(s.Called("Maya", "plan", 1).Text(), "attachments/logo.svg")
+	prompt := s.Called("Maya", "plan", 1).Text()
+	s.Has(prompt, "attachments/logo.svg")
+	s.Lacks(prompt, "Ben: We need a flyer")
 
 	pair := s.AddChannel("pair", slacksim.Direct, s.Admin, s.Member)
 	s.OK(s.Admin.Shortcut(s.Ctx, s.Member.Say(pair, "And a menu", slacksim.WithFile("menu.txt", []byte("rye")))))

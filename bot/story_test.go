@@ -101,7 +101,7 @@ func TestNothingIsSpentUntilTheBoardIsPosted(t *testing.T) {
 	s.Assign(s.Admin, s.General, bakery)
 	s.Sees(s.Admin, "Estimate")
 	for range 4 {
-		same(t, "calls while the board was failing", <-spentFirst, 0)
+		same(t, "calls while the board was failing", bottest.Receive(s, "a try at the board", spentFirst), 0)
 	}
 }
 
@@ -202,6 +202,13 @@ func TestHeldHandOffsAreDecidedOneByOne(t *testing.T) {
 	same(t, "calls by Quinn", len(s.Models.Made("Quinn", "")), 0)
 }
 
+func TestADeclinedHandOffIsNoPointToLookAt(t *testing.T) {
+	s := story(t, bottest.Turns{"Cora": replies(finishing(mt.Write("poem.md", "Crumb\n"), mt.Delegate("Leo", "Pick the hosting")))})
+	s.Assign(s.Admin, s.General, toCora)
+	s.Click(s.Admin, "Decline", "1 hand-off")
+	s.Has(reported(s).String(), "Report: done", "Declined: Pick the hosting")
+}
+
 func TestAFailureOffersRetryAndSkip(t *testing.T) {
 	s := story(t, bottest.Turns{"Cora": replies(mt.EmptyAccount(), mt.EmptyAccount())})
 	s.Assign(s.Admin, s.General, toCora)
@@ -272,6 +279,7 @@ func TestTheTaskOfSomeoneLetGoIsReassigned(t *testing.T) {
 	_, err := s.Office.LetGo(adminOf(s), cora.ID)
 	s.OK(err)
 	s.Click(s.Admin, "Reassign", "needs someone else")
+	s.Has(modalWith(s, s.Admin, "Who takes it over?"), "✓ Sam, Junior Dev")
 	s.Submit(s.Admin, slacksim.Fill("Who takes it over?", "Kit, Junior Dev"))
 	s.Has(reported(s).String(), "Kit")
 }

@@ -175,10 +175,10 @@ func TestAStopWhileAFileIsFetchedLosesNeitherItNorTheReaction(t *testing.T) {
 	question := s.Sees(s.Admin, "Reply in this thread")
 	fetching, reacting := holdNext(t, s, "files.info"), holdNext(t, s, "reactions.add")
 	answer := s.Admin.Reply(question, "Like this", slacksim.WithFile("tone.txt", []byte("warm")))
-	<-fetching
+	bottest.Receive(s, "the file to be looked up", fetching)
 	s.Stop()
 	s.Resume()
-	<-reacting
+	bottest.Receive(s, "the reaction to be tried", reacting)
 	s.Restart()
 	s.Taken(answer)
 	s.Has(s.Sees(s.Admin, "[Request changes]").String(), "attachments/tone.txt")

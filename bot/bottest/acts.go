@@ -1,6 +1,7 @@
 package bottest
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -95,6 +96,28 @@ func (s *Story) Until(what string, met func() bool) {
 	if s.Wait(s.Ctx, met) != nil {
 		s.t.Fatalf("waited in vain for %s", what)
 	}
+}
+
+// Receive waits for a channel's next value, or for it to be closed.
+func Receive[T any](s *Story, what string, c <-chan T) (value T) {
+	s.t.Helper()
+	select {
+	case value = <-c:
+	case <-s.Ctx.Done():
+		s.t.Fatalf("waited in vain for %s", what)
+	}
+	return value
+}
+
+// Hold holds up the calls to one of Slack's methods until they are released, or
+// the test has waited too long.
+func (s *Story) Hold(method string) (release func()) {
+	held, release := context.WithCancel(s.Ctx)
+	s.Intercept(method, func(slacksim.Call) (outcome slacksim.Outcome) {
+		<-held.Done()
+		return outcome
+	})
+	return release
 }
 
 // Called waits for an employee's nth call in a kind of round, and returns it. An

@@ -17,6 +17,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"runtime/pprof"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -80,10 +81,10 @@ func Start(t testing.TB, script modeltest.Script, adjust ...func(*Options)) *Sto
 	var err error
 	s.Sim, err = slacksim.Start(s.options.Slack)
 	s.OK(err)
-	t.Cleanup(s.Close)
+	t.Cleanup(func() { s.promptly("Slack to close", s.Close) })
 	s.Models, err = modeltest.Start(script)
 	s.OK(err)
-	t.Cleanup(s.Models.Close)
+	t.Cleanup(func() { s.promptly("the provider to close", s.Models.Close) })
 	t.Cleanup(s.finish)
 	s.Resume()
 	s.await("the greeting", func() bool { return s.DB.Company().Greeted })
@@ -141,16 +142,36 @@ func (s *Story) Resume() {
 	running.Go(func() { ended = b.Run(ctx) })
 	s.DB, s.Office, s.halt = db, o, func(crash bool) {
 		closeDB := sync.OnceValue(db.Close)
-		if crash {
-			_ = closeDB() // its error is reported below
-		}
-		cancel()
-		running.Wait()
-		models.Close()
-		workspace.Close()
+		s.promptly("the office to stop", func() {
+			if crash {
+				_ = closeDB() // its error is reported below
+			}
+			cancel()
+			running.Wait()
+			models.Close()
+			workspace.Close()
+			_ = closeDB() // likewise
+		})
 		s.OK(errors.Join(ended, closeDB()))
 	}
 	s.OK(s.WaitConnected(s.Ctx))
+}
+
+// promptly ends the test if fn does not return in time, and shows where every goroutine is.
+func (s *Story) promptly(what string, fn func()) {
+	s.t.Helper()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		fn()
+	}()
+	select {
+	case <-done:
+	case <-time.After(patience):
+		var stacks strings.Builder
+		_ = pprof.Lookup("goroutine").WriteTo(&stacks, 1) // a builder takes any write
+		s.t.Fatalf("waited in vain for %s:\n%s", what, &stacks)
+	}
 }
 
 // Stop stops the office as a signal would, if it is running.

@@ -6,13 +6,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/slack-go/slack"
+
+	"deskforce/office/work"
 )
 
 func TestPlain(t *testing.T) {
 	for text, want := range map[string]Text{
 		"a &lt;b&gt; &amp;lt; &lt;@U1&gt; <div>":              {Words: "a <b> &lt; <@U1> <div>"},
 		"<@U1> <@U2|bo> <@U3> <@U1>":                          {Words: "@Ann Lee @bo @U3 @Ann Lee", Users: []string{"U1", "U2", "U3"}},
-		"<#C1|> <#C2|sales>":                                  {Words: "#support #sales", Channels: []string{"C1", "C2"}},
+		"<#C1|> <#C2|sales>":                                  {Words: "#support #sales", Channels: []work.Channel{{ID: "C1", Name: "support"}, {ID: "C2", Name: "sales"}}},
 		"<!here> <!subteam^S1|@ops> <!date^1^{date}|May 1>":   {Words: "@here @ops May 1"},
 		"<https://a.example/?x=1&amp;y=2|Q&amp;A>":            {Words: "Q&A (https://a.example/?x=1&y=2)", URLs: []string{"https://a.example/?x=1&y=2"}},
 		"<http://copy.md|copy.md> <mailto:a@b.io|a@b.io>\r\n": {Words: "copy.md a@b.io\n", URLs: []string{"http://copy.md"}},

@@ -41,6 +41,8 @@ func IsCommand(text string, exists func(Command) bool) bool {
 	switch c := command.(type) {
 	case Run, History:
 		return exists != nil && exists(c)
+	case Assign: // with no option, the word may be part of the request
+		return c.Options != Options{} || args.accept("--")
 	case Help:
 		return slices.Contains(verbs(), keyword(c.Topic))
 	case Hire:
@@ -76,6 +78,8 @@ func (in *input) command() (Command, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case verb == "fire", verb == "dismiss":
+		return nil, fmt.Errorf("there is no command %s; `team` has Let go beside each employee", quote(typed))
 	case command == nil:
 		if near := nearest(verb, verbs()); near != "" {
 			return nil, fmt.Errorf("there is no command %s; did you mean `%s`?", quote(typed), near)
@@ -188,8 +192,13 @@ func (in *input) projects() Command {
 	if address := strings.Trim(words[last], "()"); last > 0 && words[last] == "("+address+")" && slices.Contains(in.text.URLs, address) {
 		return AddProject{strings.Join(words[:max(last-1, 1)], " "), address}
 	}
-	return AddProject{strings.Join(words[:last], " "), words[last]}
+	if first := slices.IndexFunc(words, pathStart.MatchString); first >= 0 { // a folder's name may have spaces
+		last = first
+	}
+	return AddProject{strings.Join(words[:last], " "), strings.Join(words[last:], " ")}
 }
+
+var pathStart = regexp.MustCompile(`^(~|\.{0,2}|[A-Za-z]:)[/\\].`)
 
 func (in *input) price() (Command, error) {
 	p := Price{Model: in.value()}

@@ -38,7 +38,7 @@ func commands() map[string]Command {
 		"Assign\u00a0--budget=5 --plan a &lt;b&gt;":        Assign{Options{Budget: 5 * usd, Plan: PlanFirst}, say("a <b>")},
 		"assign --budget 5,50 USD --to=“Mary  Ann” Go":     Assign{Options{To: "Mary Ann", Budget: 550 * work.Cent}, say("Go")},
 		"assign --to 'O'Brien' Go":                         Assign{Options{To: "O'Brien"}, say("Go")},
-		"assign --project <http://shop.io|shop.io> <#C1|>": Assign{Options{Project: "shop.io"}, Text{Words: "#support", Channels: []string{"C1"}, URLs: []string{"http://shop.io"}}},
+		"assign --project <http://shop.io|shop.io> <#C1|>": Assign{Options{Project: "shop.io"}, Text{Words: "#support", Channels: []work.Channel{{ID: "C1", Name: "support"}}, URLs: []string{"http://shop.io"}}},
 
 		"hire": Hire{},
 		"hire Zoë --role “junior dev” --model custom/cheap":                Hire{Name: "Zoë", Role: "junior dev", Model: "custom/cheap"},
@@ -55,6 +55,9 @@ func commands() map[string]Command {
 		"projects add my shop <https://a.example/s.git>":              AddProject{"my shop", "https://a.example/s.git"},
 		"projects add s <https://a.example/s.git|a.example/s…>":       AddProject{"s", "https://a.example/s.git"},
 		"projects add s <mailto:git@a.example|git@a.example>:o/s.git": AddProject{"s", "git@a.example:o/s.git"},
+
+		"projects add my shop /srv/up stream": AddProject{"my shop", "/srv/up stream"},
+		"run Say “hi”  to Bob's team":         Run{"Say “hi” to Bob's team"},
 
 		"history":             History{},
 		"history “my bakery”": History{"my bakery"},
@@ -92,6 +95,7 @@ func TestParse(t *testing.T) {
 func TestParseSaysWhatToTry(t *testing.T) {
 	for text, want := range map[string]string{
 		"assgin a poem":                "mean `assign`",
+		"fire Sam":                     "`team`",
 		"stauts":                       "mean `status`",
 		"floorplan":                    "mean `floor`",
 		"cost":                         "mean `costs`",
@@ -129,13 +133,13 @@ func TestIsCommand(t *testing.T) {
 	exists := func(c Command) bool { return c == Run{"weekly report"} || c == History{"bakery"} }
 	for want, texts := range map[bool][]string{
 		true: {"status", "Help!", "help hire", "run", "run weekly report", "history bakery", "costs last month",
-			"assign a poem", "assign --bugdet 5 a poem", "hire Bo", "hire Bo --role QA", "hire Bo --rol QA", "allow <@U1>",
+			"assign --plan a poem", "assign -- a poem", "assign --bugdet 5 a poem", "hire Bo", "hire Bo --role QA", "hire Bo --rol QA", "allow <@U1>",
 			"schedule every day at 9 News", "schedule every day at 25 News", "price x/y 1 2", "/deskforce stauts",
 			"/deskforce run anything", "projects add shop /srv/shop", "handbook set Be kind"},
 		false: {"", "help me write a poem", "run a survey of prices", "history of Rome", "hire a designer for the logo",
 			"status of the bakery site, as a table", "schedule a meeting with Bo", "price list", "price our cakes",
 			"team photo ideas", "allow guests to order online", "digest this article", "resume for a baker", "stats",
-			"projects add up to a lot", "Write a poem"},
+			"projects add up to a lot", "Write a poem", "Assign roles for the play"},
 	} {
 		for _, text := range texts {
 			if IsCommand(text, exists) != want {

@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"deskforce/office/work"
 )
 
 // Names returns the name of a user or a channel by its id, or "" if it is not
@@ -21,9 +23,9 @@ type Names func(id string) string
 // Text is decoded text, with what its markup referred to, each once and in order.
 type Text struct {
 	Words    string
-	Users    []string // ids
-	Channels []string // ids
-	URLs     []string // web addresses
+	Users    []string       // ids
+	Channels []work.Channel // named as Words names them
+	URLs     []string       // web addresses
 }
 
 // markup matches a mention, a link or an entity. Other text in angle brackets,
@@ -51,8 +53,12 @@ func (t *Text) decode(target, label string, names Names) string {
 		t.Users = appendNew(t.Users, id)
 		return sign + cmp.Or(names.of(id), strings.TrimPrefix(label, sign), id)
 	case "#":
-		t.Channels = appendNew(t.Channels, id)
-		return sign + cmp.Or(names.of(id), strings.TrimPrefix(label, sign), id)
+		channel := work.Channel{ID: id, Name: strings.TrimPrefix(label, sign)}
+		if channel.Name == "" {
+			channel.Name = cmp.Or(names.of(id), id)
+		}
+		t.Channels = appendNew(t.Channels, channel)
+		return sign + channel.Name
 	case "!":
 		return cmp.Or(label, "@"+strings.TrimPrefix(id, "subteam^"))
 	}
@@ -69,6 +75,16 @@ func (t *Text) decode(target, label string, names Names) string {
 	return label + " (" + target + ")"
 }
 
+var hashtag = regexp.MustCompile(`#([\pL\pM\pN_-]+)`)
+
+// Hashtags returns the names that follow a # in text that has no markup, as a form's has none.
+func Hashtags(text string) (names []string) {
+	for _, match := range hashtag.FindAllStringSubmatch(text, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
 func (names Names) of(id string) string {
 	if names == nil {
 		return ""
@@ -76,7 +92,7 @@ func (names Names) of(id string) string {
 	return names(id)
 }
 
-func appendNew(list []string, item string) []string {
+func appendNew[T comparable](list []T, item T) []T {
 	if slices.Contains(list, item) {
 		return list
 	}

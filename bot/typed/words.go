@@ -81,8 +81,15 @@ func (in *input) phrase() string {
 	return strings.Join(words, " ")
 }
 
-// name reads all that is left as one name.
-func (in *input) name() string { return strings.Join(in.values(), " ") }
+// name reads all that is left as one name. Quotes around the whole are no part
+// of it, and any within it are.
+func (in *input) name() string {
+	whole := strings.Join(strings.FieldsFunc(in.rest, isSpace), " ")
+	if values := in.values(); len(values) == 1 {
+		return values[0]
+	}
+	return whole
+}
 
 func (in *input) values() []string {
 	var words []string

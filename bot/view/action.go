@@ -18,7 +18,7 @@ type Action string
 // button that opens that form.
 const (
 	Assign        Action = "assign"         // Ref.Name, if set, is the project to continue
-	AssignMessage Action = "assign-message" // Ref.Name is the message's timestamp, and Ref.Number counts its files
+	AssignMessage Action = "assign-message" // Ref.Name is the message: its timestamp, and in a button its thread too; Ref.Number counts its files
 	Approve       Action = "approve"
 	EditPlan      Action = "edit-plan"
 	AddStep       Action = "add-step"

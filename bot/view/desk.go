@@ -45,6 +45,7 @@ const (
 	RemoveRole     Action = "remove-role"
 	GiveDesk       Action = "give-desk"
 	EditHandbook   Action = "edit-handbook"
+	DraftHandbook  Action = "draft-handbook" // from the message that Ref.Name names
 	DeleteNote     Action = "delete-note"
 	EditSettings   Action = "edit-settings"
 	SetPaused      Action = "set-paused"   // Ref.Number is 1 to pause

@@ -10,7 +10,7 @@ import (
 )
 
 // costLinesShown is how many lines of each kind [CostsScreen] shows.
-const costLinesShown = 5
+const costLinesShown = 10
 
 // CostsScreen shows the dearest lines of a month. The chart and the CSV, which
 // has them all, are sent apart.
@@ -19,12 +19,12 @@ func CostsScreen(costs work.Costs, lastMonth bool) Screen {
 	s.add(Section(spentOf(costs.Spent, costs.Cap)))
 	days := slices.Clone(costs.By[work.ByDay])
 	slices.SortStableFunc(days, func(a, b work.CostLine) int { return cmp.Compare(b.Cost, a.Cost) })
-	s.costs("By day", days)
-	s.costs("By person", costs.By[work.ByPerson])
-	s.costs("By project", costs.By[work.ByProject])
-	s.costs("By schedule", costs.By[work.ByTemplate])
-	s.costs("By employee", costs.By[work.ByEmployee])
-	s.costs("By model", costs.By[work.ByModel])
+	s.costs("By day", days, false)
+	s.costs("By person", costs.By[work.ByPerson], false)
+	s.costs("By project", costs.By[work.ByProject], false)
+	s.costs("By schedule", costs.By[work.ByTemplate], false)
+	s.costs("By employee", costs.By[work.ByEmployee], true)
+	s.costs("By model", costs.By[work.ByModel], true)
 	if len(costs.By) == 0 {
 		s.add(Small("No model was called."))
 	} else {
@@ -38,7 +38,7 @@ func CostsScreen(costs work.Costs, lastMonth bool) Screen {
 	return s
 }
 
-func (s *Screen) costs(title string, all []work.CostLine) {
+func (s *Screen) costs(title string, all []work.CostLine, withRework bool) {
 	if len(all) == 0 {
 		return
 	}
@@ -51,7 +51,7 @@ func (s *Screen) costs(title string, all []work.CostLine) {
 		if l.Tasks > 0 {
 			line = dotted(line, fmt.Sprintf("%s at %s", Count(l.Tasks, "task"), Money(l.Average())))
 		}
-		if l.Rework > 0 {
+		if withRework {
 			line = dotted(line, fmt.Sprintf("%d reworked", l.Rework))
 		}
 		lines = append(lines, line)

@@ -27,7 +27,9 @@ func digest(d *work.Digest) []Message {
 	if len(blocks) == lists {
 		blocks = append(blocks, Section("Nothing was delivered, and nothing is running or waiting."))
 	}
-	blocks = append(blocks, Section(fmt.Sprintf("*Spent: %s.* This month, %s of the %s cap.", Money(d.Spent), Money(d.Month), Money(d.Cap))))
+	if !d.Shared {
+		blocks = append(blocks, Section(fmt.Sprintf("*Spent: %s.* This month, %s of the %s cap.", Money(d.Spent), Money(d.Month), Money(d.Cap))))
+	}
 	return Messages(fmt.Sprintf("Digest: %d delivered, %d running, %d waiting", d.Delivered.Count, d.Running.Count, d.Waiting.Count), blocks)
 }
 

@@ -101,16 +101,20 @@ func HistoryScreen(h work.History) Screen {
 
 // DiffScreen shows what a task changed. Of a diff over [DiffBytes] it shows the
 // start, and says that the whole is being sent.
-func DiffScreen(project, title, diff string) Screen {
+func DiffScreen(title, diff string) Screen {
 	s := Screen{Title: "Diff"}
 	s.add(Section("*" + Line(title, 300) + "*"))
 	if len(diff) > DiffBytes {
 		diff = diff[:characterStart(diff, DiffBytes)]
 		s.add(Small("This is how it starts. The whole diff is on its way to your DM with Deskforce."))
 	}
-	s.add(Sections(fence + "\n" + strings.ReplaceAll(Inert(strings.TrimRight(diff, "\n")), "``", "`"+joiner+"`"+joiner) + "\n" + fence)...)
-	s.row(Button("Back to history", History, Ref{Name: project}))
+	s.add(Sections(codeBlock(diff))...)
 	return s
+}
+
+// codeBlock returns text as a block of code that nothing in it can end.
+func codeBlock(text string) string {
+	return fence + "\n" + strings.ReplaceAll(Inert(strings.TrimRight(text, "\n")), "``", "`"+joiner+"`"+joiner) + "\n" + fence
 }
 
 // ProjectForm adds an existing repository as a project of a channel.

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/slack-go/slack"
@@ -38,6 +39,9 @@ func EmployeeForm(c *work.Company, e work.Employee, page int, defaultModel strin
 	title, submit := "Edit employee", "Save"
 	if e.ID == 0 {
 		title, submit = "Hire", "Hire"
+	}
+	if roles := c.CurrentRoles(); e.Role == 0 && len(roles) > 0 {
+		e.Role = roles[len(roles)-1].ID // the most junior
 	}
 	return Form(title, submit, EditEmployee, Ref{Number: int(e.ID), Other: page},
 		Field{ID: "name", Label: "Name"}.Text(Clip(e.Name, 200)),
@@ -100,7 +104,11 @@ func DeskForm(c *work.Company) slack.ModalViewRequest {
 	if desks[0] == 0 {
 		from[0].Label = "A new desk"
 	}
+	neediest, lack := work.RoleID(0), math.MinInt
 	for _, role := range c.CurrentRoles() {
+		if n := len(c.Holders(role.ID)) - desks[role.ID]; n >= lack {
+			neediest, lack = role.ID, n
+		}
 		if n := desks[role.ID]; n > 0 {
 			from = append(from, Option{fmt.Sprintf("%s (has %d)", role.Name, n), strconv.Itoa(int(role.ID))})
 		}
@@ -108,6 +116,6 @@ func DeskForm(c *work.Company) slack.ModalViewRequest {
 	return Form("Give a desk", "Give", GiveDesk, Ref{},
 		Small("Employees sit at their role's desks, else at a free one. The floor grows with the staff."),
 		Field{ID: "from", Label: "Take"}.Select("0", from...),
-		Field{ID: "to", Label: "Give it to"}.Select("", append(roleOptions(c), Option{"Nobody: make it free", "0"})...),
+		Field{ID: "to", Label: "Give it to"}.Select(strconv.Itoa(int(neediest)), append(roleOptions(c), Option{"Nobody: make it free", "0"})...),
 	)
 }

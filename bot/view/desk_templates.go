@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/slack-go/slack"
@@ -122,7 +123,7 @@ func TemplateForm(t *work.Template, c *work.Company, ref Ref) slack.ModalViewReq
 	blocks = append(blocks,
 		Field{ID: "name", Label: "Name", Optional: true, Hint: "Leave it empty to take one from the request."}.Text(t.Name),
 		repeat,
-		Field{ID: "channel", Label: "Channel", Optional: true, Hint: "Where it belongs, and where a schedule reports. Leave it empty for your DM."}.Channel(channel),
+		Field{ID: "channel", Label: "Channel", Optional: true, Hint: "Where it belongs, and where a schedule reports. Leave it empty to keep it where it is; one made on Home goes to your DM."}.Channel(channel),
 	)
 	return Form("Template", "Save", EditTemplate, ref, append(blocks, templateOptions(t, c)...)...)
 }
@@ -137,15 +138,26 @@ func templateOptions(t *work.Template, c *work.Company) []slack.Block {
 	}
 	reads := slack.NewOptionsMultiSelectBlockElement(slack.MultiOptTypeConversations, nil, "value")
 	reads.Filter = &slack.SelectBlockElementFilter{Include: []string{"public", "private"}}
-	for _, channel := range t.Channels {
-		reads.InitialConversations = append(reads.InitialConversations, channel.ID)
+	reads.InitialConversations = ChannelIDs(t.Channels)
+	blocks := []slack.Block{Field{ID: "reads", Label: "Channels that it may read", Optional: true}.Input(reads)}
+	if len(t.Channels) > 0 { // emptying the menu keeps them
+		blocks = append(blocks, Field{ID: "unread", Label: "Stop reading"}.Checkboxes(nil, Option{"Read no channel from now on", "yes"}))
 	}
-	return []slack.Block{
-		Field{ID: "reads", Label: "Channels that it may read", Optional: true}.Input(reads),
+	return append(blocks,
 		Field{ID: "employee", Label: "Owner", Optional: true, Hint: "Leave it empty for the most senior employee."}.Employee(c, owner),
 		Field{ID: "plan", Label: "Plan first", Hint: "A scheduled run never waits for a plan."}.Select(plan,
 			Option{"As the office's settings say", "default"}, Option{"Yes", PlanAlways}, Option{"No", PlanNever}),
 		Field{ID: "budget", Label: "Budget of a run, in dollars", Optional: true, Hint: "Leave it empty for the office's " + c.Settings.Budget.String() + "."}.Money(t.Budget),
 		Field{ID: "project", Label: "Project to continue", Optional: true}.Text(t.Project),
+	)
+}
+
+// ChannelIDs returns the ids of channels, each once.
+func ChannelIDs(channels []work.Channel) (ids []string) {
+	for _, c := range channels {
+		if !slices.Contains(ids, c.ID) {
+			ids = append(ids, c.ID)
+		}
 	}
+	return ids
 }

@@ -162,7 +162,7 @@ func (f deskFixture) screens() map[string]Screen {
 		"knowledge": KnowledgeScreen(c, notes, true), "handbook": HandbookScreen(c, 1, true),
 		"settings": SettingsScreen(c.Settings, f.tariff(), true), "clients": ClientsScreen(c.Settings, 1),
 		"projects": ProjectsScreen(projects, true), "files": FilesScreen("bakery", files),
-		"history": HistoryScreen(f.history()), "diff": DiffScreen("bakery", f.text("Choose colours and type", 120), diff),
+		"history": HistoryScreen(f.history()), "diff": DiffScreen(f.text("Choose colours and type", 120), diff),
 		"templates": TemplatesScreen(deskPage(f, f.template), "U0ANA", false), "scheduled": SavedTemplate(f.template(0), forecast),
 		"costs": CostsScreen(f.costs(), false),
 	}
@@ -263,5 +263,13 @@ func TestTheFullestDeskFitsSlackAndStaysText(t *testing.T) {
 				t.Errorf("a mention or a link is live in:\n%.500s", s.Text.Text)
 			}
 		}
+	}
+}
+
+func TestCostsShowsTenLinesOfAList(t *testing.T) {
+	costs := work.Costs{By: map[work.Dimension][]work.CostLine{work.ByEmployee: slices.Repeat([]work.CostLine{{Name: "Sam"}}, 12)}}
+	text := CostsScreen(costs, false).Messages()[0].Words()
+	if strings.Count(text, "Sam · 0 reworked") != 10 || !strings.Contains(text, "and 2 more") {
+		t.Errorf("want ten lines with their rework, and two more:\n%s", text)
 	}
 }

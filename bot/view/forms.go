@@ -19,6 +19,7 @@ type Draft struct {
 	From     string // the timestamp of the message that it is made from, if it is
 	Files    int    // of that message
 	Homeless bool   // it is opened outside any conversation, so it asks for one
+	Channel  string // the one that it then starts with
 }
 
 // AssignForm returns the form for a new request.
@@ -46,7 +47,8 @@ func AssignForm(d Draft, c *work.Company) slack.ModalViewRequest {
 		Field{ID: "sources", Label: "Channels that the team may read", Optional: true}.Input(
 			slack.NewOptionsMultiSelectBlockElement(slack.MultiOptTypeConversations, nil, "value")))
 	if d.Homeless {
-		blocks = append(blocks, Field{ID: "channel", Label: "Channel", Hint: "Leave it empty to work in your DM with Deskforce.", Optional: true}.Channel(""))
+		const hint = "Left empty, a project continues in its own channel, and new work is in your DM with Deskforce."
+		blocks = append(blocks, Field{ID: "channel", Label: "Channel", Hint: hint, Optional: true}.Channel(d.Channel))
 	}
 	return Form(title, "Assign", action, Ref{Name: d.From, Number: d.Files}, blocks...)
 }
@@ -81,7 +83,22 @@ func ReassignForm(r *work.Request, ref Ref, c *work.Company) (slack.ModalViewReq
 		return slack.ModalViewRequest{}, work.Refuse("That task no longer needs anyone. The board shows who has it.")
 	}
 	field := Field{ID: "employee", Label: "Who takes it over?", Hint: "They start from what has been written so far."}
-	return Form("Reassign", "Reassign", Reassign, ref, Section("*"+whole(t.Title)+"*"), field.Employee(c, 0)), nil
+	return Form("Reassign", "Reassign", Reassign, ref, Section("*"+whole(t.Title)+"*"), field.Employee(c, successor(c, t.Employee))), nil
+}
+
+// successor returns the likeliest to take over from someone: a colleague in the
+// same role, else the most senior of no higher rank, else the most junior.
+func successor(c *work.Company, gone work.EmployeeID) (id work.EmployeeID) {
+	role, staff := c.Role(c.Employee(gone).Role), c.Staff()
+	if i := slices.IndexFunc(staff, func(e work.Employee) bool { return e.Role == role.ID }); i >= 0 {
+		return staff[i].ID
+	}
+	for _, e := range staff {
+		if id = e.ID; c.Role(e.Role).Rank >= role.Rank {
+			break
+		}
+	}
+	return id
 }
 
 // BudgetForm asks how much to add to a request's budget.
@@ -98,7 +115,10 @@ func HandOverForm(_ *work.Request, ref Ref, _ *work.Company) (slack.ModalViewReq
 
 // ChangesForm asks what should change in delivered work, and whose task it concerns.
 func ChangesForm(r *work.Request, ref Ref, c *work.Company) (slack.ModalViewRequest, error) {
-	if r.Open() {
+	switch {
+	case r.Stage == work.Cancelled:
+		return slack.ModalViewRequest{}, work.Refuse("This request was cancelled, so it takes no changes. Start a new one with /deskforce assign.")
+	case r.Open():
 		return slack.ModalViewRequest{}, work.Refuse("The team is still at work. Reply in the thread to steer it.")
 	}
 	field := Field{ID: "text", Label: "What should change?"}

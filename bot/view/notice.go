@@ -135,7 +135,7 @@ func moneyMessages(n *work.MoneyNotice, to string, ref Ref) []Message {
 		return Messages(lead, []slack.Block{Section(lead + "\n" + capText), Buttons(wrapUp(ref))})
 	}
 	lead := to + " *This request is out of budget.*"
-	return Messages(lead, []slack.Block{Section(lead + "\n" + budgetText(n.Spent, n.Budget)), Buttons(Primary("Add budget", AddBudget, ref), wrapUp(ref))})
+	return Messages(lead, []slack.Block{Section(lead + "\n" + budgetText(n.Spent, n.Budget, n.Review)), Buttons(Primary("Add budget", AddBudget, ref), wrapUp(ref))})
 }
 
 func whichMessages(n *work.WhichNotice, ref Ref) []Message {

@@ -12,7 +12,10 @@ import (
 	"deskforce/office/work"
 )
 
-const filesNamed = 30
+const (
+	filesNamed = 30
+	shortDiff  = 2_000 // bytes of one that a report shows as well as attaches
+)
 
 // reportMessages returns a report, with its buttons on the last message. A
 // scheduled run's starts with the one message that goes to the channel.
@@ -37,6 +40,7 @@ func reportMessages(r *work.Report, to string, ref Ref) []Message {
 		part("Syntax and tests", checkLines(r.Checks)),
 		part("Who did what", lines(r.Work, func(c work.Credit) string { return creditLine(c, r.Content) })),
 		part("Files", fileLines(r)),
+		part("Diff", diffLines(r.Diff)),
 		part("New notes", lines(r.Notes, func(c work.Credit) string { return "• " + Who(c.Who) + ": " + whole(c.Text) })),
 		[]slack.Block{Small(costLine(r)), reportButtons(r, ref)})
 	return append(messages, Messages(lead+": "+Line(r.Asked, 200), groups...)...)
@@ -73,7 +77,7 @@ func reportLead(r *work.Report) string {
 	if r.Number > 1 {
 		title = fmt.Sprint("Report ", r.Number)
 	}
-	open := len(r.Gaps)+len(r.Unread)+len(r.Findings) > 0 ||
+	open := len(r.Gaps) > r.Declined || len(r.Unread)+len(r.Findings) > 0 ||
 		slices.ContainsFunc(r.Checklist, func(item work.Item) bool { return !item.OK }) ||
 		slices.ContainsFunc(r.Checks, func(check work.CheckResult) bool { return check.Verdict == work.Broken })
 	switch {
@@ -181,6 +185,13 @@ func fileLines(r *work.Report) (all []string) {
 		all = append(all, "The fit check also has "+Count(r.Older, "finding")+" from before this request.")
 	}
 	return append(all, lines(r.Problems, whole)...)
+}
+
+func diffLines(diff string) []string {
+	if diff == "" || len(diff) > shortDiff {
+		return nil
+	}
+	return []string{codeBlock(diff)}
 }
 
 func someFiles(paths []string, count int) string {

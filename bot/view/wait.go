@@ -27,7 +27,7 @@ func Wait(r *work.Request, w work.Wait, c *work.Company) []slack.Block {
 	case work.WaitVacant:
 		return show(fmt.Sprintf("*Unassigned: %s*\n%s no longer works here.", title, who), vacancyButtons(ref))
 	case work.WaitBudget:
-		return show("*Out of budget*\n"+budgetText(r.Spent, r.Budget), Buttons(Primary("Add budget", AddBudget, ref)))
+		return show("*Out of budget*\n"+budgetText(r.Spent, r.Budget, r.ExpectsReview()), Buttons(Primary("Add budget", AddBudget, ref)))
 	}
 	return []slack.Block{Section("*Monthly cap reached*\n" + capText)}
 }
@@ -37,8 +37,12 @@ func Money(amount work.Money) string { return Escape(amount.String()) }
 
 const capText = "Work is paused, and nothing is lost. It carries on when an admin raises the cap in `/deskforce settings`, or when the month turns."
 
-func budgetText(spent, budget work.Money) string {
-	return fmt.Sprintf("%s of %s is spent, and the rest would not cover the next step. Nothing is lost.", Money(spent), Money(budget))
+func budgetText(spent, budget work.Money, review bool) string {
+	why := ", and the rest would not cover the next step"
+	if review {
+		why = ". Part of the budget is kept back for the final review" + why
+	}
+	return fmt.Sprintf("%s of %s is spent%s. Nothing is lost.", Money(spent), Money(budget), why)
 }
 
 func planButtons(ref Ref) slack.Block {

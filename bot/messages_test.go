@@ -1,0 +1,90 @@
+package bot_test
+
+import (
+	"testing"
+
+	"deskforce"
+	"deskforce/bot/bottest"
+	"deskforce/bot/slacksim"
+	mt "deskforce/office/model/modeltest"
+)
+
+func TestAMessageThatReadsAsHandbookSetAsksFirst(t *testing.T) {
+	s := story(t, nil)
+	const prose = "Handbook set up guide for new staff, please write one"
+	s.Admin.Say(s.Admin.DM(), prose)
+	s.Click(s.Admin, "Send as a request")
+	s.Submit(s.Admin)
+	s.Has(s.Board(s.Admin.DM(), 1).String(), prose)
+	same(t, "the handbook", s.DB.Company().Handbook, "")
+
+	s.Admin.Say(s.General, "@Deskforce handbook set Be kind")
+	s.Until("the second offer", func() bool { return len(s.Said("[Replace handbook]")) == 2 })
+	button, _ := s.Said("[Replace handbook]")[1].Find("Replace handbook")
+	s.OK(s.Admin.Press(s.Ctx, button))
+	s.Submit(s.Admin)
+	s.Sees(s.Admin, "Saved the handbook")
+	same(t, "the handbook", s.DB.Company().Handbook, "Be kind")
+}
+
+func TestADMThatStartsWithAssignKeepsTheWordUnlessItHasOptions(t *testing.T) {
+	s := story(t, nil)
+	dm := s.Admin.DM()
+	s.Admin.Say(dm, "Assign roles for the school play")
+	s.Has(s.Board(dm, 1).String(), "> Assign roles for the school play")
+	s.Admin.Say(dm, "assign "+toCora)
+	s.Has(s.Board(dm, 2).String(), "> Write a poem")
+}
+
+func TestADMOfOnlyAFileAsksWhatToDoWithIt(t *testing.T) {
+	s := story(t, nil)
+	s.Admin.Say(s.Admin.DM(), "", slacksim.WithFile("menu.txt", []byte("rye")))
+	s.Click(s.Admin, "Assign", "the 1 file that you sent")
+	s.Submit(s.Admin, slacksim.Fill("What would you like done?", "Proofread it"))
+	s.Has(s.Called("Maya", "plan", 1).Text(), "Proofread it", "attachments/menu.txt")
+}
+
+func TestRepliesUnderADMReachTheRequestThatItStarted(t *testing.T) {
+	s := story(t, nil)
+	dm := s.Admin.DM()
+	release := s.Hold("conversations.open")
+	request := s.Admin.Say(dm, bakery)
+	early := s.Admin.Reply(request, "We also sell cakes")
+	s.OK(s.WaitAcked(s.Ctx))
+	release()
+	s.Taken(early)
+	s.Settle()
+	s.Stop()
+	missed := s.Admin.Reply(request, "And coffee", slacksim.Deliveries(0))
+	s.Resume()
+	s.Taken(missed)
+	s.Settle()
+	same(t, "boards", len(bottest.Boards(dm)), 1)
+	s.Click(s.Admin, "Approve", "Estimate")
+	s.Has(s.Called("Iris", "work", 1).Text(), "We also sell cakes", "And coffee")
+}
+
+func TestAMentionStartsOneRequestWhicheverEventsBringIt(t *testing.T) {
+	for name, events := range map[string][]string{"alone": {"app_mention"}, "with the message": append(deskforce.BotEvents(), "app_mention")} {
+		t.Run(name, func(t *testing.T) {
+			s := story(t, nil, func(o *bottest.Options) {
+				o.Slack.Events, o.Slack.Scopes = events, append(deskforce.BotScopes(), "app_mentions:read")
+			})
+			s.Taken(s.Admin.Say(s.General, "@Deskforce "+bakery))
+			s.Settle()
+			same(t, "boards", len(bottest.Boards(s.General)), 1)
+		})
+	}
+}
+
+// reading is a plan round that reads a channel, and then answers.
+func reading(channel string) bottest.Turns {
+	return bottest.Turns{"plan": replies(mt.Use(mt.Tool("read_channel", "channel", channel)))}
+}
+
+func TestAChannelIsKnownByItsLabelInTheRequest(t *testing.T) {
+	s := story(t, reading("#secret"))
+	s.Member.Say(s.Private, "The oven is cold")
+	s.Admin.Say(s.Private, "<@"+s.App.ID+"> Summarise <#"+s.Private.ID+"|secret>", slacksim.OnWire())
+	s.Has(s.Called("Maya", "plan", 2).News(), "The oven is cold")
+}
