@@ -144,6 +144,8 @@ func (s *Story) Settle() {
 	s.RetryEvents()
 	s.OK(s.WaitAcked(s.Ctx))
 	s.await("the office to come to rest", s.settled)
+	s.RetryEvents()
+	s.OK(s.WaitAcked(s.Ctx)) // the events of the app's own posts, which a dropped socket would leave waiting
 }
 
 // await waits for something to be so in the database.
