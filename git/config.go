@@ -54,8 +54,8 @@ func (r *Repo) person() Author {
 	return Author{cmp.Or(local.Name, global.Name, "Edited by hand"), cmp.Or(local.Email, global.Email, "by-hand@deskforce.invalid")}
 }
 
-// ErrNoRemote says that a repository was not cloned from anywhere.
-var ErrNoRemote = errors.New("it has no remote repository")
+// errNoRemote says that a repository was not cloned from anywhere.
+var errNoRemote = errors.New("it has no remote repository")
 
 // Origin returns the address that the repository was cloned from, or "".
 func (r *Repo) Origin() string {
@@ -63,13 +63,19 @@ func (r *Repo) Origin() string {
 }
 
 func (r *Repo) setOrigin(url string) error {
+	return r.replaceFile(r.gitPath("config"), string(newConfig(url)))
+}
+
+// newConfig returns the configuration file of a repository. Its origin may be "".
+func newConfig(origin string) []byte {
 	c := config.New()
 	c.SetOption("core", "", "repositoryformatversion", "0")
-	c.SetOption("remote", "origin", "url", url)
-	c.SetOption("remote", "origin", "fetch", "+"+branchPrefix+"*:"+remotePrefix+"*")
-	var out bytes.Buffer
-	if err := config.NewEncoder(&out).Encode(c); err != nil {
-		return err
+	c.SetOption("core", "", "bare", "false")
+	if origin != "" {
+		c.SetOption("remote", "origin", "url", origin)
+		c.SetOption("remote", "origin", "fetch", "+"+branchPrefix+"*:"+remotePrefix+"*")
 	}
-	return r.replaceFile(r.gitPath("config"), out.String())
+	var out bytes.Buffer
+	_ = config.NewEncoder(&out).Encode(c) // to memory
+	return out.Bytes()
 }

@@ -62,7 +62,7 @@ func (r *Repo) fill(ctx context.Context, rm *remote) error {
 func (r *Repo) Fetch(ctx context.Context, c Credentials) (commit Hash, err error) {
 	url := r.Origin()
 	if url == "" {
-		return Hash{}, ErrNoRemote
+		return Hash{}, errNoRemote
 	}
 	err = withRemote(ctx, url, c, func(rm *remote) (err error) {
 		_, commit, err = r.fetch(ctx, rm)

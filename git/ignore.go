@@ -7,6 +7,9 @@ import (
 )
 
 // An Ignore applies .gitignore rules, which it reads when it first needs them.
+//
+// go-git's matcher differs from git: it lets "!build/keep" bring a file back from
+// an ignored "build/", misses a/a/b with "**/a/b", and reads "[!a]" as "!" or "a".
 type Ignore struct {
 	excludes func() string
 	read     func(path string) string

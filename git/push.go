@@ -33,7 +33,7 @@ func (r *Repo) Push(ctx context.Context, branch string, c Credentials) error {
 	}
 	url := r.Origin()
 	if url == "" {
-		return ErrNoRemote
+		return errNoRemote
 	}
 	err = withRemote(ctx, url, c, func(rm *remote) error {
 		// Without the remote's newest commit, the whole history would be sent.

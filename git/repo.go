@@ -19,6 +19,19 @@
 // A move holds git's own lock files and gives way with [ErrMoved] if git got
 // there first. HEAD is read afresh by every Sync, and objects are looked for
 // again when a repack has moved them.
+//
+// # What go-git does, and what it does not
+//
+// go-git supplies formats and transports: packs, the configuration, the
+// decoding of commits and of the index, and the HTTP and SSH protocols. Its
+// Repository and Worktree are not used, because they flush nothing:
+//
+//   - Refs, objects and checkout are written here, in the order that a crash needs.
+//   - Fetch and push are driven from here, since a pack must be flushed before it
+//     is adopted, and a remote that is a folder must work with no git program.
+//   - Hashing, loose objects and the encoding of trees and commits are on the path
+//     of every round, where go-git's collision-detecting SHA-1 is the slower.
+//   - [Ignore] and the index's encoder each give their own reason.
 package git
 
 import (
@@ -113,7 +126,7 @@ func (r *Repo) Init() error {
 			return err
 		}
 	}
-	if err := b.replace(r.gitPath("config"), []byte("[core]\n\trepositoryformatversion = 0\n\tbare = false\n"), 0o666, nil); err != nil {
+	if err := b.replace(r.gitPath("config"), newConfig(""), 0o666, nil); err != nil {
 		return err
 	}
 	if err := b.replace(r.gitPath("HEAD"), []byte(symbolic+branchPrefix+"main\n"), 0o666, nil); err != nil {

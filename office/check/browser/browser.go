@@ -3,6 +3,7 @@
 // Chromium has neither the project's files nor a server. It is driven over a pipe, and the office answers
 // each of its requests as if from http://localhost/, so that ES modules, fetch and addresses that start
 // with a slash work as they will once the site is published.
+// chromedp, which the playground's tests use, needs a TCP port, and the sandbox has no network to reach one by.
 package browser
 
 import (
