@@ -121,6 +121,13 @@ func (db *DB) connect(path string) (err error) {
 }
 
 func migrate(path string, writers *sql.DB) error {
+	found, err := formatOf(path)
+	if err != nil {
+		return err
+	}
+	if behind, err := checkFormat(found); !behind {
+		return err
+	}
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
@@ -129,18 +136,22 @@ func migrate(path string, writers *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	sources := provider.ListSources()
-	known := sources[len(sources)-1].Version
-	switch found, err := formatOf(path); {
-	case err != nil:
-		return err
-	case found > known:
-		return fmt.Errorf("written by a newer version of Deskforce (format %d; this one reads up to %d); upgrade Deskforce", found, known)
-	case found == known:
-		return nil
-	}
 	_, err = provider.Up(context.Background())
 	return err
+}
+
+// checkFormat refuses a format that a newer version wrote, and reports whether
+// any other has migrations to come.
+func checkFormat(found int64) (behind bool, err error) {
+	files, err := migrations.ReadDir("migrations")
+	if err != nil {
+		return false, err
+	}
+	known, err := goose.NumericComponent(files[len(files)-1].Name())
+	if err == nil && found > known {
+		err = fmt.Errorf("written by a newer version of Deskforce (format %d; this one reads up to %d); upgrade Deskforce", found, known)
+	}
+	return found < known, err
 }
 
 // formatOf returns a database's format version, or 0 if it is empty. Its

@@ -52,16 +52,13 @@ func Inspect(dir string) (*work.Company, error) {
 	if _, err := os.Stat(path + "-wal"); errors.Is(err, fs.ErrNotExist) {
 		options += "&immutable=1" // nobody has it open, and even a reader would create the log
 	}
-	known, err := fs.Glob(migrations, "migrations/*.sql")
-	if err != nil {
-		return nil, err
-	}
 	return peek(path, options, func(q Queries) (*work.Company, error) {
-		found, err := value[int](q, "SELECT max(version_id) FROM goose_db_version")
+		found, err := value[int64](q, "SELECT max(version_id) FROM goose_db_version")
 		if err != nil {
 			return nil, fmt.Errorf("%w; check that it is yours to read, or restore a backup", err)
-		} else if found > len(known) {
-			return nil, errors.New("written by a newer version of Deskforce; upgrade Deskforce")
+		}
+		if _, err := checkFormat(found); err != nil {
+			return nil, err
 		}
 		return optional(document[work.Company](q, "SELECT doc FROM company"))
 	})

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"strings"
+	"time"
 
 	"deskforce/office/work"
 )
@@ -68,4 +69,21 @@ func (q Queries) Experience(model, class string) (work.Experience, error) {
 // SaveExperience stores what work of a class has taken on a model.
 func (tx *Tx) SaveExperience(model, class string, e work.Experience) error {
 	return tx.exec("INSERT OR REPLACE INTO experience VALUES (?, ?, ?)", model, class, doc{e})
+}
+
+// Totals returns all of a month's running sums, the dearest first.
+func (q Queries) Totals(month string) ([]work.Total, error) {
+	return list(q, func(t *work.Total) []any { return []any{&t.Dimension, &t.Key, &t.Cost, &t.Tokens, &t.Tasks, &t.Rework} },
+		"SELECT dimension, key, cost, tokens, tasks, rework FROM totals WHERE month = ? ORDER BY cost DESC, key", month)
+}
+
+// SpentSince returns the cost of the calls that began at or after a time.
+func (q Queries) SpentSince(since time.Time) (work.Money, error) {
+	return value[work.Money](q, "SELECT coalesce(sum(cost), 0) FROM calls WHERE began >= ?", since.UnixMilli())
+}
+
+// ClientName returns the name that a person had at their newest request, or "".
+func (q Queries) ClientName(id string) (string, error) {
+	return optional(value[string](q,
+		"SELECT coalesce(CAST(doc AS TEXT) ->> 'client_name', '') FROM requests WHERE client = ? ORDER BY created DESC LIMIT 1", id))
 }

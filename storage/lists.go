@@ -10,6 +10,10 @@ import (
 // that are its one argument, as a [doc].
 const seen = "(NOT private OR room IN (SELECT value FROM json_each(CAST(? AS TEXT))))"
 
+// usable is [work.Room.UsableIn] for a row's room. Its arguments are the other
+// room's ID and Shared.
+const usable = "(room = ? OR NOT private AND NOT ?)"
+
 // page returns a page of the rows that load finds for a condition, in an order.
 func page[T any](q Queries, load func(string, ...any) ([]T, error), table, where, order string, number int, args ...any) (work.Page[T], error) {
 	total, err := value[int](q, "SELECT count(*) FROM "+table+" "+where, args...)
@@ -19,42 +23,6 @@ func page[T any](q Queries, load func(string, ...any) ([]T, error), table, where
 	}
 	p.Items, err = load(where+" ORDER BY "+order+" LIMIT ? OFFSET ?", append(args, work.PageSize, p.Offset())...)
 	return p, err
-}
-
-// Notes returns a page of the notes that someone in the given private rooms
-// may see, newest first.
-func (q Queries) Notes(rooms []string, number int) (work.Page[work.Note], error) {
-	return page(q, q.notes, "notes", "WHERE "+seen, "id DESC", number, doc{rooms})
-}
-
-// DeleteNote deletes a note that a request left, and reports whether there was one.
-func (tx *Tx) DeleteNote(from work.RequestID, id int64) (deleted bool, err error) {
-	return tx.affects("DELETE FROM notes WHERE id = ? AND request = ?", id, from)
-}
-
-func (q Queries) projects(where string, args ...any) ([]*work.Project, error) {
-	return documents[work.Project](q, "SELECT doc FROM projects "+where, args...)
-}
-
-// Projects is like [Queries.Notes].
-func (q Queries) Projects(rooms []string, number int) (work.Page[*work.Project], error) {
-	return page(q, q.projects, "projects", "WHERE "+seen, "id DESC", number, doc{rooms})
-}
-
-// HiddenProjects returns the projects that someone in the given private rooms may not see.
-func (q Queries) HiddenProjects(rooms []string) ([]*work.Project, error) {
-	return q.projects("WHERE "+seen+" IS NOT TRUE", doc{rooms})
-}
-
-// InProject returns a page's worth of the requests of a project that someone in
-// the given private rooms may see, going back from an id.
-func (q Queries) InProject(project string, rooms []string, from work.RequestID) ([]*work.Request, error) {
-	return q.requests("WHERE project = ? AND project != '' AND id <= ? AND "+seen+" ORDER BY id DESC LIMIT ?", project, from, doc{rooms}, work.PageSize)
-}
-
-// HiddenInProject counts the requests that [Queries.InProject] leaves out.
-func (q Queries) HiddenInProject(project string, rooms []string) (int, error) {
-	return value[int](q, "SELECT count(*) FROM requests WHERE project = ? AND project != '' AND "+seen+" IS NOT TRUE", project, doc{rooms})
 }
 
 // active starts the condition of a list of active requests.
@@ -102,6 +70,6 @@ func (q Queries) shownIn(room work.Room, limit int, where string, arg any) ([]*w
 	if err != nil {
 		return nil, 0, err
 	}
-	shown, err := q.requests(where+" AND (room = ? OR NOT private AND NOT ?) ORDER BY id DESC LIMIT ?", arg, room.ID, room.Shared, limit)
+	shown, err := q.requests(where+" AND "+usable+" ORDER BY id DESC LIMIT ?", arg, room.ID, room.Shared, limit)
 	return shown, all, err
 }

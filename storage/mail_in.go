@@ -59,3 +59,10 @@ func (tx *Tx) MoveHorizon(to time.Time) error {
 	}
 	return tx.exec("DELETE FROM inbox WHERE body IS NULL AND received < ?", to.Add(-horizonMargin).UnixMilli())
 }
+
+// Claim marks an input as having acted, and reports whether this is the first
+// time. Called in the step that acts, it makes each input act once.
+func (tx *Tx) Claim(key string, now time.Time) (bool, error) {
+	return tx.affects(`INSERT INTO inbox (key, received) VALUES (?, ?)
+		ON CONFLICT (key) DO UPDATE SET body = NULL WHERE body IS NOT NULL`, key, now.UnixMilli())
+}

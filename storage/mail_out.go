@@ -60,3 +60,9 @@ func (tx *Tx) SavePost(l *Letter, p Post) error {
 func (tx *Tx) DropPosts(l *Letter, from int) error {
 	return tx.exec("DELETE FROM posts WHERE request = ? AND subject = ? AND part >= ?", l.Request, l.Subject, from)
 }
+
+// Notify puts a notice in the outbox.
+func (tx *Tx) Notify(n work.Notice) error {
+	tx.changes.Mail = append(tx.changes.Mail, n.Request)
+	return tx.exec("INSERT INTO outbox (request, doc) VALUES (?, ?)", n.Request, doc{n})
+}

@@ -1,8 +1,6 @@
 package storage
 
-import (
-	"deskforce/office/work"
-)
+import "deskforce/office/work"
 
 // notes returns the notes that the rest of a query selects.
 func (q Queries) notes(where string, args ...any) ([]work.Note, error) {
@@ -20,10 +18,21 @@ func (tx *Tx) AddNote(n work.Note) error {
 // NotesFor returns the newest notes of other requests that r may use, as
 // [work.Room.UsableIn] decides, with how many there are in all.
 func (q Queries) NotesFor(r *work.Request, limit int) (notes []work.Note, all int, err error) {
-	const where = "WHERE request != ? AND (room = ? OR NOT private AND NOT ?)"
+	const where = "WHERE request != ? AND " + usable
 	if notes, err = q.notes(where+" ORDER BY id DESC LIMIT ?", r.ID, r.Room.ID, r.Room.Shared, limit); err != nil || len(notes) < limit {
 		return notes, len(notes), err
 	}
 	all, err = value[int](q, "SELECT count(*) FROM notes "+where, r.ID, r.Room.ID, r.Room.Shared)
 	return notes, all, err
+}
+
+// Notes returns a page of the notes that someone in the given private rooms
+// may see, newest first.
+func (q Queries) Notes(rooms []string, number int) (work.Page[work.Note], error) {
+	return page(q, q.notes, "notes", "WHERE "+seen, "id DESC", number, doc{rooms})
+}
+
+// DeleteNote deletes a note that a request left, and reports whether there was one.
+func (tx *Tx) DeleteNote(from work.RequestID, id int64) (deleted bool, err error) {
+	return tx.affects("DELETE FROM notes WHERE id = ? AND request = ?", id, from)
 }

@@ -44,7 +44,7 @@ func (tx *Tx) SaveRequest(r *work.Request, now time.Time) error {
 		}
 	}
 	tx.changes.Requests = append(tx.changes.Requests, r)
-	if err := tx.exec(`INSERT INTO stale_boards VALUES (?, 1) ON CONFLICT DO UPDATE SET changes = changes + 1`, r.ID); err != nil {
+	if err := tx.markStale(r.ID); err != nil {
 		return err
 	}
 	return tx.SaveProgress(r, now)

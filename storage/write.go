@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
-	"time"
 
 	"github.com/mattn/go-sqlite3"
 
@@ -79,6 +78,20 @@ func (db *DB) Watch(fn func(Changes)) (stop func()) {
 		defer db.mu.Unlock()
 		db.watchers = slices.DeleteFunc(db.watchers, func(w *func(Changes)) bool { return w == &fn })
 	}
+}
+
+// Signal is [DB.Watch] as a channel. That holds one value if any step that matters
+// has been committed since it was last read. With a nil matters, every step does.
+func (db *DB) Signal(matters func(Changes) bool) (committed <-chan struct{}, stop func()) {
+	signal := make(chan struct{}, 1)
+	return signal, db.Watch(func(changes Changes) {
+		if matters == nil || matters(changes) {
+			select {
+			case signal <- struct{}{}:
+			default:
+			}
+		}
+	})
 }
 
 func (db *DB) serve() {
@@ -228,17 +241,4 @@ func (tx *Tx) affects(query string, args ...any) (bool, error) {
 
 func (tx *Tx) result(query string, args ...any) (sql.Result, error) {
 	return tx.conn.ExecContext(context.Background(), query, args...)
-}
-
-// Claim marks an input as having acted, and reports whether this is the first
-// time. Called in the step that acts, it makes each input act once.
-func (tx *Tx) Claim(key string, now time.Time) (bool, error) {
-	return tx.affects(`INSERT INTO inbox (key, received) VALUES (?, ?)
-		ON CONFLICT (key) DO UPDATE SET body = NULL WHERE body IS NOT NULL`, key, now.UnixMilli())
-}
-
-// Notify puts a notice in the outbox.
-func (tx *Tx) Notify(n work.Notice) error {
-	tx.changes.Mail = append(tx.changes.Mail, n.Request)
-	return tx.exec("INSERT INTO outbox (request, doc) VALUES (?, ?)", n.Request, doc{n})
 }
