@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"deskforce/office/project"
+	"deskforce/office/agent"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -111,8 +111,7 @@ func (o *Office) revert(ctx context.Context, a Actor, r *work.Request, t *work.T
 			return refuseGit("Nothing was undone", err)
 		}
 	}
-	by := project.Author{Name: cmp.Or(a.Name, a.ID), Email: strings.ToLower(a.ID) + "@slack.invalid"}
-	key := fmt.Sprintf("%s/request-%d/undo-%d", o.db.Company().ID, r.ID, t.ID)
+	by, key := agent.ClientAuthor(a.ID, a.Name), agent.CommitKey(o.db.Company(), r.ID, fmt.Sprintf("undo-%d", t.ID))
 	landing, err := o.config.Projects.Undo(r.Project, r.Result(t.ID).Commits, by, "Undo: "+t.Title, key)
 	switch {
 	case err != nil:

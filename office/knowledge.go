@@ -1,8 +1,6 @@
 package office
 
 import (
-	"strings"
-
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -13,11 +11,6 @@ func (o *Office) SetHandbook(a Actor, text string) error {
 		c.Handbook = tidy(text)
 		return checkLength("handbook", c.Handbook, work.MaxHandbookLength)
 	}, nil)
-}
-
-// tidy returns pasted text with plain line ends and nothing blank around it.
-func tidy(text string) string {
-	return strings.TrimSpace(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
 }
 
 // Notes returns a page of the notes that the actor may see, newest first.

@@ -63,9 +63,10 @@ func (o *Office) Run(ctx context.Context) {
 	parts.Wait()
 }
 
-// write runs a step for an actor, unless their input has acted before.
+// write runs a step for an actor, unless their input has acted before. They are
+// waiting for it, so it goes ahead of the rounds' steps.
 func (o *Office) write(a Actor, step func(*storage.Tx) error) error {
-	return o.db.Write(func(tx *storage.Tx) error {
+	return o.db.WriteFirst(func(tx *storage.Tx) error {
 		if a.Input != "" {
 			if first, err := tx.Claim(a.Input, o.config.Now()); err != nil {
 				return err
@@ -120,4 +121,22 @@ func (o *Office) Company(a Actor, need Right) (*work.Company, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+// manage makes an admin's change to the company. What follows from the change
+// runs afterwards, in the same step, if it is not nil.
+func (o *Office) manage(a Actor, change func(*work.Company) error, follow func(*storage.Tx) error) error {
+	return o.write(a, func(tx *storage.Tx) error {
+		if err := o.authorise(tx.Company(), a, Manage, nil); err != nil {
+			return err
+		}
+		c := tx.Company().Clone()
+		if err := change(c); err != nil {
+			return err
+		}
+		if err := tx.SaveCompany(c); err != nil || follow == nil {
+			return err
+		}
+		return follow(tx)
+	})
 }

@@ -103,7 +103,7 @@ func (o *Office) newProject(a Actor, room work.Room, name, address string) (*wor
 	if _, err := o.Company(a, Manage); err != nil {
 		return nil, err
 	}
-	name, err := readName(name, work.MaxTemplateNameLength)
+	name, err := readName(name, work.MaxProjectNameLength)
 	if err != nil {
 		return nil, err
 	}

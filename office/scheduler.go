@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"deskforce/office/backoff"
 	"deskforce/office/engine"
 	"deskforce/office/ledger"
 	"deskforce/office/schedule"
@@ -18,22 +19,13 @@ const (
 	punctual = 2 * time.Minute
 	// lookUpTime bounds the questions to the workspace before one run.
 	lookUpTime = 20 * time.Second
-	// openingTokens is about the least that a run's first call reads.
-	openingTokens = 4_000
 )
 
 // keepSchedules fires each schedule when it is due, until ctx ends. It sleeps
 // on one timer, and looks again when a template or the company changes.
 func (o *Office) keepSchedules(ctx context.Context) {
-	changed := make(chan struct{}, 1)
-	defer o.db.Watch(func(changes storage.Changes) {
-		if changes.Desk {
-			select {
-			case changed <- struct{}{}:
-			default:
-			}
-		}
-	})()
+	changed, stop := o.db.Signal(func(changes storage.Changes) bool { return changes.Desk })
+	defer stop()
 	started, retry := o.config.Now(), o.config.Backoff
 	for {
 		next, err := o.fireDue(ctx, started)
@@ -47,7 +39,7 @@ func (o *Office) keepSchedules(ctx context.Context) {
 			if again := o.config.Now().Add(retry); next.IsZero() || again.Before(next) {
 				next = again
 			}
-			retry = min(2*retry, time.Minute)
+			retry = backoff.Next(retry)
 		}
 		var due <-chan time.Time
 		if !next.IsZero() {
@@ -200,7 +192,7 @@ func (o *Office) checkCap(tx *storage.Tx, t *work.Template) error {
 	c := tx.Company()
 	spent, _, err := tx.Spending(work.Month(o.config.Now()))
 	spec := ledger.Spec(c, c.ModelOf(ownerOf(c, t), o.config.DefaultModel))
-	if err == nil && spec.Worst(openingTokens, min(ledger.LeastOutput, spec.MaxOutput)) > max(c.Settings.MonthlyCap-spent, 0) {
+	if err == nil && !ledger.CanAfford(spec, c.Settings.MonthlyCap-spent) {
 		return work.Refuse("The office is at its monthly cap: %s of %s is spent. An admin can raise it with /deskforce settings.", spent, c.Settings.MonthlyCap)
 	}
 	return err

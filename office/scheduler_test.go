@@ -14,6 +14,7 @@ import (
 
 	"deskforce/office"
 	"deskforce/office/agent"
+	"deskforce/office/backoff"
 	"deskforce/office/check"
 	"deskforce/office/model"
 	mt "deskforce/office/model/modeltest"
@@ -42,7 +43,7 @@ func (c *clockwork) Call(ctx context.Context, _ model.Request) (model.Reply, err
 	c.calls++
 	takes, news := c.takes, "News "+strconv.Itoa(c.calls)
 	c.mu.Unlock()
-	if err := agent.Sleep(ctx, takes); err != nil {
+	if err := backoff.Sleep(ctx, takes); err != nil {
 		return model.Reply{}, &model.Error{Kind: model.Interrupted}
 	}
 	calls := []model.ToolCall{mt.Write("today.md", news), mt.Finish("Done.")}

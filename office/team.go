@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"deskforce/office/engine"
 	"deskforce/office/work"
@@ -25,24 +23,6 @@ var (
 	errNoEmployee = work.Refuse("That employee no longer works here. /deskforce team lists who does.")
 	emojiName     = regexp.MustCompile(`^[\p{L}\d_+'-]+(::skin-tone-[2-6])?$`)
 )
-
-// manage makes an admin's change to the company. What follows from the change
-// runs afterwards, in the same step, if it is not nil.
-func (o *Office) manage(a Actor, change func(*work.Company) error, follow func(*storage.Tx) error) error {
-	return o.write(a, func(tx *storage.Tx) error {
-		if err := o.authorise(tx.Company(), a, Manage, nil); err != nil {
-			return err
-		}
-		c := tx.Company().Clone()
-		if err := change(c); err != nil {
-			return err
-		}
-		if err := tx.SaveCompany(c); err != nil || follow == nil {
-			return err
-		}
-		return follow(tx)
-	})
-}
 
 // SaveEmployee changes an employee from their next round on, or with the id 0
 // hires one.
@@ -88,22 +68,6 @@ func (o *Office) readProfile(c *work.Company, e work.Employee, p Profile) (_ wor
 	}
 	e.Role, e.Avatar = role.ID, ":"+cmp.Or(avatar, spareAvatar(c, e.ID))+":"
 	return e, nil
-}
-
-// readName returns a name on one line, with single spaces.
-func readName(typed string, most int) (string, error) {
-	name := strings.Join(strings.FieldsFunc(typed, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff' }), " ")
-	if !strings.ContainsFunc(name, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
-		return "", work.RefuseField("name", "A name needs at least one letter or digit.")
-	}
-	return name, checkLength("name", name, most)
-}
-
-func checkLength(field, text string, most int) error {
-	if n := utf8.RuneCountInString(text); n > most {
-		return work.RefuseField(field, "That is %d characters, and the limit is %d. Shorten it, and try again.", n, most)
-	}
-	return nil
 }
 
 // readModel returns a typed model as provider/model, or "" for the default.

@@ -42,12 +42,8 @@ func (s *sitting) act(ctx context.Context) error {
 	}
 	pending := last.pending()
 	s.handedOff = len(s.round.HandOffs)
-	ends := func(call model.ToolCall) bool { return call.Name == "finish" || call.Name == "propose_plan" }
-	others := slices.DeleteFunc(slices.Clone(pending), ends)
-	endings := slices.DeleteFunc(pending, func(call model.ToolCall) bool { return !ends(call) })
-	// A plan goes before finish, which would otherwise be taken for a direct answer.
-	slices.SortStableFunc(endings, func(a, b model.ToolCall) int { return strings.Compare(b.Name, a.Name) })
-	for _, call := range append(others, endings...) {
+	slices.SortStableFunc(pending, func(a, b model.ToolCall) int { return toolNamed(a.Name).order - toolNamed(b.Name).order })
+	for _, call := range pending {
 		r, err := s.use(ctx, call)
 		var wrong project.Mistake
 		switch {

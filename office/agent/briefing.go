@@ -120,23 +120,34 @@ func (s *sitting) brief(ctx context.Context, me work.EmployeeID, t *work.Task, k
 	return b, s.showFiles(b, attached)
 }
 
-// showFiles chooses the contents that matter most: those that the task names or
-// builds on, and then, within a smaller budget, colleagues' code, which it has
-// to fit, and what the project held before.
+// showFiles gives a briefing the contents that matter most, and a list of the rest.
 func (s *sitting) showFiles(b *briefing, attached []string) error {
-	files, budget := s.draft.Files(), min(fileBudget, s.contextLimit())>>(2*s.round.Restarts)
-	mentions := b.Task.Brief + " " + strings.Join(b.Task.Files, " ")
-	if b.Task.Level == 1 {
-		mentions += " " + s.r.Text
-	}
-	mentions = strings.ToLower(mentions)
 	landed := map[string]work.RoundID{}
 	for _, round := range s.r.Rounds {
 		for _, path := range round.Paths {
 			landed[path] = round.ID
 		}
 	}
-	needed := slices.Clone(b.Drafted)
+	files := s.draft.Files()
+	needed, extra := b.chooseFiles(files, landed)
+	if err := s.fillBudget(b, append(needed, attached...), extra); err != nil {
+		return err
+	}
+	b.orderShown(landed)
+	b.Listing = listing(slices.DeleteFunc(slices.Clone(files), func(f work.File) bool { return b.shows(f.Path) }), "", filesListed)
+	return nil
+}
+
+// chooseFiles returns the files that the task names or builds on, and as extras
+// colleagues' code, which it has to fit, and what the project held before.
+// Landed has the round of this request that last changed each file.
+func (b *briefing) chooseFiles(files []work.File, landed map[string]work.RoundID) (needed, extra []string) {
+	mentions := b.Task.Brief + " " + strings.Join(b.Task.Files, " ")
+	if b.Task.Level == 1 {
+		mentions += " " + b.R.Text
+	}
+	mentions = strings.ToLower(mentions)
+	needed = slices.Clone(b.Drafted)
 	var code, older []string
 	for _, f := range files {
 		switch {
@@ -144,7 +155,7 @@ func (s *sitting) showFiles(b *briefing, attached []string) error {
 			needed = append(needed, f.Path)
 		case landed[f.Path] != 0 && !work.IsProse(f.Path):
 			code = append(code, f.Path)
-		case s.r.Scheduled && work.IsProse(f.Path): // earlier reports, of which the last is quoted
+		case b.R.Scheduled && work.IsProse(f.Path): // earlier reports, of which the last is quoted
 		case landed[f.Path] == 0 && (len(files) <= filesListed || !strings.Contains(f.Path, "/")):
 			older = append(older, f.Path)
 		}
@@ -152,31 +163,40 @@ func (s *sitting) showFiles(b *briefing, attached []string) error {
 	for _, f := range b.Findings {
 		needed = append(needed, f.File)
 	}
-	for _, t := range slices.Backward(s.r.Tasks) {
+	for _, t := range slices.Backward(b.R.Tasks) {
 		if b.buildsOn(t) {
-			needed = append(needed, s.r.Result(t.ID).Paths...)
+			needed = append(needed, b.R.Result(t.ID).Paths...)
 		}
 	}
-	shown, left, err := excerpts(s.draft, append(needed, attached...), budget)
-	if err != nil {
+	return needed, append(code, older...)
+}
+
+// fillBudget shows the needed files that fit, and then, within a smaller budget, the extras.
+func (s *sitting) fillBudget(b *briefing, needed, extra []string) (err error) {
+	// A restart means that the context overflowed, so each leaves a quarter of the room.
+	budget := min(fileBudget, s.contextLimit()) >> (2 * s.round.Restarts)
+	if b.Shown, budget, err = excerpts(s.draft, needed, budget); err != nil {
 		return err
 	}
-	isShown := func(path string) bool {
-		return slices.ContainsFunc(shown, func(e excerpt) bool { return e.Path == path })
-	}
-	more, _, err := excerpts(s.draft, slices.DeleteFunc(append(code, older...), isShown), min(left, extraBudget))
-	shown = append(shown, more...)
-	// What most colleagues are shown goes first, and what is oldest, so that their briefings begin alike.
+	more, _, err := excerpts(s.draft, slices.DeleteFunc(extra, b.shows), min(budget, extraBudget))
+	b.Shown = append(b.Shown, more...)
+	return err
+}
+
+func (b *briefing) shows(path string) bool {
+	return slices.ContainsFunc(b.Shown, func(e excerpt) bool { return e.Path == path })
+}
+
+// orderShown puts first what most colleagues are shown, and what is oldest, so
+// that their briefings begin alike.
+func (b *briefing) orderShown(landed map[string]work.RoundID) {
 	order := func(e excerpt) int {
 		if work.IsProse(e.Path) {
-			return len(s.r.Rounds) + int(landed[e.Path]) + 1
+			return len(b.R.Rounds) + int(landed[e.Path]) + 1
 		}
 		return int(landed[e.Path])
 	}
-	slices.SortFunc(shown, func(a, b excerpt) int { return cmp.Or(order(a)-order(b), strings.Compare(a.Path, b.Path)) })
-	b.Shown = shown
-	b.Listing = listing(slices.DeleteFunc(slices.Clone(files), func(f work.File) bool { return isShown(f.Path) }), "", filesListed)
-	return err
+	slices.SortFunc(b.Shown, func(x, y excerpt) int { return cmp.Or(order(x)-order(y), strings.Compare(x.Path, y.Path)) })
 }
 
 // buildsOn reports whether the task manages another, is part of it, comes after
@@ -192,7 +212,8 @@ func (b *briefing) buildsOn(other *work.Task) bool {
 // awaited reports whether a finding is only about a file that a colleague has
 // yet to deliver.
 func (b *briefing) awaited(f work.Finding) bool {
+	message := work.Fold(f.Message)
 	return slices.ContainsFunc(b.underway(), func(t *work.Task) bool {
-		return slices.ContainsFunc(t.Names(), func(name string) bool { return strings.Contains(strings.ToLower(f.Message), path.Base(name)) })
+		return slices.ContainsFunc(t.Names(), func(name string) bool { return strings.Contains(message, path.Base(name)) })
 	})
 }

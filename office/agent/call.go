@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"deskforce/office/backoff"
 	"deskforce/office/ledger"
 	"deskforce/office/model"
 	"deskforce/office/work"
@@ -43,7 +44,7 @@ func (s *sitting) buy(ctx context.Context, p purchase) error {
 	p.request.Label = fmt.Sprintf("request=%d&task=%d&employee=%s&round=%s", s.r.ID, s.round.Task, url.QueryEscape(name), p.kind)
 	p.request.CacheKey = "deskforce-" + s.DB.Company().ID
 	for {
-		if err := Sleep(ctx, s.round.RetryAt.Sub(s.Now())); err != nil {
+		if err := backoff.Sleep(ctx, s.round.RetryAt.Sub(s.Now())); err != nil {
 			return err
 		}
 		bought, wake, err := s.try(ctx, p)
@@ -160,8 +161,8 @@ func (s *sitting) setBack(failure *model.Error) bool {
 // be written.
 func (s *sitting) settle(ctx context.Context, call work.Call) error {
 	s.log.Debug("model call", "model", call.Model, "outcome", call.Outcome, "tokens", call.Usage.Total(), "cost", call.Cost.Decimal())
-	s.shown = true
-	for wait := s.Backoff; ; wait = min(2*wait, time.Minute) {
+	s.visible = true
+	for wait := s.Backoff; ; wait = backoff.Next(wait) {
 		err := s.step(func(tx *storage.Tx, r *work.Request, _ *work.Round) error {
 			tx.After(func() { s.settled.fire(r.ID) })
 			return ledger.Settle(tx, r, call)
@@ -170,7 +171,7 @@ func (s *sitting) settle(ctx context.Context, call work.Call) error {
 			return err
 		}
 		s.log.Error("cannot store a reply; holding it", "error", err)
-		if stopped := Sleep(ctx, wait); stopped != nil {
+		if stopped := backoff.Sleep(ctx, wait); stopped != nil {
 			return cmp.Or(err, stopped)
 		}
 	}

@@ -134,7 +134,7 @@ func (s *sitting) commit(base string, changes []work.Change, summary string) (pr
 		return project.Landing{}, err
 	}
 	author := project.Author{Name: s.round.Speaker, Email: fmt.Sprintf("employee-%d@deskforce.invalid", s.round.Employee)}
-	key := fmt.Sprintf("%s/request-%d/round-%d.%d", s.DB.Company().ID, s.r.ID, s.round.ID, s.round.Conversation)
+	key := CommitKey(s.DB.Company(), s.r.ID, fmt.Sprintf("round-%d.%d", s.round.ID, s.round.Conversation))
 	return s.Projects.Commit(draft, author, work.Headline(s.r.RoundTitle(s.round), 72)+"\n\n"+summary, key)
 }
 
@@ -161,7 +161,7 @@ func (s *sitting) landOverAttachments(conflict project.Landing, summary string) 
 }
 
 func (s *sitting) unland() {
-	s.shown = true
+	s.visible = true
 	s.effects = append(s.effects, func(_ *storage.Tx, r *work.Request, round *work.Round) error {
 		r.Unland(round)
 		return nil

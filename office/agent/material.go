@@ -14,10 +14,7 @@ import (
 	"deskforce/office/work"
 )
 
-const (
-	largestImage = 3_500_000 // bytes; the strictest provider takes 5 MB of base64
-	mostImages   = 6         // in one message
-)
+const mostImages = 6 // in one message
 
 // fence sets text apart as material, in a block that nothing in it can close.
 func fence(text string) string {
@@ -45,7 +42,7 @@ func asText(content []byte) (string, bool) {
 // asImage returns a file as an image for a model, if it is one that models take.
 func asImage(path string, content []byte) (model.Part, bool) {
 	kind := http.DetectContentType(content)
-	if len(content) > largestImage || !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+	if !model.AcceptsImage(kind, len(content)) {
 		return model.Part{}, false
 	}
 	return model.Part{Text: "The image " + path + ":", Image: content, MediaType: kind}, true

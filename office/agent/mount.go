@@ -148,8 +148,8 @@ func (a *Agent) commitAttachments(r *work.Request, head string) (count int, _ st
 		}
 	}
 	count = len(r.Attachments)
-	client := project.Author{Name: cmp.Or(r.ClientName, r.Client), Email: strings.ToLower(r.Client) + "@slack.invalid"}
-	landing, err := a.Projects.Commit(draft, client, "Add the client's attachments", fmt.Sprintf("%s/request-%d/attachments-%d", a.DB.Company().ID, r.ID, count))
+	key := CommitKey(a.DB.Company(), r.ID, fmt.Sprintf("attachments-%d", count))
+	landing, err := a.Projects.Commit(draft, ClientAuthor(r.Client, r.ClientName), "Add the client's attachments", key)
 	if len(landing.Conflicts) > 0 {
 		return 0, "", nil, fmt.Errorf("the attachments cannot be saved while %s is in the way in %s; move it, and press Retry",
 			strings.Join(landing.Conflicts, ", "), a.Projects.Dir(r.Project))
@@ -186,4 +186,15 @@ func (a *Agent) Snapshot(ctx context.Context, r *work.Request) (head string, fil
 	}
 	files, err = a.Projects.Draft(r.Project, head, nil)
 	return head, files, err
+}
+
+// ClientAuthor returns a person of the workspace as the author of a commit.
+func ClientAuthor(id, name string) project.Author {
+	return project.Author{Name: cmp.Or(name, id), Email: strings.ToLower(id) + "@slack.invalid"}
+}
+
+// CommitKey returns the key under which one deed of a request lands, once. It is
+// stored in the commit, so its form must not change.
+func CommitKey(c *work.Company, id work.RequestID, deed string) string {
+	return fmt.Sprintf("%s/request-%d/%s", c.ID, id, deed)
 }

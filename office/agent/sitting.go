@@ -33,7 +33,7 @@ type sitting struct {
 	noted   []string     // the notes among the effects
 	links   []string     // on the pages that it has fetched
 	images  []model.Part // to show once the reply's calls all have their results
-	shown   bool         // an effect changes what people see, or what may run
+	visible bool         // an effect changes what people see, or what may run
 }
 
 // An effect is a change to the round's records.
@@ -88,7 +88,7 @@ func (s *sitting) step(always, last effect) error {
 				return err
 			}
 		}
-		if s.shown || !round.Runs(s.turn) {
+		if s.visible || r.HasNotices() || !round.Runs(s.turn) {
 			return s.save(tx, r)
 		}
 		return tx.SaveProgress(r, s.Now())
@@ -97,7 +97,7 @@ func (s *sitting) step(always, last effect) error {
 		return err
 	}
 	s.r, s.round = stored, stored.Round(s.round.ID)
-	s.talk.stored, s.unsaved, s.effects, s.noted, s.shown = len(s.talk.turns), nil, nil, nil, false
+	s.talk.stored, s.unsaved, s.effects, s.noted, s.visible = len(s.talk.turns), nil, nil, nil, false
 	if !s.round.Runs(s.turn) {
 		return ErrOver
 	}

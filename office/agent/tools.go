@@ -13,62 +13,70 @@ import (
 // A handler carries out one call of a tool.
 type handler func(*sitting, context.Context, model.ToolCall) (result, error)
 
-// toolNamed returns a tool's handler, and which kinds of round may use it if not
-// all. The model is told of it in prompts/tools.json. Every round is offered
-// the same tools, so that all of them share one cached prefix.
-func toolNamed(name string) (handler, func(work.RoundKind) bool) {
-	switch name {
-	case "list_files":
-		return with((*sitting).listFiles), nil
-	case "read_file":
-		return with((*sitting).readFile), nil
-	case "search_files":
-		return with((*sitting).searchFiles), nil
-	case "write_file":
-		return with((*sitting).writeFile), work.RoundKind.Writes
-	case "edit_file":
-		return with((*sitting).editFile), work.RoundKind.Writes
-	case "delete_file":
-		return with((*sitting).deleteFile), work.RoundKind.Writes
-	case "fetch_url":
-		return with((*sitting).fetchURL), nil
-	case "read_channel":
-		return with((*sitting).readChannel), nil
-	case "delegate":
-		return with((*sitting).delegate), work.RoundKind.HandsOff
-	case "ask_manager":
-		return (*sitting).askManager, nil
-	case "ask_client":
-		return with((*sitting).askClient), nil
-	case "save_note":
-		return with((*sitting).saveNote), nil
-	case "name_project":
-		return with((*sitting).nameProject), nil
-	case "run_checks":
-		return with((*sitting).runChecks), work.RoundKind.Writes
-	case "propose_plan":
-		return with((*sitting).proposePlan), func(k work.RoundKind) bool { return k == work.PlanRound }
-	case "finish":
-		return with((*sitting).finish), nil
+// A tool is something that a model can call. It is told of each in prompts/tools.json.
+type tool struct {
+	name    string
+	handle  handler
+	allowed func(work.RoundKind) bool // which kinds of round may use it; nil for all
+	order   int                       // within one reply, calls of a higher order run later
+}
+
+// The orders of the tools that end a round. A plan goes before finish, which
+// would otherwise be taken for a direct answer.
+const (
+	afterTheWork = iota + 1
+	lastOfAll
+)
+
+// toolTable lists the tools. Every round is offered the same ones, so that all
+// of them share one cached prefix.
+func toolTable() []tool {
+	writes, plans := work.RoundKind.Writes, func(k work.RoundKind) bool { return k == work.PlanRound }
+	return []tool{
+		{name: "list_files", handle: with((*sitting).listFiles)},
+		{name: "read_file", handle: with((*sitting).readFile)},
+		{name: "search_files", handle: with((*sitting).searchFiles)},
+		{name: "write_file", handle: with((*sitting).writeFile), allowed: writes},
+		{name: "edit_file", handle: with((*sitting).editFile), allowed: writes},
+		{name: "delete_file", handle: with((*sitting).deleteFile), allowed: writes},
+		{name: "fetch_url", handle: with((*sitting).fetchURL)},
+		{name: "read_channel", handle: with((*sitting).readChannel)},
+		{name: "delegate", handle: with((*sitting).delegate), allowed: work.RoundKind.HandsOff},
+		{name: "ask_manager", handle: (*sitting).askManager},
+		{name: "ask_client", handle: with((*sitting).askClient)},
+		{name: "save_note", handle: with((*sitting).saveNote)},
+		{name: "name_project", handle: with((*sitting).nameProject)},
+		{name: "run_checks", handle: with((*sitting).runChecks), allowed: writes},
+		{name: "propose_plan", handle: with((*sitting).proposePlan), allowed: plans, order: afterTheWork},
+		{name: "finish", handle: with((*sitting).finish), order: lastOfAll},
 	}
-	return nil, nil
+}
+
+// toolNamed returns a tool, or the zero tool if there is none by that name.
+func toolNamed(name string) tool {
+	for _, t := range toolTable() {
+		if t.name == name {
+			return t
+		}
+	}
+	return tool{}
 }
 
 // use carries out a call, or returns the mistake in it.
 func (s *sitting) use(ctx context.Context, call model.ToolCall) (result, error) {
-	handle, allowed := toolNamed(call.Name)
+	t := toolNamed(call.Name)
 	switch {
 	case call.Cut:
 		return result{}, mistake("Your reply ran past the output limit inside this call, so it did not run. " +
 			"Write less at once: split a long file, or write its first part and add the rest with edit_file.")
-	case handle == nil:
+	case t.handle == nil:
 		return result{}, mistake("There is no tool called %q. Use one of those that you were given.", work.Headline(call.Name, 64))
-	case allowed != nil && !allowed(s.round.Kind) && s.round.Kind == work.PlanRound:
+	case t.allowed != nil && !t.allowed(s.round.Kind) && s.round.Kind == work.PlanRound:
 		return result{}, mistake("Nothing is done until the client approves a plan. Make this a step of propose_plan.")
-	case allowed != nil && !allowed(s.round.Kind):
+	case t.allowed != nil && !t.allowed(s.round.Kind):
 		return result{}, mistake("%s cannot be used in a %s round. Do the work with the file tools, then call finish.", call.Name, s.round.Kind)
 	}
-	return handle(s, ctx, call)
+	return t.handle(s, ctx, call)
 }
 
 // with makes a handler of a function that takes a tool's arguments.

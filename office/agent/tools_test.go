@@ -2,6 +2,7 @@ package agent
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"deskforce/office/model"
@@ -29,4 +30,18 @@ func FuzzArguments(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTheToolsDescribedAreThoseHandled(t *testing.T) {
+	var described, handled []string
+	for _, tool := range loadPrompts().tools(true) {
+		described = append(described, tool.Name)
+	}
+	for _, tool := range toolTable() {
+		handled = append(handled, tool.name)
+	}
+	slices.Sort(described)
+	if slices.Sort(handled); !slices.Equal(described, handled) {
+		t.Errorf("tools.json describes %v, and the table handles %v", described, handled)
+	}
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"deskforce/office/agent"
+	"deskforce/office/backoff"
 	"deskforce/office/ledger"
 	"deskforce/office/work"
 	"deskforce/storage"
@@ -50,7 +51,7 @@ func New(config agent.Config) *Engine {
 // way stays running in the database, and uses up none of its limits.
 func (e *Engine) Run(ctx context.Context) {
 	var unwatch func()
-	for wait := e.Backoff; ; wait = min(2*wait, time.Minute) {
+	for wait := e.Backoff; ; wait = backoff.Next(wait) {
 		err := e.DB.Write(func(tx *storage.Tx) error {
 			busy, err := e.recoverAll(tx)
 			// From inside a step, so that no commit falls between the reading and the watching.
@@ -61,7 +62,7 @@ func (e *Engine) Run(ctx context.Context) {
 			break
 		}
 		e.Log.Error("cannot resume work; trying again", "error", err)
-		if agent.Sleep(ctx, wait) != nil {
+		if backoff.Sleep(ctx, wait) != nil {
 			return
 		}
 	}
@@ -105,7 +106,7 @@ func (e *Engine) turnMonths(ctx context.Context) {
 			e.Log.Error("cannot wake capped work; trying again", "error", err)
 			wait = time.Minute
 		}
-		if agent.Sleep(ctx, wait) != nil {
+		if backoff.Sleep(ctx, wait) != nil {
 			return
 		}
 	}
@@ -145,7 +146,7 @@ func (e *Engine) follow(ctx context.Context, r *work.Request) {
 func (e *Engine) run(ctx context.Context, r *work.Request, t turn) {
 	round := r.Round(t.round)
 	log := e.Log.With("request", r.ID, "task", round.Task, "round", round.Kind)
-	for wait := e.Backoff; ; wait = min(2*wait, time.Minute) {
+	for wait := e.Backoff; ; wait = backoff.Next(wait) {
 		err := e.attempt(ctx, r, round, log)
 		if err == nil || ctx.Err() != nil || errors.Is(err, agent.ErrOver) {
 			return
@@ -157,7 +158,7 @@ func (e *Engine) run(ctx context.Context, r *work.Request, t turn) {
 			}
 		}
 		log.Error("cannot write the database; the round waits", "error", err)
-		if agent.Sleep(ctx, wait) != nil {
+		if backoff.Sleep(ctx, wait) != nil {
 			return
 		}
 		if fresh, err := e.DB.Request(r.ID); err == nil {

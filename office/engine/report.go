@@ -145,13 +145,10 @@ func lastWord(r *work.Request) string {
 
 func (e *Engine) attachDiff(r *work.Request, d *work.Delivery) error {
 	diff, err := e.Projects.DiffRange(r.Project, r.Base, d.Commit)
-	if err != nil || len(diff.Files) == 0 {
+	if err != nil || diff.Text == "" {
 		return err
 	}
-	d.Branch = r.Branch
-	for _, f := range diff.Files {
-		d.Added, d.Removed = d.Added+f.Added, d.Removed+f.Removed
-	}
+	d.Branch, d.Added, d.Removed = r.Branch, diff.Added, diff.Removed
 	if len(diff.Text) > largestDiffShown {
 		d.Problems = append(d.Problems, "The diff is too large to attach. Push the branch to read it.")
 		return nil

@@ -69,11 +69,7 @@ func Wake(tx *storage.Tx, now time.Time, capRaised bool) error {
 			if !tx.Company().Settings.Paused {
 				r.Wake(work.Paused)
 			}
-			for _, round := range r.Rounds {
-				if round.State == work.Capped && (capRaised || round.Month != work.Month(now)) {
-					round.State = work.Ready
-				}
-			}
+			r.WakeCapped(work.Month(now), capRaised)
 			return nil
 		})
 		if err != nil {

@@ -22,7 +22,7 @@ import (
 
 // The bounds of a call's output limit, in tokens.
 const (
-	FullOutput  = 16_384
+	FullOutput  = model.DefaultMaxOutput
 	LeastOutput = 4_096
 )
 
@@ -67,6 +67,12 @@ func fit(spec model.Spec, input int, budget, month purse) Grant {
 	}
 	room := min(budgetRoom, monthRoom)
 	return Grant{Output: sort.Search(most+1, func(n int) bool { return spec.Worst(input, n) > room }) - 1}
+}
+
+// CanAfford reports whether so much money pays for the least first call of a round.
+func CanAfford(spec model.Spec, left work.Money) bool {
+	const openingTokens = 4_000 // about the least that such a call reads
+	return fit(spec, openingTokens, purse{left: left}, purse{left: left}).Output > 0
 }
 
 // Reserve opens a call that reads at most input tokens, if the money allows.
@@ -127,7 +133,7 @@ func (g Grant) Failed(call *work.Call, failure *model.Error) {
 func Settle(tx *storage.Tx, r *work.Request, call work.Call) error {
 	round := r.Round(call.Round)
 	round.Reserved -= call.Reserved
-	round.Spent, round.Usage = round.Spent+call.Cost, round.Usage.Plus(call.Usage)
+	round.Usage = round.Usage.Plus(call.Usage)
 	r.Spent, r.Usage = r.Spent+call.Cost, r.Usage.Plus(call.Usage)
 	if err := tx.CloseCall(call); err != nil {
 		return err
@@ -137,7 +143,7 @@ func Settle(tx *storage.Tx, r *work.Request, call work.Call) error {
 		return err
 	}
 	spent, _, err := tx.Spending(month)
-	if err != nil || spent*5 < tx.Company().Settings.MonthlyCap*4 {
+	if err != nil || spent*100 < tx.Company().Settings.MonthlyCap*work.AlarmPercent {
 		return err
 	}
 	return warn(tx, month, spent, false)
@@ -183,7 +189,7 @@ func warn(tx *storage.Tx, month string, spent work.Money, reached bool) error {
 	}
 	c := tx.Company().Clone()
 	c.Alarm = work.Alarm{Month: month, Cap: limit, Reached: reached}
-	text := fmt.Sprintf("The office has passed 80%% of its monthly cap: %s of %s. Work pauses at the cap.", spent, limit)
+	text := fmt.Sprintf("The office has passed %d%% of its monthly cap: %s of %s. Work pauses at the cap.", work.AlarmPercent, spent, limit)
 	if reached {
 		text = fmt.Sprintf("Work has paused at the monthly cap: %s of %s is spent, and the rest cannot cover another call.", spent, limit)
 	}

@@ -134,11 +134,7 @@ func (t target) quote(words string) string {
 	if len(t.Key) > 3 {
 		words = strings.ReplaceAll(words, t.Key, "[key]")
 	}
-	words = strings.Join(strings.Fields(words), " ")
-	if runes := []rune(words); len(runes) > most {
-		words = string(runes[:most]) + "…"
-	}
-	if words == "" {
+	if words = work.Headline(words, most); words == "" {
 		return ""
 	}
 	return " The cause given: “" + strings.TrimSuffix(words, ".") + "”."

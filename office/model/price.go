@@ -19,7 +19,6 @@ type Spec struct {
 	Long      Tier
 	Context   int  // tokens
 	MaxOutput int  // tokens
-	Images    bool // images are offered to it; see [Client.Call]
 	Assumed   bool // its price is not known, so a high one stands in
 
 	imageTokens int // the most that one image counts for
@@ -32,14 +31,17 @@ type Tier struct {
 	OutputPercent int `json:"output_percent"`
 }
 
+// DefaultMaxOutput is the output limit, in tokens, of a call that sets none and of
+// a model that the table does not list.
+const DefaultMaxOutput = 16_384
+
 // What is taken for granted of a model that the table does not list. The prices
 // are above every listed one, so that a budget still binds.
 const (
-	assumedInput     = 10 * work.Dollar
-	assumedOutput    = 50 * work.Dollar
-	assumedContext   = 128_000
-	defaultMaxOutput = 16_384
-	mostImageTokens  = 6_500
+	assumedInput    = 10 * work.Dollar
+	assumedOutput   = 50 * work.Dollar
+	assumedContext  = 128_000
+	mostImageTokens = 6_500
 )
 
 //go:embed prices.json
@@ -68,7 +70,7 @@ var priceTable = sync.OnceValue(func() map[string]Spec {
 				Input: dollars(row.Input), Cached: dollars(row.Cached), Output: dollars(row.Output),
 				CacheWrite: dollars(cmp.Or(row.CacheWrite, row.Input)),
 				Long:       row.Long, Context: row.Context, MaxOutput: row.MaxOutput,
-				Images: true, imageTokens: cmp.Or(row.ImageTokens, mostImageTokens),
+				imageTokens: cmp.Or(row.ImageTokens, mostImageTokens),
 			}
 		}
 	}
@@ -86,7 +88,7 @@ func Lookup(model string) Spec {
 	if spec, ok := listed(model); ok {
 		return spec
 	}
-	spec := Spec{Context: assumedContext, MaxOutput: defaultMaxOutput, Images: true, imageTokens: mostImageTokens}
+	spec := Spec{Context: assumedContext, MaxOutput: DefaultMaxOutput, imageTokens: mostImageTokens}
 	if Provider(model) == Ollama {
 		return spec
 	}

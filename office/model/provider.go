@@ -36,13 +36,28 @@ type provider struct {
 // providers lists the providers in the order in which [Client.Default] tries them.
 func providers() []provider {
 	return []provider{
-		{OpenAI, "OpenAI", "https://api.openai.com/v1", sendResponses, "gpt-6.1-sol", []string{"gpt-", "o1", "o3", "o4"}, "openai"},
-		{Anthropic, "Anthropic", "https://api.anthropic.com/v1", sendClaude, "claude-sonnet-5-5", []string{"claude-"}, "anthropic"},
-		{Gemini, "Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", sendChat, "gemini-3.8-flash", []string{"gemini-"}, "google"},
-		{XAI, "xAI", "https://api.x.ai/v1", sendResponses, "grok-4.7", []string{"grok-"}, "x-ai"},
-		{OpenRouter, "OpenRouter", "https://openrouter.ai/api/v1", sendChat, "anthropic/claude-sonnet-5.5", nil, ""},
-		{Ollama, "Ollama", "http://localhost:11434/v1", sendChat, "", nil, ""},
-		{Custom, "The model server", "", sendChat, "", nil, ""},
+		{
+			name: OpenAI, title: "OpenAI", baseURL: "https://api.openai.com/v1", send: sendResponses,
+			preferred: "gpt-6.1-sol", families: []string{"gpt-", "o1", "o3", "o4"}, vendor: "openai",
+		},
+		{
+			name: Anthropic, title: "Anthropic", baseURL: "https://api.anthropic.com/v1", send: sendClaude,
+			preferred: "claude-sonnet-5-5", families: []string{"claude-"}, vendor: "anthropic",
+		},
+		{
+			name: Gemini, title: "Gemini", baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", send: sendChat,
+			preferred: "gemini-3.8-flash", families: []string{"gemini-"}, vendor: "google",
+		},
+		{
+			name: XAI, title: "xAI", baseURL: "https://api.x.ai/v1", send: sendResponses,
+			preferred: "grok-4.7", families: []string{"grok-"}, vendor: "x-ai",
+		},
+		{
+			name: OpenRouter, title: "OpenRouter", baseURL: "https://openrouter.ai/api/v1", send: sendChat,
+			preferred: "anthropic/claude-sonnet-5.5",
+		},
+		{name: Ollama, title: "Ollama", baseURL: "http://localhost:11434/v1", send: sendChat},
+		{name: Custom, title: "The model server", send: sendChat},
 	}
 }
 

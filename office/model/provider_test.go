@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -91,5 +92,13 @@ func TestWrongKeyIsNeverQuoted(t *testing.T) {
 	c.connect(model.Config{Endpoints: map[string]model.Endpoint{model.OpenAI: {Key: "sk-wrong", BaseURL: c.server.URL + "/openai/v1"}}})
 	if e := c.fails(modeltest.Reply{}, model.Rejected, "OPENAI_API_KEY"); strings.Contains(e.Message, "sk-") {
 		t.Error(e.Message)
+	}
+}
+
+func TestTheSharedSuiteCoversEveryProvider(t *testing.T) {
+	for _, provider := range model.Providers() {
+		if !slices.ContainsFunc(modeltest.Models(), func(name string) bool { return model.Provider(name) == provider }) {
+			t.Errorf("modeltest.Models has no model of %s", provider)
+		}
 	}
 }

@@ -6,12 +6,13 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 )
 
 const (
-	maxImageBytes = 3_750_000 // 5 MB in base64, the lowest limit among providers
+	maxImageBytes = 3_500_000 // under 5 MB in base64, the lowest limit among providers
 	maxCacheKey   = 64
 	maxCallID     = 40
 	maxToolName   = 64
@@ -23,7 +24,7 @@ const (
 // the user's side, no role follows itself, nothing is empty, images are in user
 // messages, and replayed calls are well formed. It changes nothing of r's.
 func tidy(r Request, images bool) Request {
-	r.MaxOutput = cmp.Or(r.MaxOutput, defaultMaxOutput)
+	r.MaxOutput = cmp.Or(r.MaxOutput, DefaultMaxOutput)
 	if spec, ok := listed(r.Model); ok {
 		r.MaxOutput = min(r.MaxOutput, spec.MaxOutput)
 	}
@@ -152,14 +153,17 @@ func (h *history) picture(p Part) Part {
 	switch {
 	case !h.images:
 		reason = "this model could not take it"
-	case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, p.MediaType):
-		reason = "only PNG, JPEG, GIF and WebP can be shown"
-	case len(p.Image) > maxImageBytes:
-		reason = "it is over 3.75 MB"
+	case !AcceptsImage(p.MediaType, len(p.Image)):
+		reason = fmt.Sprintf("only PNG, JPEG, GIF and WebP of up to %g MB can be shown", maxImageBytes/1e6)
 	default:
 		return Part{Image: p.Image, MediaType: p.MediaType}
 	}
 	return Part{Text: "(An image was left out here: " + reason + ".)"}
+}
+
+// AcceptsImage reports whether every provider takes an image of this type and size in bytes.
+func AcceptsImage(mediaType string, size int) bool {
+	return size <= maxImageBytes && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType)
 }
 
 func (r Request) hasImages() bool { return slices.ContainsFunc(r.Messages, Message.hasImages) }

@@ -64,15 +64,6 @@ func (s *Store) Undo(name string, commits []string, by Author, message, key stri
 	return l, err
 }
 
-// Landed returns the commit made for key on the current branch, if there is one.
-func (s *Store) Landed(name, key string) (l Landing, ok bool, err error) {
-	err = s.synced(name, func(repo *git.Repo) (err error) {
-		l, err = landed(repo, key)
-		return err
-	})
-	return l, l.Commit != "", err
-}
-
 // land commits what build merges onto HEAD, unless key has landed.
 func (s *Store) land(name string, by Author, message, key string, build func(*merge) error) (l Landing, err error) {
 	if key == "" {

@@ -26,11 +26,11 @@ func TestCommitOncePerKey(t *testing.T) {
 	again, err := f.Commit(d, leo, "Start", "round 7")
 	must(t, err)
 	equal(t, again, first)
-	found, ok, err := f.Landed(name, "round 7")
+	found, ok, err := f.landedAs(name, "round 7")
 	must(t, err)
 	equal(t, ok, true)
 	equal(t, found, first)
-	_, ok, err = f.Landed(name, "round")
+	_, ok, err = f.landedAs(name, "round")
 	must(t, err)
 	equal(t, ok, false)
 
@@ -44,7 +44,7 @@ func TestNamesAndMessagesStayText(t *testing.T) {
 	by := Author{"Eve <x@y> 0 +0000\nparent abc", "a>\x00b"}
 	_, err := f.Commit(f.draft(files{"a": "1"}), by, "Hi\x00\x1b\r\n\r\nSigned-off-by: Pat\nDeskforce-Key: other", "mine\n\nDeskforce-Key: other")
 	must(t, err)
-	_, ok, err := f.Landed(name, "other")
+	_, ok, err := f.landedAs(name, "other")
 	must(t, err)
 	equal(t, ok, false)
 	equal(t, f.git("log", "--format=%an|%ae|%B"),
@@ -176,7 +176,7 @@ func TestDiff(t *testing.T) {
 	second := f.land(files{"new": "no newline"})
 	d, err := f.DiffRange(name, from, second)
 	must(t, err)
-	equal(t, d.Files, []FileStat{{"list", 2, 2, false}, {"new", 1, 0, false}, {"old", 0, 1, true}})
+	equal(t, []int{d.Added, d.Removed, strings.Count(d.Text, "diff --git ")}, []int{3, 3, 3})
 	text, err := f.Diff(name, []string{second, first})
 	must(t, err)
 

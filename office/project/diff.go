@@ -9,15 +9,8 @@ import (
 
 // A Diff is the difference between two commits, in the files that a draft shows.
 type Diff struct {
-	Text  string // unified
-	Files []FileStat
-}
-
-// A FileStat counts the lines changed in one file. A binary file has none.
-type FileStat struct {
-	Path           string
-	Added, Removed int
-	Deleted        bool
+	Text           string // unified
+	Added, Removed int    // lines; a binary file has none
 }
 
 // Diff returns the unified diffs of commits, oldest first.
@@ -62,16 +55,16 @@ func (s *Store) DiffRange(name, from, to string) (d Diff, err error) {
 
 func diffTrees(repo *git.Repo, before, after *git.Tree) (Diff, error) {
 	var text strings.Builder
-	var files []FileStat
+	var added, removed int
 	for _, d := range changesBetween(before, after) {
 		patch, err := repo.Patch(d)
 		if err != nil {
 			return Diff{}, err
 		}
 		text.WriteString(patch.Text)
-		files = append(files, FileStat{d.Path, patch.Added, patch.Removed, !d.New.Exists()})
+		added, removed = added+patch.Added, removed+patch.Removed
 	}
-	return Diff{text.String(), files}, nil
+	return Diff{text.String(), added, removed}, nil
 }
 
 // treesAround returns the files before and after a commit.

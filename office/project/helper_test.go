@@ -13,6 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"deskforce/git"
 )
 
 const name = "bakery"
@@ -204,4 +206,13 @@ func expectMistake(t testing.TB, err error, text string) {
 	if _, ok := errors.AsType[Mistake](err); !ok {
 		t.Fatalf("%v is not a Mistake", err)
 	}
+}
+
+// landedAs returns the commit made for key on the current branch, if there is one.
+func (s *Store) landedAs(name, key string) (l Landing, ok bool, err error) {
+	err = s.synced(name, func(repo *git.Repo) (err error) {
+		l, err = landed(repo, key)
+		return err
+	})
+	return l, l.Commit != "", err
 }

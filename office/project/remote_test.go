@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -174,7 +175,8 @@ func workOnABranch(t *testing.T, f *fixture, upstream string) {
 	f.expect(files{"README.md": "two", "run": "run", "new": "new"})
 	diff, err := f.DiffRange(name, old, head)
 	must(t, err)
-	equal(t, diff.Files, []FileStat{{"README.md", 1, 1, false}, {"new", 1, 0, false}})
+	equal(t, []int{diff.Added, diff.Removed}, []int{2, 1})
+	equal(t, regexp.MustCompile(`(?m)^diff --git .*`).FindAllString(diff.Text, -1), []string{"diff --git a/README.md b/README.md", "diff --git a/new b/new"})
 
 	moved := commitUpstream(t, upstream, files{"README.md": "three"})
 	for range 2 {

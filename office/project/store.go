@@ -32,14 +32,6 @@ const (
 	MaxFiles       = 50_000
 )
 
-// The states in which a project cannot be used until a person acts.
-var (
-	ErrMissing  = git.ErrMissing
-	ErrDamaged  = git.ErrDamaged
-	ErrBusy     = git.ErrBusy
-	ErrTooLarge = git.ErrTooLarge
-)
-
 // A Mistake is an error of the caller's making, worded to tell a model what to
 // do instead. Any other error is a fault of the machine.
 type Mistake string
@@ -161,7 +153,7 @@ func (s *Store) synced(name string, use func(*git.Repo) error) error {
 				return err
 			}
 		}
-		return fmt.Errorf("%w: %w", ErrBusy, err)
+		return fmt.Errorf("%w: %w", git.ErrBusy, err)
 	})
 }
 
@@ -221,13 +213,13 @@ func (s *Store) explain(name string, err error) error {
 		return err
 	case blocked:
 		fix = ". Move it away, then try again"
-	case errors.Is(err, ErrMissing):
+	case errors.Is(err, git.ErrMissing):
 		fix = ". Put it back, or restore it from a backup"
-	case errors.Is(err, ErrDamaged):
+	case errors.Is(err, git.ErrDamaged):
 		fix = ". Run git fsck there, or restore the folder from a backup"
-	case errors.Is(err, ErrBusy):
+	case errors.Is(err, git.ErrBusy):
 		fix = ". Run git status there, and finish or abort what it shows"
-	case errors.Is(err, ErrTooLarge):
+	case errors.Is(err, git.ErrTooLarge):
 		fix = ". Remove files, or list them in .gitignore"
 	case errors.Is(err, git.ErrDenied):
 		fix = ". Check the address, and DESKFORCE_GIT_TOKEN for HTTPS or the key for SSH"

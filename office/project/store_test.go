@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"deskforce/git"
 )
 
 func TestCreate(t *testing.T) {
@@ -128,7 +130,7 @@ func TestUnfinishedGitWorkIsLeftAlone(t *testing.T) {
 	f.land(files{"a": "main"})
 	for _, steps := range [][2][]string{{{"merge", "other"}, {"merge", "--abort"}}, {{"rebase", "other"}, {"rebase", "--abort"}}} {
 		expectError(t, gitCommand(t, f.Dir(name), steps[0]...).Run(), "exit status 1")
-		if _, err := f.Sync(name); !errors.Is(err, ErrBusy) {
+		if _, err := f.Sync(name); !errors.Is(err, git.ErrBusy) {
 			t.Fatalf("during %s: %v", steps[0], err)
 		}
 		f.git(steps[1]...)
@@ -141,12 +143,12 @@ func TestDamageIsNamedAndMended(t *testing.T) {
 		damage files
 		want   error
 	}{
-		"folder deleted":  {files{".": gone}, ErrMissing},
-		".git deleted":    {files{".git": gone}, ErrDamaged},
-		"objects deleted": {files{".git/objects": gone}, ErrDamaged},
-		"branch deleted":  {files{".git/refs/heads/main": gone}, ErrDamaged},
-		"branch emptied":  {files{".git/refs/heads/main": ""}, ErrDamaged},
-		"HEAD garbled":    {files{".git/HEAD": "junk"}, ErrDamaged},
+		"folder deleted":  {files{".": gone}, git.ErrMissing},
+		".git deleted":    {files{".git": gone}, git.ErrDamaged},
+		"objects deleted": {files{".git/objects": gone}, git.ErrDamaged},
+		"branch deleted":  {files{".git/refs/heads/main": gone}, git.ErrDamaged},
+		"branch emptied":  {files{".git/refs/heads/main": ""}, git.ErrDamaged},
+		"HEAD garbled":    {files{".git/HEAD": "junk"}, git.ErrDamaged},
 	} {
 		t.Run(label, func(t *testing.T) {
 			f := newProject(t, files{"a": "a"})
@@ -179,7 +181,7 @@ func TestCacheIsBounded(t *testing.T) {
 	f := newStore(t)
 	for i := range 2 * cachedFiles / projectWeight {
 		_, err := f.Sync(fmt.Sprint("project-", i))
-		equal(t, errors.Is(err, ErrMissing), true)
+		equal(t, errors.Is(err, git.ErrMissing), true)
 	}
 	equal(t, len(f.open), cachedFiles/projectWeight)
 }

@@ -33,6 +33,9 @@ type Settings struct {
 	Denied     []string `json:"denied,omitzero"` // the exceptions to Everyone
 }
 
+// AlarmPercent is how much of the monthly cap is spent when admins are warned.
+const AlarmPercent = 80
+
 // An Alarm is the last warning that admins were sent about the monthly cap.
 type Alarm struct {
 	Month   string `json:"month"`
@@ -121,6 +124,15 @@ func (c *Company) Staff() []Employee {
 	return staff
 }
 
+// Senior returns who owns a request that names nobody: the most senior employee,
+// or one who is Gone if nobody works here.
+func (c *Company) Senior() Employee {
+	if staff := c.Staff(); len(staff) > 0 {
+		return staff[0]
+	}
+	return Employee{Gone: true}
+}
+
 // Named finds a current employee by name, however it was typed.
 func (c *Company) Named(name string) (Employee, bool) {
 	key := Fold(strings.TrimPrefix(strings.TrimSpace(name), "@"))
@@ -150,4 +162,33 @@ func (c *Company) ModelOf(id EmployeeID, fallback string) string {
 		}
 	}
 	return fallback
+}
+
+// CurrentRoles returns the roles that are not removed, the most senior first.
+func (c *Company) CurrentRoles() []Role {
+	roles := slices.DeleteFunc(slices.Clone(c.Roles), func(r Role) bool { return r.Removed })
+	slices.SortStableFunc(roles, func(a, b Role) int { return a.Rank - b.Rank })
+	return roles
+}
+
+// RoleNamed finds a current role by name, however it was typed.
+func (c *Company) RoleNamed(name string) (Role, bool) {
+	key := Fold(name)
+	for _, r := range c.Roles {
+		if !r.Removed && Fold(r.Name) == key {
+			return r, true
+		}
+	}
+	return Role{}, false
+}
+
+// Holders returns the names of the current employees who hold a role.
+func (c *Company) Holders(role RoleID) []string {
+	var names []string
+	for _, e := range c.Employees {
+		if !e.Gone && e.Role == role {
+			names = append(names, e.Name)
+		}
+	}
+	return names
 }

@@ -1,7 +1,6 @@
 package work
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -27,7 +26,7 @@ const fullBrief = 8
 // added terms do not. Tasks that list the same files may also reword their
 // briefs, and one full brief is one job under any title.
 func (w Wording) Repeats(earlier Wording) bool {
-	filesA, filesB := w.foldedFiles(), earlier.foldedFiles()
+	filesA, filesB := fileKeys(w.Files), fileKeys(earlier.Files)
 	if !filesWithin(filesA, filesB) && !filesWithin(filesB, filesA) {
 		return false
 	}
@@ -67,17 +66,6 @@ func (w Wording) directions() [][2]string {
 		}
 	}
 	return pairs
-}
-
-func (w Wording) foldedFiles() []string {
-	var files []string
-	for _, f := range w.Files {
-		if f = Fold(f); f != "" {
-			files = append(files, path.Clean("/" + strings.ReplaceAll(f, `\`, "/"))[1:])
-		}
-	}
-	slices.Sort(files)
-	return slices.Compact(files)
 }
 
 func filesWithin(some, all []string) bool {

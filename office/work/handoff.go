@@ -22,9 +22,9 @@ func (h HandOff) Breach(c *Company) string {
 	case c.RoleOf(h.Step.Employee).Rank <= c.RoleOf(h.Giver).Rank:
 		return fmt.Sprintf("Work is handed down only, and %s (%s) is not junior to %s (%s).", receiver.Name, receiver.Role, giver.Name, giver.Role)
 	case h.Level >= MaxLevels:
-		return fmt.Sprintf("Work goes three levels deep at most, and %s is on the third.", giver.Name)
+		return fmt.Sprintf("Work goes %d levels deep at most, and %s is on level %d.", MaxLevels, giver.Name, h.Level)
 	case h.Number > MaxHandOffs:
-		return fmt.Sprintf("A task has four hand-offs at most, and this is number %d.", h.Number)
+		return fmt.Sprintf("A task has %d hand-offs at most, and this is number %d.", MaxHandOffs, h.Number)
 	}
 	if i := slices.IndexFunc(h.Others, h.Step.wording().Repeats); i >= 0 {
 		return fmt.Sprintf("It looks like a duplicate of “%s”.", h.Others[i].Title)

@@ -31,19 +31,16 @@ const (
 	AdminRequestsPerHour = 5_000
 )
 
-// Headline returns text as one line of at most most characters, cut at a word
-// where it can be.
-func Headline(text string, most int) string {
-	line := strings.Join(strings.Fields(text), " ")
-	if utf8.RuneCountInString(line) <= most {
-		return line
-	}
-	line = string([]rune(line)[:most-1])
-	if space := strings.LastIndexByte(line, ' '); space > len(line)/2 {
-		line = line[:space]
-	}
-	return line + "…"
-}
+// Limits on what admins and clients write at the front desk, in characters.
+const (
+	MaxNameLength         = 40 // of an employee or a role
+	MaxTemplateNameLength = 60
+	MaxProjectNameLength  = 60
+	MaxInstructionsLength = 20_000
+	MaxHandbookLength     = 40_000
+	MaxRoles              = 90 // so that one menu holds them all
+	MaxRank               = 99
+)
 
 // CheckText refuses text that is empty or longer than a request may be.
 func CheckText(field, text string) error {

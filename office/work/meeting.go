@@ -84,7 +84,7 @@ func (r *Request) convene(group []*Task) {
 		}
 		for _, name := range t.Names() {
 			if named[name]++; named[name] == 2 {
-				m.Files = append(m.Files, name)
+				m.Files = append(m.Files, t.spelling(name))
 			}
 		}
 	}

@@ -135,6 +135,9 @@ func (r *Request) Tell(text string) { r.notify(Notice{Text: &TextNotice{Text: te
 
 func (r *Request) notify(n Notice) { r.notices = append(r.notices, n) }
 
+// HasNotices reports whether any notice is queued.
+func (r *Request) HasNotices() bool { return len(r.notices) > 0 }
+
 // TakeNotices returns the notices queued since it was last called.
 func (r *Request) TakeNotices() []Notice {
 	notices := r.notices

@@ -85,7 +85,6 @@ type Round struct {
 	Month    string    `json:"month,omitzero"` // whose cap it met
 
 	Reserved Money `json:"reserved,omitzero"`
-	Spent    Money `json:"spent,omitzero"`
 	Usage    Usage `json:"usage,omitzero"`
 
 	Summary string   `json:"summary,omitzero"`
@@ -169,6 +168,16 @@ func (r *Request) Park(round *Round, state RoundState, month string) {
 func (r *Request) Wake(state RoundState) {
 	for _, round := range r.Rounds {
 		if round.State == state {
+			round.State = Ready
+		}
+	}
+}
+
+// WakeCapped makes ready the rounds that met the cap of another month than this
+// one, or if the cap was raised, of any.
+func (r *Request) WakeCapped(month string, raised bool) {
+	for _, round := range r.Rounds {
+		if round.State == Capped && (raised || round.Month != month) {
 			round.State = Ready
 		}
 	}

@@ -153,7 +153,7 @@ func TestHandOffRules(t *testing.T) {
 		"":                      {Giver: leo, Level: 2, Number: 4, Step: job(sam, "Draw a map"), Others: known},
 		"Leo (Lead) is not":     {Giver: iris, Level: 1, Number: 1, Step: job(leo, "Upward")},
 		"Quinn Zoë (Designer) ": {Giver: iris, Level: 1, Number: 1, Step: job(quinn, "Sideways")},
-		"three levels":          {Giver: iris, Level: 3, Number: 1, Step: job(sam, "Too deep")},
+		"3 levels":              {Giver: iris, Level: 3, Number: 1, Step: job(sam, "Too deep")},
 		"number 5":              {Giver: leo, Level: 1, Number: 5, Step: job(sam, "One more")},
 		"duplicate of “Draft":   {Giver: leo, Level: 1, Number: 1, Step: job(sam, "draft the marketing words."), Others: known},
 	} {

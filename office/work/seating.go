@@ -103,32 +103,3 @@ func (s Status) pose() Pose {
 	}
 	return AtEase
 }
-
-// CurrentRoles returns the roles that are not removed, the most senior first.
-func (c *Company) CurrentRoles() []Role {
-	roles := slices.DeleteFunc(slices.Clone(c.Roles), func(r Role) bool { return r.Removed })
-	slices.SortStableFunc(roles, func(a, b Role) int { return a.Rank - b.Rank })
-	return roles
-}
-
-// RoleNamed finds a current role by name, however it was typed.
-func (c *Company) RoleNamed(name string) (Role, bool) {
-	key := Fold(name)
-	for _, r := range c.Roles {
-		if !r.Removed && Fold(r.Name) == key {
-			return r, true
-		}
-	}
-	return Role{}, false
-}
-
-// Holders returns the names of the current employees who hold a role.
-func (c *Company) Holders(role RoleID) []string {
-	var names []string
-	for _, e := range c.Employees {
-		if !e.Gone && e.Role == role {
-			names = append(names, e.Name)
-		}
-	}
-	return names
-}

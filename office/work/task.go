@@ -135,14 +135,37 @@ var (
 
 // Names returns the files that a step names, as keys to compare: its forecast,
 // or else those in its brief.
-func (s Step) Names() []string {
-	names := slices.Clone(s.Files)
-	if len(names) == 0 {
-		names = slices.DeleteFunc(fileName.FindAllString(webAddress.ReplaceAllString(s.Brief, ""), -1), libraryName.MatchString)
+func (s Step) Names() []string { return fileKeys(s.namesAsWritten()) }
+
+func (s Step) namesAsWritten() []string {
+	if len(s.Files) > 0 {
+		return s.Files
 	}
-	for i, name := range names {
-		names[i] = strings.ToLower(path.Clean("/" + strings.ReplaceAll(strings.TrimSpace(name), `\`, "/"))[1:])
+	return slices.DeleteFunc(fileName.FindAllString(webAddress.ReplaceAllString(s.Brief, ""), -1), libraryName.MatchString)
+}
+
+// spelling returns one of [Step.Names] for people and models to read. A key will
+// not do, since it has "ss" for "ß".
+func (s Step) spelling(key string) string {
+	names := s.namesAsWritten()
+	return strings.ToLower(plainPath(names[slices.IndexFunc(names, func(name string) bool { return fileKey(name) == key })]))
+}
+
+func plainPath(name string) string {
+	return path.Clean("/" + strings.ReplaceAll(strings.TrimSpace(name), `\`, "/"))[1:]
+}
+
+// fileKey returns the form in which two spellings of one file are equal.
+func fileKey(name string) string { return plainPath(Fold(name)) }
+
+// fileKeys returns the keys of the distinct files among names, sorted.
+func fileKeys(names []string) []string {
+	var keys []string
+	for _, name := range names {
+		if key := fileKey(name); key != "" {
+			keys = append(keys, key)
+		}
 	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }

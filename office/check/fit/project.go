@@ -11,7 +11,7 @@ import (
 
 // A Project is an index of files and of what they say.
 type Project struct {
-	Planned []string // files that were meant to be written, in lower case
+	Planned []string // files that were meant to be written, as [work.Step.Names] gives them
 
 	read      []*File // those with facts, by path
 	files     map[string]*File

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"deskforce/office/check/source"
+	"deskforce/office/work"
 )
 
 // A pythonModule is where a dotted name leads.
@@ -184,7 +185,7 @@ func (c *checker) meantOurs(i pythonImport, unused []*File) bool {
 	if top == "" || top[0] == '_' || elsewhere || isStandard(top) || isWellKnown(top) || c.declared[dependency(top)] || c.madeForPython(top) {
 		return false
 	}
-	planned := slices.ContainsFunc(c.Planned, func(file string) bool { return path.Base(file) == strings.ToLower(top)+".py" })
+	planned := slices.ContainsFunc(c.Planned, func(file string) bool { return path.Base(file) == work.Fold(top)+".py" })
 	if planned || isHomely(top) || path.Base(i.by.Path) == "test_"+top+".py" {
 		return true
 	}

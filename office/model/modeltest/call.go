@@ -94,11 +94,6 @@ func (c Call) News() string {
 	return texts(c.Messages)
 }
 
-// Offers reports whether the model may call the tool.
-func (c Call) Offers(tool string) bool {
-	return slices.ContainsFunc(c.Tools, func(t model.Tool) bool { return t.Name == tool })
-}
-
 // Images returns the number of images in the prompt.
 func (c Call) Images() int {
 	n := 0

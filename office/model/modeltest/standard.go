@@ -21,12 +21,6 @@ func NewStep(employee, brief string, files ...string) Step {
 	return Step{Employee: employee, Title: head(brief, 40), Brief: brief, Size: "small", Files: append([]string{}, files...)}
 }
 
-// Following returns the step, ordered after the steps with these numbers.
-func (s Step) Following(steps ...int) Step {
-	s.After = steps
-	return s
-}
-
 // An Item is one line of a review's checklist.
 type Item struct {
 	Item  string `json:"item"`

@@ -5,16 +5,6 @@ import "time"
 // What follows is what the front desk shows: records gathered for one reader,
 // and never stored.
 
-// Limits on what admins and clients write at the front desk, in characters.
-const (
-	MaxNameLength         = 40 // of an employee or a role
-	MaxTemplateNameLength = 60
-	MaxInstructionsLength = 20_000
-	MaxHandbookLength     = 40_000
-	MaxRoles              = 90 // so that one menu holds them all
-	MaxRank               = 99
-)
-
 // An Agenda is what is going on, for one person.
 type Agenda struct {
 	Person    string

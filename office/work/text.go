@@ -2,6 +2,7 @@ package work
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -26,4 +27,18 @@ func typewriterRune(r rune) rune {
 		return -1
 	}
 	return r
+}
+
+// Headline returns text as one line of at most most characters, cut at a word
+// where it can be.
+func Headline(text string, most int) string {
+	line := strings.Join(strings.Fields(text), " ")
+	if utf8.RuneCountInString(line) <= most {
+		return line
+	}
+	line = string([]rune(line)[:most-1])
+	if space := strings.LastIndexByte(line, ' '); space > len(line)/2 {
+		line = line[:space]
+	}
+	return line + "…"
 }
