@@ -17,15 +17,43 @@ func under(pkg string, tops ...string) bool {
 	return false
 }
 
-// mayImport holds the layering: cmd → bot → office → storage and git, with the
-// records of office/work open to all but git. Our own packages are named
-// without the module.
+// layers lists the parts of the program from the top. A part may import only
+// those on later lines, and the packages in its own folder.
+func layers() [][]string {
+	return [][]string{
+		{"cmd"},
+		{"bot"},
+		{"office"},
+		{"office/engine"},
+		{"office/agent"},
+		{"office/ledger"},
+		{"office/model", "office/check", "office/web", "office/project", "storage"},
+		{"office/work", "office/schedule", "office/backoff", "git"},
+	}
+}
+
+// partOf returns the innermost part that holds a package, and its layer. That is
+// -1 for a package that has no place.
+func partOf(pkg string) (part string, layer int) {
+	layer = -1
+	for i, parts := range layers() {
+		for _, p := range parts {
+			if pkg == p || under(pkg, p) && p != "office" {
+				part, layer = p, i
+			}
+		}
+	}
+	return part, layer
+}
+
+// mayImport holds the layering, and keeps each library where it belongs. Our own
+// packages are named without the module.
 func mayImport(from, to string, ours bool) bool {
 	switch {
 	case to == "text/template" || to == "html/template": // they stop the linker from dropping unused methods
 		return false
 	case under(to, "github.com/slack-go"):
-		return under(from, "bot", "cmd")
+		return under(from, "bot")
 	case under(to, "database/sql", "github.com/mattn/go-sqlite3"):
 		return from == "storage"
 	case under(to, "github.com/go-git"):
@@ -34,14 +62,16 @@ func mayImport(from, to string, ours bool) bool {
 		return true
 	case under(to, "git"):
 		return under(from, "git", "office/project")
-	case under(from, "git", "office/work"):
-		return false
-	case under(from, "storage"):
+	case from == "storage":
 		return to == "office/work"
-	case under(from, "office"):
-		return strings.HasPrefix(to, "office/") || to == "storage"
+	case under(from, "bot/view", "bot/typed", "bot/picture"):
+		return under(to, "bot/typed", "office/work", "office/schedule")
+	case from == "bot":
+		return to == "office" || under(to, "bot", "storage", "office/work", "office/schedule", "office/backoff")
 	}
-	return under(from, "cmd") || !under(to, "cmd")
+	importer, above := partOf(from)
+	imported, below := partOf(to)
+	return above >= 0 && (importer == imported || above < below)
 }
 
 func TestImportsPointOneWay(t *testing.T) {

@@ -15,9 +15,6 @@ import (
 //go:embed manifest.yaml
 var manifest string
 
-// Manifest returns manifest.yaml, ready to paste into Slack.
-func Manifest() string { return manifest }
-
 // BotScopes returns the OAuth scopes that the app asks for.
 func BotScopes() []string { return parse().OAuth.Scopes.Bot }
 

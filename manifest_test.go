@@ -1,6 +1,7 @@
 package deskforce_test
 
 import (
+	_ "embed"
 	"encoding/json"
 	"net/url"
 	"slices"
@@ -14,6 +15,9 @@ import (
 	"deskforce/bot/slacksim"
 )
 
+//go:embed manifest.yaml
+var manifest string
+
 func TestCreateAppURLCarriesTheWholeManifest(t *testing.T) {
 	link, err := url.Parse(deskforce.CreateAppURL())
 	if err != nil {
@@ -23,7 +27,7 @@ func TestCreateAppURLCarriesTheWholeManifest(t *testing.T) {
 	if err := json.Unmarshal([]byte(link.Query().Get("manifest_json")), &got); err != nil {
 		t.Fatal(err)
 	}
-	if err := yaml.Unmarshal([]byte(deskforce.Manifest()), &want); err != nil {
+	if err := yaml.Unmarshal([]byte(manifest), &want); err != nil {
 		t.Fatal(err)
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -43,7 +47,7 @@ func TestSimulatorUsesTheManifestsNames(t *testing.T) {
 	for _, line := range []string{
 		"command: " + slacksim.SlashCommand, "name: " + slacksim.ShortcutName, "callback_id: " + slacksim.ShortcutID,
 	} {
-		if !strings.Contains(deskforce.Manifest(), line+"\n") {
+		if !strings.Contains(manifest, line+"\n") {
 			t.Errorf("the manifest lacks %q", line)
 		}
 	}

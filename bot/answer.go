@@ -56,7 +56,7 @@ func (in *input) whisper(ctx context.Context, m view.Message) error {
 	if in.responseURL != "" && in.respond(ctx, m, false) == nil {
 		return nil
 	}
-	if in.Channel != "" && (in.Kind != messageInput || !isDM(in.Channel)) {
+	if in.Channel != "" && (in.Kind != messageInput || !view.IsDM(in.Channel)) {
 		err := w.insist(ctx, "chat.postEphemeral", func() error {
 			_, err := w.api.PostEphemeralContext(ctx, in.Channel, in.User, options(m, in.Thread)...)
 			return err

@@ -29,10 +29,7 @@ func (b *Bot) assignCommand(ctx context.Context, in *input, c typed.Assign) erro
 	if c.Request.Words == "" {
 		return b.openAssign(ctx, in, view.Draft{Options: c.Options})
 	}
-	order := office.Order{Message: words(c.Request), To: c.To, Budget: c.Budget, Project: c.Project}
-	if c.Plan != typed.PlanDefault {
-		order.PlanFirst = new(c.Plan == typed.PlanFirst)
-	}
+	order := office.Order{Message: words(c.Request), To: c.To, Budget: c.Budget, PlanFirst: c.Plan, Project: c.Project}
 	return b.assign(ctx, in, in.Channel, order)
 }
 
@@ -99,7 +96,7 @@ func (b *Bot) channelOfProject(in *input, name string) string {
 		return ""
 	}
 	p, err := b.office.Project(in.actor, name)
-	if err != nil || isDM(p.Room.ID) || p.Room.Shared && !p.Room.Private {
+	if err != nil || view.IsDM(p.Room.ID) || p.Room.Shared && !p.Room.Private {
 		return "" // a project that is not there is refused with the request
 	}
 	return p.Room.ID
@@ -169,7 +166,7 @@ func (b *Bot) assign(ctx context.Context, in *input, channel string, order offic
 // that is in the DM where its board will be. There, a reply can be for nobody else.
 func (in *input) ownThread(room work.Room) string {
 	switch {
-	case !isDM(room.ID) || room.ID != in.Channel:
+	case !view.IsDM(room.ID) || room.ID != in.Channel:
 		return ""
 	case in.Kind == messageInput:
 		return cmp.Or(in.Thread, in.Message.Timestamp)

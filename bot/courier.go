@@ -68,7 +68,7 @@ func (b *Bot) startThread(ctx context.Context, r *work.Request, t *storage.Threa
 	news := slices.ContainsFunc(letters, func(l storage.Letter) bool { return !l.Edit })
 	p := posting{doubt: t.Touched, before: func() error { return nil }}
 	if t.ID == 0 {
-		if r.Open() && r.Unattended() && len(r.Waits()) == 0 || !r.Open() && !news {
+		if r.Quiet() || !r.Open() && !news {
 			return nil
 		}
 		*t = storage.Thread{Request: r.ID, Channel: r.Room.ID, Board: content < 0, Touched: b.now()}
@@ -150,13 +150,14 @@ func (b *Bot) send(ctx context.Context, l *storage.Letter, at place, messages []
 	if l.Part >= len(messages) && !files {
 		return b.db.Write(func(tx *storage.Tx) error { return tx.DropLetter(l) })
 	}
+	attempt := func() error {
+		return b.db.Write(func(tx *storage.Tx) error {
+			l.Doubt = b.now()
+			return errors.Join(tx.SaveLetter(l), b.shown(tx, l, l.Doubt))
+		})
+	}
 	for l.Part < len(messages) {
-		ts, err := b.post(ctx, posting{at, messages[l.Part], fmt.Sprint(l.ID, "-", l.Part), l.Doubt, func() error {
-			return b.db.Write(func(tx *storage.Tx) error {
-				l.Doubt = b.now()
-				return errors.Join(tx.SaveLetter(l), b.shown(tx, l, l.Doubt))
-			})
-		}})
+		ts, err := b.post(ctx, posting{at: at, message: messages[l.Part], key: fmt.Sprint(l.ID, "-", l.Part), doubt: l.Doubt, before: attempt})
 		if err != nil {
 			return err
 		}

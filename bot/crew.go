@@ -8,10 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"deskforce/office/agent"
+	"deskforce/office/backoff"
 )
-
-const longestBackoff = time.Minute
 
 // A crew does one kind of job for any number of keys, such as sending a request's
 // mail. A key has a goroutine only while it has work, and never two. However
@@ -42,7 +40,7 @@ func (c *crew[K]) wake(key K) {
 }
 
 func (c *crew[K]) work(ctx context.Context, key K) {
-	for again := true; again && agent.Sleep(ctx, c.delay) == nil; {
+	for again := true; again && backoff.Sleep(ctx, c.delay) == nil; {
 		c.bot.persist(ctx, c.job, key, func() error {
 			c.mu.Lock()
 			c.woken[key] = false
@@ -60,7 +58,7 @@ func (c *crew[K]) work(ctx context.Context, key K) {
 // persist calls try until it succeeds or ctx ends. The wait between tries grows,
 // and is cut short when Slack is back.
 func (b *Bot) persist(ctx context.Context, job string, key any, try func() error) {
-	for wait := b.slack.backoff; ctx.Err() == nil; wait = min(2*wait, longestBackoff) {
+	for wait := b.slack.backoff; ctx.Err() == nil; wait = backoff.Next(wait) {
 		reconnected := *b.reconnected.Load()
 		err := safely(try)
 		if err == nil || ctx.Err() != nil {

@@ -163,7 +163,7 @@ func ask(ctx context.Context, in *input, form slack.ModalViewRequest, button vie
 
 // channelOf returns the channel that a form should start with, if the input came from one.
 func channelOf(in *input) string {
-	if isDM(in.Channel) || in.GroupDM {
+	if view.IsDM(in.Channel) || in.GroupDM {
 		return ""
 	}
 	return in.Channel

@@ -9,7 +9,6 @@ import (
 
 	"deskforce/bot/bottest"
 	"deskforce/office"
-	"deskforce/office/agent"
 	mt "deskforce/office/model/modeltest"
 	"deskforce/office/work"
 	"deskforce/storage"
@@ -101,9 +100,11 @@ func BenchmarkALargeOffice(b *testing.B) {
 	calls := func(method string) func() int { return func() int { return len(s.Calls(method)) } }
 	told := func() int { return len(s.Admin.Told()) }
 	rest := func() {
-		for n := -1; n != 0; n, _ = length(s.DB.Waiting("")) {
-			s.OK(agent.Sleep(s.Ctx, time.Millisecond))
-		}
+		s.Await("the inbox to empty", func() bool {
+			waiting, err := s.DB.Waiting("")
+			s.OK(err)
+			return len(waiting) == 0
+		})
 	}
 	for _, command := range []string{"status", "team", "knowledge", "projects", "history project-7", "templates", "costs", "floor", "price custom/x 1 2", "schedule daily 9am Report"} {
 		timed(command, func() { s.Command(s.Admin, s.General, command) }, told, rest)
@@ -125,5 +126,3 @@ func BenchmarkALargeOffice(b *testing.B) {
 	}
 	timed("Let go", press("Let go", "*:bee: Dev"), calls("views.update"), rest)
 }
-
-func length[T any](list []T, err error) (int, error) { return len(list), err }

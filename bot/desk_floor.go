@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"deskforce/bot/picture"
-	"deskforce/office/agent"
+	"deskforce/office/backoff"
 	"deskforce/office/work"
 )
 
@@ -101,7 +101,7 @@ func (f *floorplan) update(ctx context.Context, _ only) error {
 	}
 	f.uploaded[shows] = id
 	f.hang(id)
-	return agent.Sleep(ctx, pictureBeats*f.homes.beat)
+	return backoff.Sleep(ctx, pictureBeats*f.homes.beat)
 }
 
 func (f *floorplan) upload(ctx context.Context, plan picture.Plan) (id string, err error) {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"deskforce/bot/view"
-	"deskforce/storage"
 )
 
 // greetingPatience is the longest that an answer waits for the greeting to go first.
@@ -20,13 +19,8 @@ func (d *desk) greet(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, greetingPatience)
 	defer cancel()
-	committed := make(chan struct{}, 1)
-	defer d.db.Watch(func(storage.Changes) {
-		select {
-		case committed <- struct{}{}:
-		default:
-		}
-	})()
+	committed, stop := d.db.Signal(nil)
+	defer stop()
 	if err := d.office.Greet(view.Greeting); err != nil {
 		d.log.Warn("the greeting was not sent", "error", err)
 		return

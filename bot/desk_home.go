@@ -10,7 +10,7 @@ import (
 
 	"deskforce/bot/view"
 	"deskforce/office"
-	"deskforce/office/agent"
+	"deskforce/office/backoff"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -62,7 +62,7 @@ func (h *homes) load() error {
 	for _, person := range people {
 		h.tab(person)
 	}
-	h.changed(storage.Changes{Desk: true})
+	h.changed(storage.Changes{Office: true})
 	return err
 }
 
@@ -96,7 +96,7 @@ func (h *homes) watched() bool {
 func (h *homes) changed(changes storage.Changes) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if len(h.tabs) == 0 || !changes.Desk && len(changes.Requests) == 0 {
+	if len(h.tabs) == 0 || !changes.Office && len(changes.Requests) == 0 {
 		return
 	}
 	for _, r := range changes.Requests {
@@ -123,7 +123,7 @@ func (h *homes) round(ctx context.Context, _ only) error {
 		} else if err != nil {
 			return err
 		}
-		if err := agent.Sleep(ctx, 2*h.beat); err != nil {
+		if err := backoff.Sleep(ctx, 2*h.beat); err != nil {
 			return err
 		}
 	}

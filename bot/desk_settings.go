@@ -8,7 +8,6 @@ import (
 	"deskforce/bot/typed"
 	"deskforce/bot/view"
 	"deskforce/office"
-	"deskforce/office/model"
 	"deskforce/office/work"
 )
 
@@ -173,7 +172,7 @@ func (d *desk) price(ctx context.Context, in *input, c typed.Price) error {
 		if _, err := d.office.Company(in.actor, office.Manage); err != nil {
 			return err
 		}
-		name, err := model.Canonical(cmp.Or(c.Model, d.office.DefaultModel()))
+		name, err := d.office.ModelNamed(c.Model)
 		if err != nil {
 			return mistake("", err)
 		}

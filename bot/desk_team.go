@@ -124,12 +124,11 @@ func (d *desk) roles(a office.Actor, ref view.Ref) (view.Screen, error) {
 }
 
 func (d *desk) editRole(ctx context.Context, in *input) error {
-	const juniorRank = 3
 	c, err := d.office.Company(in.actor, office.Manage)
 	if err != nil {
 		return err
 	}
-	role := work.Role{Rank: juniorRank}
+	role := work.Role{Rank: work.JuniorRank}
 	if in.Ref.Number != 0 {
 		role = c.Role(work.RoleID(in.Ref.Number))
 	}

@@ -31,15 +31,11 @@ func (d *desk) templates(a office.Actor, ref view.Ref) (view.Screen, error) {
 }
 
 func (d *desk) scheduleCommand(ctx context.Context, in *input, c typed.Schedule) error {
-	var planFirst *bool
-	if c.Plan != typed.PlanDefault {
-		planFirst = new(c.Plan == typed.PlanFirst)
-	}
 	if c.Request.Words == "" {
 		owner, _ := d.db.Company().Named(c.To) // with none, the form asks
 		return d.askTemplate(ctx, in, view.Ref{Name: c.Line}, &work.Template{
 			Room: work.Room{ID: channelOf(in)}, Schedule: work.Schedule{Line: c.Line},
-			Owner: owner.ID, PlanFirst: planFirst, Budget: c.Budget, Project: work.Headline(c.Project, 200),
+			Owner: owner.ID, PlanFirst: c.Plan, Budget: c.Budget, Project: work.Headline(c.Project, 200),
 		})
 	}
 	room, err := in.room(ctx, in.Channel)
@@ -47,7 +43,7 @@ func (d *desk) scheduleCommand(ctx context.Context, in *input, c typed.Schedule)
 		return err
 	}
 	return d.saveTemplate(ctx, in, office.Recipe{Line: c.Line, Order: office.Order{
-		Message: words(c.Request), Room: room, To: c.To, PlanFirst: planFirst, Budget: c.Budget, Project: c.Project,
+		Message: words(c.Request), Room: room, To: c.To, PlanFirst: c.Plan, Budget: c.Budget, Project: c.Project,
 	}})
 }
 
@@ -56,11 +52,7 @@ func (d *desk) templateFromRequest(ctx context.Context, in *input) error {
 	if err != nil {
 		return err
 	}
-	t := &work.Template{Room: r.Room, Text: r.Text, Channels: r.Channels, Owner: r.Owner(), PlanFirst: &r.PlanFirst, Budget: r.Budget}
-	if r.Branch != "" { // work on a repository makes no sense in a folder of its own
-		t.Project = r.Project
-	}
-	return d.askTemplate(ctx, in, view.Ref{Request: r.ID}, t)
+	return d.askTemplate(ctx, in, view.Ref{Request: r.ID}, r.AsTemplate())
 }
 
 func (d *desk) editTemplate(ctx context.Context, in *input) (err error) {
@@ -209,12 +201,7 @@ func (d *desk) runButton(ctx context.Context, in *input) error {
 }
 
 func (d *desk) runTemplate(ctx context.Context, in *input, t *work.Template, room work.Room) error {
-	order, err := d.office.OrderFrom(t, room)
-	if err != nil {
-		return err
-	}
-	order.Thread = in.ownThread(room)
-	if _, err := d.office.Assign(in.actor, order); err != nil {
+	if err := d.office.RunTemplate(in.actor, t.ID, room, in.ownThread(room)); err != nil {
 		return err
 	}
 	return d.done(ctx, in, fmt.Sprintf("Started “%s”. Its board is in %s.", view.Line(t.Name, 250), view.RoomName(room)), d.templates, listPage(in))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -44,25 +45,44 @@ func (w *Workspace) personOf(u *slack.User) work.Person {
 
 // workspaceAdmins returns the workspace's own owners and admins.
 func (w *Workspace) workspaceAdmins(ctx context.Context) ([]work.Person, error) {
-	return w.admins.get("", func() (admins []work.Person, err error) {
-		for page := w.api.GetUsersPaginated(slack.GetUsersOptionLimit(1000)); ; {
-			err := w.insist(ctx, "users.list", func() error {
-				next, err := page.Next(ctx)
-				if err == nil {
-					page = next
-				}
-				return err
-			})
-			if err != nil {
-				return admins, page.Failure(err)
+	return w.admins.get("", func() ([]work.Person, error) {
+		return w.members(ctx, func(p work.Person, _ *slack.User) bool { return p.Admin })
+	})
+}
+
+// FindMembers returns the workspace's full members who have a name or an id. It
+// needs the bot token alone.
+func FindMembers(ctx context.Context, c SlackConfig, name string) ([]work.Person, error) {
+	w := newWorkspace(c)
+	defer w.Close()
+	if err := w.signIn(ctx); err != nil {
+		return nil, err
+	}
+	key := work.Fold(name)
+	return w.members(ctx, func(p work.Person, u *slack.User) bool {
+		return !p.Guest && slices.ContainsFunc([]string{u.ID, u.Name, u.RealName, u.Profile.DisplayName}, func(n string) bool { return work.Fold(n) == key })
+	})
+}
+
+// members returns those people of the organisation who are wanted.
+func (w *Workspace) members(ctx context.Context, wanted func(work.Person, *slack.User) bool) (found []work.Person, err error) {
+	for page := w.api.GetUsersPaginated(slack.GetUsersOptionLimit(1000)); ; {
+		err := w.insist(ctx, "users.list", func() error {
+			next, err := page.Next(ctx)
+			if err == nil {
+				page = next
 			}
-			for i := range page.Users {
-				if p := w.personOf(&page.Users[i]); p.Admin && !p.Outsider {
-					admins = append(admins, p)
-				}
+			return err
+		})
+		if err != nil {
+			return found, page.Failure(err)
+		}
+		for i := range page.Users {
+			if p := w.personOf(&page.Users[i]); !p.Outsider && wanted(p, &page.Users[i]) {
+				found = append(found, p)
 			}
 		}
-	})
+	}
 }
 
 // channel describes a conversation that the app can see.
@@ -93,9 +113,6 @@ func joined(c *slack.Channel) bool { return (c.IsMember || c.IsIM) && !c.IsArchi
 func roomOf(c *slack.Channel) work.Room {
 	return work.Room{ID: c.ID, Private: c.IsPrivate || c.IsIM || c.IsMpIM, Shared: c.IsExtShared || c.IsPendingExtShared}
 }
-
-// isDM reports whether an id is that of a conversation between two.
-func isDM(channel string) bool { return strings.HasPrefix(channel, "D") }
 
 // dm returns the app's conversation with a person.
 func (w *Workspace) dm(ctx context.Context, person string) (work.Room, error) {

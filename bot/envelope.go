@@ -187,7 +187,7 @@ func (b *Bot) screen(channel string, m *slack.Msg) *input {
 
 // addressed reports whether a message speaks to the app.
 func (in *input) addressed() bool {
-	return isDM(in.Channel) || slices.Contains(typed.Plain(in.Message.Text, nil).Users, in.bot.slack.self.UserID)
+	return view.IsDM(in.Channel) || slices.Contains(typed.Plain(in.Message.Text, nil).Users, in.bot.slack.self.UserID)
 }
 
 // leftAlone reports whether a reply is an aside, or starts with a mention of someone else.

@@ -51,7 +51,7 @@ func (b *Bot) admit(context.Context, only) error {
 	for i, a := range batch {
 		inputs[i] = a.in
 	}
-	fresh, err := b.store(inputs...)
+	fresh, err := b.store(b.db.WriteFirst, inputs...)
 	for _, a := range batch {
 		if err == nil || a.in.Kind != messageInput { // a message is sent again if it is not acknowledged
 			a.ack(nil)
@@ -82,12 +82,13 @@ func (b *Bot) warnUnstored(ctx context.Context, in *input) {
 	}
 }
 
-// store puts inputs in the inbox, and returns those that are new.
-func (b *Bot) store(inputs ...*input) (fresh []*input, err error) {
+// store puts inputs in the inbox, and returns those that are new. It writes with
+// [storage.DB.WriteFirst] where an acknowledgement waits for it.
+func (b *Bot) store(write func(func(*storage.Tx) error) error, inputs ...*input) (fresh []*input, err error) {
 	if len(inputs) == 0 {
 		return nil, nil
 	}
-	err = b.db.Write(func(tx *storage.Tx) error {
+	err = write(func(tx *storage.Tx) error {
 		for _, in := range inputs {
 			if first, err := b.receive(tx, in); err != nil {
 				return err
@@ -118,19 +119,23 @@ func (b *Bot) receive(tx *storage.Tx, in *input) (first bool, err error) {
 		}
 		in.Edit = timeOf(in.Message.Timestamp).Before(horizon) // it may have acted, and been forgotten
 	}
-	for {
-		if a.Body, err = json.Marshal(in); err != nil {
-			return false, err
-		}
-		if first, err = tx.Receive(a, b.now()); first || err != nil || a.Edited == "" {
-			return first, err
-		}
-		if reworded, err := tx.Reword(a); !reworded || err != nil {
-			return false, err
-		}
-		in.Edit, in.Key = true, in.Key+"/"+a.Edited
-		a.Key, a.Edited = in.Key, ""
+	if first, err := b.put(tx, in, &a); first || err != nil || a.Edited == "" {
+		return first, err
 	}
+	if reworded, err := tx.Reword(a); !reworded || err != nil {
+		return false, err
+	}
+	in.Edit, in.Key = true, in.Key+"/"+a.Edited
+	a.Key, a.Edited = in.Key, ""
+	return b.put(tx, in, &a)
+}
+
+// put stores an input as the body of an arrival, and reports whether its key is new.
+func (b *Bot) put(tx *storage.Tx, in *input, a *storage.Arrival) (first bool, err error) {
+	if a.Body, err = json.Marshal(in); err != nil {
+		return false, err
+	}
+	return tx.Receive(*a, b.now())
 }
 
 // lane names the thread, or the channel itself, whose messages act in order.
@@ -176,7 +181,7 @@ func (b *Bot) submit(ctx context.Context, in *input) {
 	case <-acted:
 	case <-ctx.Done():
 	case <-time.After(formPatience):
-		if _, err := b.store(&stored); err != nil {
+		if _, err := b.store(b.db.WriteFirst, &stored); err != nil {
 			b.log.Error("an input could not be stored", "key", stored.Key, "error", err)
 		}
 		defer func() {

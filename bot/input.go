@@ -98,7 +98,7 @@ func (in *input) room(ctx context.Context, channel string) (room work.Room, err 
 	if _, err := in.bot.office.Company(in.actor, office.Use); err != nil {
 		return room, err
 	}
-	if channel == "" || isDM(channel) || in.GroupDM && channel == in.Channel {
+	if channel == "" || view.IsDM(channel) || in.GroupDM && channel == in.Channel {
 		room, err = w.dm(ctx, in.User)
 		in.actor.Rooms = append(in.actor.Rooms, room.ID)
 		return room, err

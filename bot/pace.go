@@ -10,7 +10,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"deskforce/office/agent"
+	"deskforce/office/backoff"
 )
 
 // callsAtOnce bounds the calls in flight, and so the connections that are kept.
@@ -58,7 +58,7 @@ func (p *pacer) call(ctx context.Context, limit string, try func() error) error 
 	wait := time.Until(q.until)
 	p.mu.Unlock()
 	for {
-		if err := agent.Sleep(ctx, wait); err != nil {
+		if err := backoff.Sleep(ctx, wait); err != nil {
 			return err
 		}
 		err := p.attempt(ctx, limit, try)
@@ -72,7 +72,7 @@ func (p *pacer) call(ctx context.Context, limit string, try func() error) error 
 func (p *pacer) insist(ctx context.Context, limit string, try func() error) error {
 	for attempt := 0; ; attempt++ {
 		err := p.call(ctx, limit, try)
-		if !unavailable(err) || attempt == 2 || agent.Sleep(ctx, p.backoff<<attempt) != nil {
+		if !unavailable(err) || attempt == 2 || backoff.Sleep(ctx, p.backoff<<attempt) != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"deskforce/bot/view"
 	"deskforce/storage"
 )
 
@@ -35,7 +36,7 @@ func (b *Bot) readBack(ctx context.Context, _ only) error {
 		failed = cmp.Or(failed, err)
 	}
 	for _, id := range dms {
-		if isDM(id) {
+		if view.IsDM(id) {
 			failed = cmp.Or(failed, b.catchUp(ctx, place{channel: id}, horizon))
 		}
 	}
@@ -61,7 +62,7 @@ func (b *Bot) catchUp(ctx context.Context, at place, horizon time.Time) error {
 			inputs = append(inputs, in)
 		}
 	}
-	fresh, err := b.store(inputs...)
+	fresh, err := b.store(b.db.Write, inputs...)
 	b.dispatch(fresh)
 	return err
 }

@@ -27,7 +27,7 @@ func (in *input) request() (work.RequestID, error) {
 	if in.Thread == "" {
 		return 0, nil
 	}
-	if isDM(in.Channel) {
+	if view.IsDM(in.Channel) {
 		if awaits, err := in.bot.db.Awaits(messageKey(in.Channel, in.Thread)); awaits || err != nil {
 			return 0, cmp.Or(err, errNotYet)
 		}
@@ -66,13 +66,13 @@ func (b *Bot) message(ctx context.Context, in *input) error {
 }
 
 func (b *Bot) reply(ctx context.Context, in *input, id work.RequestID, addressed bool) error {
-	reply := office.Reply{Message: in.read(ctx, in.Message), Sent: timeOf(in.Message.Timestamp), Addressed: addressed}
+	reply := office.Reply{Message: in.read(ctx, in.Message), Sent: timeOf(in.Message.Timestamp), Addressed: addressed, Edited: in.Edit}
 	if err := b.office.Hears(in.actor, id, reply); err != nil {
 		return err
 	}
 	files := in.Message.Files
 	if in.Edit {
-		reply.Text, files = reply.Text+"\n\n(This is my earlier reply, edited. It replaces that one.)", nil
+		files = nil // they came with the reply as it first was
 	}
 	if err := b.attach(ctx, &reply.Message, files); err != nil {
 		return err

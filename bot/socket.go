@@ -13,7 +13,7 @@ import (
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
 
-	"deskforce/office/agent"
+	"deskforce/office/backoff"
 )
 
 // listen holds the Socket Mode connection until ctx ends or Slack refuses the app
@@ -59,7 +59,7 @@ func (b *Bot) dialer(ctx context.Context) *websocket.Dialer {
 		HandshakeTimeout: 30 * time.Second,
 		WriteBufferSize:  32 << 10, // Slack drops an ack that comes in two frames
 		Proxy: func(r *http.Request) (*url.URL, error) { // the first thing that each dial does
-			if err := agent.Sleep(ctx, time.Until(next)); err != nil {
+			if err := backoff.Sleep(ctx, time.Until(next)); err != nil {
 				return nil, err
 			}
 			next = time.Now().Add(4 * b.slack.backoff)

@@ -73,12 +73,6 @@ func (w *Workspace) mayRead(ctx context.Context, reading work.Reading) (client w
 	if err != nil {
 		return client, unreadable(err)
 	}
-	if !room.UsableIn(reading.For) {
-		if room.Private {
-			return client, errors.New("it is private, so it can be read only for a request that is made in it")
-		}
-		return client, errors.New("this request is in a channel shared with another organisation, which gets nothing from elsewhere")
-	}
 	theirs, err := w.conversations(ctx, reading.Client, "public_channel", "private_channel")
 	if err == nil {
 		client, err = w.Person(ctx, reading.Client)
@@ -86,10 +80,7 @@ func (w *Workspace) mayRead(ctx context.Context, reading work.Reading) (client w
 	if err != nil {
 		return client, unreadable(err)
 	}
-	if !slices.Contains(theirs, reading.Channel) {
-		return client, errors.New("the client is not a member of it")
-	}
-	return client, nil
+	return client, reading.Check(room, slices.Contains(theirs, reading.Channel))
 }
 
 // posts returns a message of a channel with its replies, if any of them is new.

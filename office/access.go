@@ -50,7 +50,7 @@ func (o *Office) isClient(c *work.Company, p work.Person) bool {
 	return o.IsAdmin(p) || allowed && !p.Outsider
 }
 
-// authorise is the one place that says who may. The request is that which the
+// authorise says who may, and this file is the one place that does. The request is that which the
 // action concerns, and is nil if there is none.
 func (o *Office) authorise(c *work.Company, a Actor, need Right, r *work.Request) error {
 	switch {
@@ -66,6 +66,14 @@ func (o *Office) authorise(c *work.Company, a Actor, need Right, r *work.Request
 		return &work.Refusal{Text: "Only an admin can do that.", AskAdmin: true}
 	case r.Client != a.ID:
 		return &work.Refusal{Text: "That is for this request's client to decide.", Ask: r.Client, AskAdmin: true}
+	}
+	return nil
+}
+
+// mayChange refuses a client who may use a template, but not edit or delete it.
+func (o *Office) mayChange(a Actor, t *work.Template) error {
+	if t.Creator != a.ID && !o.IsAdmin(a.Person) {
+		return &work.Refusal{Text: "That is for whoever set it up to decide.", Ask: t.Creator, AskAdmin: true}
 	}
 	return nil
 }

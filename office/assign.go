@@ -43,24 +43,30 @@ type Message struct {
 func (o *Office) Assign(a Actor, order Order) (*work.Request, error) {
 	var r *work.Request
 	err := o.write(a, func(tx *storage.Tx) (err error) {
-		if err := o.authorise(tx.Company(), a, Use, nil); err != nil {
-			return err
-		}
-		if err := o.checkRate(tx, a.Person); err != nil {
-			return err
-		}
-		if r, err = o.addRequest(tx, a.Person, order); err != nil {
-			return err
-		}
-		if order.Thread != "" {
-			err = tx.AdoptThread(r.ID, r.Room.ID, order.Thread, o.config.Now())
-		}
-		return errors.Join(err, engine.Save(tx, r, o.config.Now()))
+		r, err = o.assign(tx, a, order)
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	return r, nil
+}
+
+func (o *Office) assign(tx *storage.Tx, a Actor, order Order) (*work.Request, error) {
+	if err := o.authorise(tx.Company(), a, Use, nil); err != nil {
+		return nil, err
+	}
+	if err := o.checkRate(tx, a.Person); err != nil {
+		return nil, err
+	}
+	r, err := o.addRequest(tx, a.Person, order)
+	if err != nil {
+		return nil, err
+	}
+	if order.Thread != "" {
+		err = tx.AdoptThread(r.ID, r.Room.ID, order.Thread, o.config.Now())
+	}
+	return r, errors.Join(err, engine.Save(tx, r, o.config.Now()))
 }
 
 func (o *Office) checkRate(tx *storage.Tx, p work.Person) error {
@@ -114,12 +120,12 @@ func readOrder(tx *storage.Tx, order Order) (*work.Request, work.EmployeeID, err
 			r.Tell(fmt.Sprintf("This thread stays private, but the project %s is open to all clients, who can see any file added to it. To keep the files private too, cancel this and assign it with no project.", p.Name))
 		}
 	}
-	staff := c.Staff()
-	if len(staff) == 0 {
+	senior := c.Senior()
+	if senior.Gone {
 		return nil, 0, &work.Refusal{Text: "Nobody works here at the moment. Someone has to be hired first.", AskAdmin: true}
 	}
 	if order.To == "" {
-		return r, staff[0].ID, nil
+		return r, senior.ID, nil
 	}
 	owner, ok := c.Named(order.To)
 	for name, rest := order.To, r.Text; !ok && len(name) < 100 && strings.Contains(rest, " "); {

@@ -164,7 +164,7 @@ func TestPrivateWorkShowsElsewhereInTotalsAlone(t *testing.T) {
 
 	recipe.Template, recipe.Room = template.ID, general
 	g.refusedAt(onlyError(g.SaveTemplate(insider, recipe)), "channel", "stays in its own conversation")
-	g.refusedAt(onlyError(g.OrderFrom(template, general)), "", "cannot be used here")
+	g.refusedAt(g.RunTemplate(insider, template.ID, general, ""), "", "cannot be used here")
 	g.refusedAt(onlyError(g.TemplateNamed(insider, template.Name, general)), "", "no template")
 	g.refusedAt(onlyError(g.TrialRun(ada, template.ID)), "", "conversation that you are not in")
 	g.refusedAt(onlyError(g.Download(ada, "secret-site")), "", "no project")

@@ -18,6 +18,7 @@ type Reply struct {
 	Message
 	Sent      time.Time
 	Addressed bool // it mentions the app, or its author pressed Send to team
+	Edited    bool // it is an earlier reply in new words
 }
 
 // Hears returns the error that [Office.Reply] would give for who is speaking,
@@ -42,6 +43,9 @@ func (o *Office) Reply(a Actor, id work.RequestID, reply Reply) error {
 	return o.change(a, Use, id, func(tx *storage.Tx, r *work.Request) error {
 		if err := addressed(tx.Company(), a, r, reply); err != nil {
 			return err
+		}
+		if reply.Edited {
+			reply.Text += "\n\n(This is my earlier reply, edited. It replaces that one.)"
 		}
 		remark, err := remarkOf(tx, a, r, reply.Message)
 		if err != nil || remark == nil {

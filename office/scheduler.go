@@ -24,7 +24,7 @@ const (
 // keepSchedules fires each schedule when it is due, until ctx ends. It sleeps
 // on one timer, and looks again when a template or the company changes.
 func (o *Office) keepSchedules(ctx context.Context) {
-	changed, stop := o.db.Signal(func(changes storage.Changes) bool { return changes.Desk })
+	changed, stop := o.db.Signal(func(changes storage.Changes) bool { return changes.Office })
 	defer stop()
 	started, retry := o.config.Now(), o.config.Backoff
 	for {

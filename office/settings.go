@@ -1,6 +1,7 @@
 package office
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -88,6 +89,12 @@ func (o *Office) SetPrice(a Actor, name string, price work.Price) (canonical str
 
 // DefaultModel returns the model of those who have none of their own.
 func (o *Office) DefaultModel() string { return o.db.Company().ModelOf(0, o.config.DefaultModel) }
+
+// ModelNamed returns the full name of a typed model, or for "" of the default,
+// whether or not its provider is set up.
+func (o *Office) ModelNamed(typed string) (string, error) {
+	return model.Canonical(cmp.Or(typed, o.DefaultModel()))
+}
 
 // Sandbox returns nil if the checks can run project code, and otherwise says
 // why not and how to get a sandbox.

@@ -51,13 +51,6 @@ func (o *Office) template(q storage.Queries, c *work.Company, a Actor, need Righ
 	return t, o.mayChange(a, t)
 }
 
-func (o *Office) mayChange(a Actor, t *work.Template) error {
-	if t.Creator != a.ID && !o.IsAdmin(a.Person) {
-		return &work.Refusal{Text: "That is for whoever set it up to decide.", Ask: t.Creator, AskAdmin: true}
-	}
-	return nil
-}
-
 // TemplateNamed finds the template that a name means in a room: the room's own,
 // or else a public one.
 func (o *Office) TemplateNamed(a Actor, name string, here work.Room) (*work.Template, error) {
@@ -179,12 +172,25 @@ func (o *Office) DeleteTemplate(a Actor, id work.TemplateID) (t *work.Template, 
 	return t, err
 }
 
-// OrderFrom returns the order that runs a template by hand in a room.
-func (o *Office) OrderFrom(t *work.Template, here work.Room) (Order, error) {
-	if !t.Room.UsableIn(here) {
-		return Order{}, work.Refuse("“%s” cannot be used here. Run it in the conversation that it belongs to.", t.Name)
-	}
-	return orderFrom(o.db.Queries, o.db.Company(), t, here)
+// RunTemplate is [Office.Assign] for a template that is run by hand in a room.
+// The thread is as in an [Order].
+func (o *Office) RunTemplate(a Actor, id work.TemplateID, here work.Room, thread string) error {
+	return o.write(a, func(tx *storage.Tx) error {
+		t, err := o.template(tx.Queries, tx.Company(), a, Use, id)
+		if err != nil {
+			return err
+		}
+		if !t.Room.UsableIn(here) {
+			return work.Refuse("“%s” cannot be used here. Run it in the conversation that it belongs to.", t.Name)
+		}
+		order, err := orderFrom(tx.Queries, tx.Company(), t, here)
+		if err != nil {
+			return err
+		}
+		order.Thread = thread
+		_, err = o.assign(tx, a, order)
+		return err
+	})
 }
 
 // orderFrom returns a template as an order. The runs of one that has a schedule
@@ -208,10 +214,7 @@ func ownerOf(c *work.Company, t *work.Template) work.EmployeeID {
 	if !c.Employee(t.Owner).Gone {
 		return t.Owner
 	}
-	if staff := c.Staff(); len(staff) > 0 {
-		return staff[0].ID
-	}
-	return 0
+	return c.Senior().ID
 }
 
 // Forecast returns a live schedule's next runs and their likely cost: the

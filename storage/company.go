@@ -11,6 +11,6 @@ func (tx *Tx) Company() *work.Company { return tx.company }
 
 // SaveCompany replaces the company. The caller must not change c afterwards.
 func (tx *Tx) SaveCompany(c *work.Company) error {
-	tx.company, tx.changes.Desk = c, true
+	tx.company, tx.changes.Office = c, true
 	return tx.exec("INSERT OR REPLACE INTO company (id, doc) VALUES (1, ?)", doc{c})
 }

@@ -39,7 +39,7 @@ func (q Queries) DigestOf(room string) (*work.Template, error) {
 
 // SaveTemplate stores a template, and gives a new one its id.
 func (tx *Tx) SaveTemplate(t *work.Template) error {
-	tx.changes.Desk = true
+	tx.changes.Office = true
 	due := sql.NullInt64{Int64: t.Schedule.Next.UnixMilli(), Valid: t.Schedule.Live()}
 	id, err := tx.insert("INSERT OR REPLACE INTO templates VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?)",
 		t.ID, work.Fold(t.Name), t.Room.ID, t.Room.Private, t.Digest, due, doc{t})
@@ -49,7 +49,7 @@ func (tx *Tx) SaveTemplate(t *work.Template) error {
 
 // DeleteTemplate deletes a template, with its schedule's memory of its sources.
 func (tx *Tx) DeleteTemplate(id work.TemplateID) error {
-	tx.changes.Desk = true
+	tx.changes.Office = true
 	if err := tx.exec("DELETE FROM readings WHERE delivered AND template = ?", id); err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ type Tx struct {
 type Changes struct {
 	Requests []*work.Request  // as they now stand
 	Mail     []work.RequestID // threads with new notices; 0 for those outside any
-	Desk     bool             // the company, or something else that is no request
+	Office   bool             // the company, or a template
 }
 
 type step struct {

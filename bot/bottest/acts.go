@@ -7,7 +7,6 @@ import (
 
 	"deskforce/bot/slacksim"
 	"deskforce/office/model/modeltest"
-	"deskforce/storage"
 )
 
 // Command runs /deskforce.
@@ -143,21 +142,16 @@ func (s *Story) Settle() {
 	s.t.Helper()
 	s.RetryEvents()
 	s.OK(s.WaitAcked(s.Ctx))
-	s.await("the office to come to rest", s.settled)
+	s.Await("the office to come to rest", s.settled)
 	s.RetryEvents()
 	s.OK(s.WaitAcked(s.Ctx)) // the events of the app's own posts, which a dropped socket would leave waiting
 }
 
-// await waits for something to be so in the database.
-func (s *Story) await(what string, met func() bool) {
+// Await waits for something to be so in the database.
+func (s *Story) Await(what string, met func() bool) {
 	s.t.Helper()
-	changed := make(chan struct{}, 1)
-	defer s.DB.Watch(func(storage.Changes) {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	})()
+	changed, stop := s.DB.Signal(nil)
+	defer stop()
 	for !met() {
 		select {
 		case <-changed:

@@ -87,7 +87,7 @@ func Start(t testing.TB, script modeltest.Script, adjust ...func(*Options)) *Sto
 	t.Cleanup(func() { s.promptly("the provider to close", s.Models.Close) })
 	t.Cleanup(s.finish)
 	s.Resume()
-	s.await("the greeting", func() bool { return s.DB.Company().Greeted })
+	s.Await("the greeting", func() bool { return s.DB.Company().Greeted })
 	s.Settle()
 	s.Alter(func(c *work.Company) {
 		c.Prices = map[string]work.Price{Model: {Input: 2 * work.Dollar, Output: 10 * work.Dollar}}

@@ -8,7 +8,6 @@ import (
 
 // A Plan is the office at one moment.
 type Plan struct {
-	Title string // "The office" if empty
 	Desks []Desk // roles appear in about the order of their first desks
 }
 
@@ -39,8 +38,8 @@ const (
 	Meeting       // shown in the meeting room, with their desk left empty
 )
 
-// MaxDesks is how many desks a picture shows. It says how many more there are.
-const MaxDesks = 300
+// maxDesks is how many desks a picture shows. It says how many more there are.
+const maxDesks = 300
 
 // The floor's measures, in pixels.
 const (
@@ -55,7 +54,7 @@ const (
 // Floor draws the plan as a PNG: a room for each role, one for the free desks,
 // and the meeting room.
 func Floor(plan Plan) ([]byte, error) {
-	rooms := roomsOf(plan.Desks[:min(len(plan.Desks), MaxDesks)])
+	rooms := roomsOf(plan.Desks[:min(len(plan.Desks), maxDesks)])
 	width, height := arrange(rooms)
 	c, err := newCanvas(width+2*margin, header+height+margin)
 	if err != nil {
@@ -159,12 +158,12 @@ func (c *canvas) floorHeader(plan Plan, width int) {
 		}
 	}
 	summary := fmt.Sprintf("%d of %d desks taken", people, len(plan.Desks))
-	if hidden := len(plan.Desks) - MaxDesks; hidden > 0 {
+	if hidden := len(plan.Desks) - maxDesks; hidden > 0 {
 		summary += fmt.Sprintf(", %d not shown", hidden)
 	}
 	summaryWidth := widthOf(c.body, summary)
 	c.write(c.body, margin+width-summaryWidth, 46, muted, summary)
-	c.write(c.title, margin, 46, ink, clip(c.title, c.legible(plan.Title, "The office"), width-summaryWidth-margin))
+	c.write(c.title, margin, 46, ink, "The office")
 	x := margin
 	for _, state := range [...]State{Working, Waiting, Meeting, Idle} {
 		c.badge(x+11, 73, state)

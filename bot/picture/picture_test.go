@@ -34,7 +34,7 @@ func bigOffice(people int) Plan {
 	roles := []string{"Junior Dev", "QA", "Junior Dev", "Designer", "", "Junior Dev", "Copywriter", "研究員", "Junior Dev", "DevOps"}
 	names := []string{"Zoë", "Nguyễn Thị Minh Khai Junior", "Дмитрий", "美咲", "Sam 🦊", "Ana", "Bo"}
 	tasks := []string{"Test the order form", "翻译首页", "Translate 首页 to Welsh"}
-	plan := Plan{Title: "Harbour Bakery"}
+	var plan Plan
 	for i := range people {
 		state := []State{Working, Idle, Working, Waiting}[i%4]
 		if i%23 == 22 {
@@ -95,7 +95,7 @@ func TestFloorShowsEachStateInItsRoom(t *testing.T) {
 }
 
 func TestRoomsHoldTheirDesksAndNeverOverlap(t *testing.T) {
-	for people := range MaxDesks + 1 {
+	for people := range maxDesks + 1 {
 		rooms := roomsOf(bigOffice(people).Desks)
 		width, height := arrange(rooms)
 		building := image.Rect(margin, header, margin+width, header+height)

@@ -12,7 +12,6 @@
 package playground
 
 import (
-	"cmp"
 	"crypto/rand"
 	"crypto/subtle"
 	"embed"
@@ -38,8 +37,6 @@ type Options struct {
 	Banner string
 	// Suggestion is a whole first command, slash included, that one click fills in.
 	Suggestion string
-	// Person is who the visitor is: the workspace's admin unless set.
-	Person *slacksim.Person
 }
 
 // A Page is the playground's HTTP handler. Its event streams last until their
@@ -58,7 +55,7 @@ type Page struct {
 // New returns a page over sim, behind a fresh token.
 func New(sim *slacksim.Sim, opts Options) *Page {
 	p := &Page{
-		sim: sim, me: cmp.Or(opts.Person, sim.Admin), opts: opts,
+		sim: sim, me: sim.Admin, opts: opts,
 		token: rand.Text(), siteKey: rand.Text(), cookie: "playground-" + rand.Text()[:6],
 	}
 	p.me.DM() // so that it is listed from the start

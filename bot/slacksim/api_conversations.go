@@ -91,8 +91,6 @@ func (s *Sim) openConversation(args url.Values) (any, error) {
 	switch {
 	case p == nil:
 		return nil, refuse("user_not_found")
-	case p.deactivated:
-		return nil, refuse("user_disabled")
 	case p.Standing == Outsider:
 		return nil, refuse("user_not_visible")
 	case p.Standing == Bot:

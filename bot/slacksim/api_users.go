@@ -32,7 +32,7 @@ func (p *Person) brief() wireUser {
 func (p *Person) wire() wireUser {
 	w := p.brief()
 	w.RealName, w.Profile.RealName, w.Profile.DisplayName = p.Name, p.Name, p.Name
-	w.Zone, w.Deleted = p.Zone, p.deactivated
+	w.Zone = p.Zone
 	w.Admin, w.Owner = p.Standing == Admin || p.Standing == Owner, p.Standing == Owner
 	w.Guest, w.Bot = p.Standing == Guest, p.Standing == Bot
 	return w

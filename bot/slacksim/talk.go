@@ -37,11 +37,6 @@ func WithBlocks(blocks string) Extra {
 	return func(u *utterance) { u.rawBlocks = encode(json.RawMessage(blocks)) }
 }
 
-// WithAttachments gives the message attachments, such as a forwarded message. It must be a JSON array.
-func WithAttachments(attachments string) Extra {
-	return func(u *utterance) { u.attachments = encode(json.RawMessage(attachments)) }
-}
-
 // Say posts text as typed: Slack escapes it, and makes links of addresses, of
 // @Name (the app is @Deskforce) and of #channel. To write to the app, use [Person.DM].
 func (p *Person) Say(c *Channel, text string, extras ...Extra) Message {

@@ -25,11 +25,10 @@ type Person struct {
 	Standing Standing
 	Zone     string // an IANA time zone, or empty
 
-	sim         *Sim
-	deactivated bool
-	told        []*Message
-	modals      []*View
-	home        *View
+	sim    *Sim
+	told   []*Message
+	modals []*View
+	home   *View
 }
 
 // A Kind is a type of conversation.
@@ -139,9 +138,6 @@ func (p *Person) dm() *Channel {
 	}
 	return p.sim.addChannel(p.Name, Direct, p, p.sim.App)
 }
-
-// Deactivate closes p's account, as users.info then shows.
-func (p *Person) Deactivate() { p.sim.change(func() { p.deactivated = true }) }
 
 func (p *Person) team() string {
 	if p.Standing == Outsider {

@@ -6,20 +6,10 @@ import "deskforce/office/work"
 // is its field's zero value, so that the caller can open a form for it.
 type Command interface{ command() }
 
-// PlanChoice is what a request says about planning first.
-type PlanChoice int
-
-// The choices about planning.
-const (
-	PlanDefault PlanChoice = iota // as the office's settings say
-	PlanFirst                     // --plan
-	NoPlan                        // --no-plan
-)
-
 // Options are what may be typed before a request.
 type Options struct {
 	To      string
-	Plan    PlanChoice
+	Plan    *bool // whether to plan first; nil leaves it to the office's settings
 	Budget  work.Money
 	Project string
 }

@@ -9,8 +9,8 @@ import (
 	"deskforce/office/work"
 )
 
-// MaxMoney is the most that [Money] accepts. More is surely a slip.
-const MaxMoney = 1_000_000 * work.Dollar
+// maxMoney is the most that [Money] accepts. More is surely a slip.
+const maxMoney = 1_000_000 * work.Dollar
 
 // The two ways to write a number. Each captures its whole part and its fraction.
 var (
@@ -48,8 +48,8 @@ func exactMoney(text, whole, fraction string) (work.Money, error) {
 	}
 	whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return r < '0' }), "")
 	n, err := strconv.ParseInt(whole+fraction+strings.Repeat("0", places-len(fraction)), 10, 64)
-	if err != nil || work.Money(n) > MaxMoney {
-		return 0, fmt.Errorf("%s is too much; the most is %s", quote(text), MaxMoney)
+	if err != nil || work.Money(n) > maxMoney {
+		return 0, fmt.Errorf("%s is too much; the most is %s", quote(text), maxMoney)
 	}
 	return work.Money(n), nil
 }

@@ -41,7 +41,7 @@ func FuzzMoney(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again, err := Money(amount.Decimal()); again != amount || amount < 0 || amount > MaxMoney {
+		if again, err := Money(amount.Decimal()); again != amount || amount < 0 || amount > maxMoney {
 			t.Fatalf("%s reads back as %s, %v", amount.Decimal(), again.Decimal(), err)
 		}
 	})

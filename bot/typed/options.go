@@ -70,14 +70,11 @@ func (in *input) requestOptions() (Options, error) {
 
 func (in *input) requestOption(name string, o *Options) (err error) {
 	if name == "plan" || name == "no-plan" {
-		choice := PlanFirst
-		if name == "no-plan" {
-			choice = NoPlan
-		}
-		if o.Plan != PlanDefault && o.Plan != choice {
+		first := name == "plan"
+		if o.Plan != nil && *o.Plan != first {
 			return errors.New("--plan and --no-plan disagree; keep one")
 		}
-		o.Plan = choice
+		o.Plan = &first
 		return nil
 	}
 	if in.rest == "" || in.atOption() {

@@ -11,12 +11,6 @@ import (
 	"deskforce/office/schedule"
 )
 
-// verbs are the first words of commands, the likelier first.
-func verbs() []string {
-	return strings.Fields(`assign status help team hire roles floor knowledge handbook projects history
-		templates run schedule digest costs price settings checks allow deny pause resume`)
-}
-
 // Parse reads the text after /deskforce, with Slack's markup still in it.
 func Parse(text string, names Names) (Command, error) {
 	in := newInput(text, names)
@@ -31,7 +25,7 @@ func IsCommand(text string, exists func(Command) bool) bool {
 	in := newInput(text, nil)
 	args := in
 	verb := keyword(args.word())
-	if !slices.Contains(verbs(), verb) {
+	if !slices.Contains(Verbs(), verb) {
 		return strings.HasPrefix(keyword(in.text.Words), "/deskforce")
 	}
 	if args.rest == "" || strings.HasPrefix(keyword(in.text.Words), "/") {
@@ -44,7 +38,7 @@ func IsCommand(text string, exists func(Command) bool) bool {
 	case Assign: // with no option, the word may be part of the request
 		return c.Options != Options{} || args.accept("--")
 	case Help:
-		return slices.Contains(verbs(), keyword(c.Topic))
+		return slices.Contains(Verbs(), keyword(c.Topic))
 	case Hire:
 		return c != Hire{Name: c.Name} || !strings.Contains(c.Name, " ")
 	case Price:
@@ -74,85 +68,61 @@ func newInput(text string, names Names) input {
 func (in *input) command() (Command, error) {
 	typed := in.word()
 	verb := strings.TrimLeft(keyword(typed), dashes)
-	command, err := in.arguments(verb)
+	g, known := grammarOf(cmp.Or(verb, "help"))
+	if !known {
+		return nil, errNoCommand(typed, verb)
+	}
+	command, err := g.parse(in)
 	switch {
 	case err != nil:
 		return nil, err
-	case verb == "fire", verb == "dismiss":
-		return nil, fmt.Errorf("there is no command %s; `team` has Let go beside each employee", quote(typed))
-	case command == nil:
-		if near := nearest(verb, verbs()); near != "" {
-			return nil, fmt.Errorf("there is no command %s; did you mean `%s`?", quote(typed), near)
-		}
-		return nil, fmt.Errorf("there is no command %s; start a request with `assign`, or see `help`", quote(typed))
 	case in.rest != "":
-		return nil, fmt.Errorf("%s is not part of `%s`; try %s", quote(in.rest), verb, usage(verb))
+		return nil, fmt.Errorf("%s is not part of `%s`; try %s", quote(in.rest), verb, cmp.Or(g.usage, "`"+verb+"` by itself"))
 	}
 	return command, nil
 }
 
-// usage is what to try in place of a command that had words left over.
-func usage(verb string) string {
-	switch verb {
-	case "handbook":
-		return "`handbook` or `handbook set TEXT`"
-	case "projects":
-		return "`projects` or `projects add NAME URL`"
-	case "costs":
-		return "`costs` or `costs last month`"
-	case "checks":
-		return "`checks on` or `checks off`"
-	case "price":
-		return "`price MODEL INPUT OUTPUT`"
+func errNoCommand(typed, verb string) error {
+	if verb == "fire" || verb == "dismiss" {
+		return fmt.Errorf("there is no command %s; `team` has Let go beside each employee", quote(typed))
 	}
-	return "`" + verb + "` by itself"
+	if near := nearest(verb, Verbs()); near != "" {
+		return fmt.Errorf("there is no command %s; did you mean `%s`?", quote(typed), near)
+	}
+	return fmt.Errorf("there is no command %s; start a request with `assign`, or see `help`", quote(typed))
 }
 
-// arguments reads what follows a verb. It returns nil for one that is unknown.
-func (in *input) arguments(verb string) (Command, error) {
-	switch verb {
-	case "", "help":
-		return Help{Topic: in.name()}, nil
-	case "assign":
-		options, err := in.requestOptions()
-		return Assign{options, in.remainder()}, err
-	case "schedule":
-		return in.schedule()
-	case "hire":
-		return in.hire()
-	case "handbook":
-		if in.accept("set") {
-			return Handbook{Set: true, Text: in.remainder().Words}, nil
-		}
-		return Handbook{}, nil
-	case "projects":
-		return in.projects(), nil
-	case "history":
-		return History{in.name()}, nil
-	case "run":
-		return Run{in.name()}, nil
-	case "digest":
-		return in.digest()
-	case "costs":
-		last := !in.accept("this") && in.accept("last", "last-month", "previous")
-		in.accept("month")
-		return Costs{last}, nil
-	case "price":
-		return in.price()
-	case "checks":
-		on := in.accept("on")
-		return Checks{Set: on || in.accept("off"), On: on}, nil
-	case "allow":
-		people, err := in.people(verb)
-		return Allow{people}, err
-	case "deny":
-		people, err := in.people(verb)
-		return Deny{people}, err
+func (in *input) assign() (Command, error) {
+	options, err := in.requestOptions()
+	return Assign{options, in.remainder()}, err
+}
+
+func (in *input) handbook() (Command, error) {
+	if in.accept("set") {
+		return Handbook{Set: true, Text: in.remainder().Words}, nil
 	}
-	return map[string]Command{
-		"status": Status{}, "team": Team{}, "roles": Roles{}, "floor": Floor{}, "knowledge": Knowledge{},
-		"templates": Templates{}, "settings": Settings{}, "pause": Pause{}, "resume": Resume{},
-	}[verb], nil
+	return Handbook{}, nil
+}
+
+func (in *input) costs() (Command, error) {
+	last := !in.accept("this") && in.accept("last", "last-month", "previous")
+	in.accept("month")
+	return Costs{last}, nil
+}
+
+func (in *input) checks() (Command, error) {
+	on := in.accept("on")
+	return Checks{Set: on || in.accept("off"), On: on}, nil
+}
+
+func (in *input) allow() (Command, error) {
+	people, err := in.people("allow")
+	return Allow{people}, err
+}
+
+func (in *input) deny() (Command, error) {
+	people, err := in.people("deny")
+	return Deny{people}, err
 }
 
 func (in *input) schedule() (Command, error) {

@@ -34,8 +34,8 @@ func commands() map[string]Command {
 		"assign —quickly, go":   Assign{Request: say("—quickly, go")},
 		"assign -- --to is odd": Assign{Request: say("--to is odd")},
 
-		"assign —to zoë –NO-PLAN Say “hi”":                 Assign{Options{To: "zoë", Plan: NoPlan}, say("Say “hi”")},
-		"Assign\u00a0--budget=5 --plan a &lt;b&gt;":        Assign{Options{Budget: 5 * usd, Plan: PlanFirst}, say("a <b>")},
+		"assign —to zoë –NO-PLAN Say “hi”":                 Assign{Options{To: "zoë", Plan: new(false)}, say("Say “hi”")},
+		"Assign\u00a0--budget=5 --plan a &lt;b&gt;":        Assign{Options{Budget: 5 * usd, Plan: new(true)}, say("a <b>")},
 		"assign --budget 5,50 USD --to=“Mary  Ann” Go":     Assign{Options{To: "Mary Ann", Budget: 550 * work.Cent}, say("Go")},
 		"assign --to 'O'Brien' Go":                         Assign{Options{To: "O'Brien"}, say("Go")},
 		"assign --project <http://shop.io|shop.io> <#C1|>": Assign{Options{Project: "shop.io"}, Text{Words: "#support", Channels: []work.Channel{{ID: "C1", Name: "support"}}, URLs: []string{"http://shop.io"}}},

@@ -125,9 +125,4 @@ func nearest(word string, choices []string) string {
 }
 
 // quote shows a person's words in an error, cut short if they are long.
-func quote(words string) string {
-	if runes := []rune(words); len(runes) > 40 {
-		words = string(runes[:40]) + "…"
-	}
-	return "“" + strings.TrimSpace(words) + "”"
-}
+func quote(words string) string { return "“" + work.Headline(words, 40) + "”" }

@@ -80,13 +80,13 @@ func Primary(label string, action Action, ref Ref) *slack.ButtonBlockElement {
 	return Button(label, action, ref).WithStyle(slack.StylePrimary)
 }
 
-// Confirmed has a button ask first. All three texts are plain.
-func Confirmed(button *slack.ButtonBlockElement, title, consequence, yes string) *slack.ButtonBlockElement {
+// confirmed has a button ask first. All three texts are plain.
+func confirmed(button *slack.ButtonBlockElement, title, consequence, yes string) *slack.ButtonBlockElement {
 	return button.WithConfirm(slack.NewConfirmationBlockObject(Plain(title, 100), Plain(consequence, 300), Plain(yes, 30), Plain("Go back", 30)))
 }
 
-// Buttons returns a row of 1 to 25 buttons, which may share an action.
-func Buttons(buttons ...*slack.ButtonBlockElement) slack.Block {
+// buttonRow returns a row of 1 to 25 buttons, which may share an action.
+func buttonRow(buttons ...*slack.ButtonBlockElement) slack.Block {
 	row := make([]slack.BlockElement, len(buttons))
 	for i, button := range buttons {
 		numbered := *button

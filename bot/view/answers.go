@@ -3,8 +3,6 @@ package view
 import (
 	"strings"
 
-	"github.com/slack-go/slack"
-
 	"deskforce/office/work"
 )
 
@@ -36,13 +34,13 @@ func WhomToAsk(refusal *work.Refusal, client work.Person, admins []work.Person, 
 // Unsent asks another client whether their reply was meant for the team.
 func Unsent(id work.RequestID, reply string) Message {
 	const text = "This is someone else's request, so the team has not been given your reply. Next time, start with @Deskforce or an employee's name."
-	return Message{Text: text, Blocks: []slack.Block{Section(text), Buttons(Primary("Send to team", SendToTeam, Ref{Request: id, Name: reply}))}}
+	return Prompt(text, Primary("Send to team", SendToTeam, Ref{Request: id, Name: reply}))
 }
 
 // AssignOffer leads to the form for a request, from where no form can be opened.
 func AssignOffer(project string) Message {
 	const text = "Tell me what you would like done, or use the form."
-	return Message{Text: text, Blocks: []slack.Block{Section(text), Buttons(Primary("Assign", Assign, Ref{Name: project}))}}
+	return Prompt(text, Primary("Assign", Assign, Ref{Name: project}))
 }
 
 // FilesOffer asks what to do with a message that holds only files.

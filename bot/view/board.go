@@ -67,7 +67,7 @@ func stage(r *work.Request) string {
 		return "Delivered, with a report in the thread"
 	case r.Queued:
 		return "Queued behind another request in this project"
-	case slices.ContainsFunc(r.Waits(), func(w work.Wait) bool { return w.Kind != work.WaitCap }):
+	case r.WaitsOnClient():
 		return "Waiting on you"
 	case len(r.Waits()) > 0:
 		return "Waiting on an admin"
@@ -83,16 +83,16 @@ func stage(r *work.Request) string {
 
 func boardButtons(r *work.Request) slack.Block {
 	ref := Ref{Request: r.ID}
-	cancel := Confirmed(Button("Cancel", Cancel, ref), "Cancel this request?", "Work stops for good, and there is no report. What is finished stays in the project.", "Cancel it")
+	cancel := confirmed(Button("Cancel", Cancel, ref), "Cancel this request?", "Work stops for good, and there is no report. What is finished stays in the project.", "Cancel it")
 	buttons := []*slack.ButtonBlockElement{Button("Hand over", HandOver, ref), cancel.WithStyle(slack.StyleDanger)}
 	if r.CanWrapUp() {
 		buttons = slices.Insert(buttons, 0, wrapUp(ref))
 	}
-	return Buttons(buttons...)
+	return buttonRow(buttons...)
 }
 
 func wrapUp(ref Ref) *slack.ButtonBlockElement {
-	return Confirmed(Button("Wrap up", WrapUp, ref), "Wrap up now?", "Work stops, and you get a report on what there is. Nothing more is spent.", "Wrap up")
+	return confirmed(Button("Wrap up", WrapUp, ref), "Wrap up now?", "Work stops, and you get a report on what there is. Nothing more is spent.", "Wrap up")
 }
 
 // tree draws the tasks, each under its parent. If not all fit, it leaves out

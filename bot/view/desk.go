@@ -74,7 +74,7 @@ func (s *Screen) add(blocks ...slack.Block) { s.Blocks = append(s.Blocks, blocks
 // row adds the buttons, if there are any.
 func (s *Screen) row(buttons ...*slack.ButtonBlockElement) {
 	if len(buttons) > 0 {
-		s.add(Buttons(buttons...))
+		s.add(buttonRow(buttons...))
 	}
 }
 
@@ -127,7 +127,7 @@ func pager[T any](p work.Page[T], action Action, refOf func(page int) Ref) []sla
 	if last < p.Total {
 		buttons = append(buttons, Button("Next", action, refOf(p.Number+1)))
 	}
-	return []slack.Block{Small(fmt.Sprintf("%d–%d of %d", p.Offset()+1, last, p.Total)), Buttons(buttons...)}
+	return []slack.Block{Small(fmt.Sprintf("%d–%d of %d", p.Offset()+1, last, p.Total)), buttonRow(buttons...)}
 }
 
 func pageRef(page int) Ref { return Ref{Number: page} }
@@ -156,8 +156,11 @@ func dayOf(t time.Time) string {
 
 // RoomName returns a conversation as mrkdwn, for a reader who is in it.
 func RoomName(room work.Room) string {
-	if strings.HasPrefix(room.ID, "D") {
+	if IsDM(room.ID) {
 		return "your DM with Deskforce"
 	}
 	return "<#" + Escape(room.ID) + ">"
 }
+
+// IsDM reports whether a conversation's id is that of a DM.
+func IsDM(channel string) bool { return strings.HasPrefix(channel, "D") }

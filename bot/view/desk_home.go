@@ -61,7 +61,7 @@ func Home(d Desk, floor map[work.EmployeeID]work.Presence, picture string) slack
 // ClosedHome is the Home tab of someone who is no client: why, and whom to ask.
 func ClosedHome(why string, admins []work.Person) slack.HomeTabViewRequest {
 	var mentions []string
-	for _, p := range admins[:min(len(admins), 3)] {
+	for _, p := range admins[:min(len(admins), adminsNamed)] {
 		mentions = append(mentions, Mention(p.ID))
 	}
 	return slack.HomeTabViewRequest{Type: slack.VTHomeTab, Blocks: slack.Blocks{BlockSet: []slack.Block{
@@ -126,8 +126,10 @@ func progressOf(r *work.Request) string {
 	switch {
 	case r.Queued:
 		return "queued behind another request"
-	case len(r.Waits()) > 0:
+	case r.WaitsOnClient():
 		return "waiting on " + Line(cmp.Or(r.ClientName, r.Client), 80)
+	case len(r.Waits()) > 0:
+		return "waiting on an admin"
 	case r.Stalled():
 		return "paused"
 	case r.Stage == work.Planning:

@@ -79,7 +79,7 @@ func HistoryScreen(h work.History) Screen {
 		if e.Undone {
 			title += " (undone)"
 		} else {
-			buttons = append(buttons, Confirmed(Button("Undo", Undo, task), "Undo this task?", "A new commit reverts all that it changed. Later work is kept.", "Undo"))
+			buttons = append(buttons, confirmed(Button("Undo", Undo, task), "Undo this task?", "A new commit reverts all that it changed. Later work is kept.", "Undo"))
 		}
 		s.add(Section(title + "\n" + dotted(Who(e.Who), dayOf(e.When), someOf(e.Paths, 3))))
 		s.row(buttons...)
@@ -108,13 +108,8 @@ func DiffScreen(title, diff string) Screen {
 		diff = diff[:characterStart(diff, DiffBytes)]
 		s.add(Small("This is how it starts. The whole diff is on its way to your DM with Deskforce."))
 	}
-	s.add(Sections(codeBlock(diff))...)
+	s.add(Sections(fenced(diff, Inert))...)
 	return s
-}
-
-// codeBlock returns text as a block of code that nothing in it can end.
-func codeBlock(text string) string {
-	return fence + "\n" + strings.ReplaceAll(Inert(strings.TrimRight(text, "\n")), "``", "`"+joiner+"`"+joiner) + "\n" + fence
 }
 
 // ProjectForm adds an existing repository as a project of a channel.

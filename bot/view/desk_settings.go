@@ -85,7 +85,7 @@ func SettingsForm(s work.Settings, defaultModel string) slack.ModalViewRequest {
 		Field{ID: "options", Label: "How the office works"}.Checkboxes(ticked,
 			Option{"Plan first, and wait for approval", "plan"}, Option{"Run syntax checks and tests, in a sandbox", "checks"}),
 		Field{ID: "budget", Label: "Budget of a request, in dollars"}.Money(s.Budget),
-		Field{ID: "cap", Label: "Monthly cap, in dollars", Hint: "Work pauses at the cap. Admins are warned at 80%."}.Money(s.MonthlyCap),
+		Field{ID: "cap", Label: "Monthly cap, in dollars", Hint: fmt.Sprintf("Work pauses at the cap. Admins are warned at %d%%.", work.AlarmPercent)}.Money(s.MonthlyCap),
 		Field{ID: "model", Label: "Default model", Optional: true, Hint: "As provider/model; it is now " + defaultModel + ". Empty leaves it to DESKFORCE_MODEL."}.Text(s.Model),
 	)
 }

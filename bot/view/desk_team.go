@@ -20,7 +20,7 @@ func TeamScreen(c *work.Company, page int, defaultModel string, admin bool) Scre
 	for _, e := range staff.Items {
 		s.add(Section(fmt.Sprintf("*%s*\n%s", Who(c.Badge(e.ID)), dotted(Line(c.Role(e.Role).Name, 200), Line(cmp.Or(e.Model, defaultModel), 200)))))
 		if ref := (Ref{Number: int(e.ID), Other: staff.Number}); admin {
-			s.row(Button("Edit", EditEmployee, ref), Confirmed(Button("Let go", LetGo, ref),
+			s.row(Button("Edit", EditEmployee, ref), confirmed(Button("Let go", LetGo, ref),
 				"Let "+e.Name+" go?", "Their history and spending stay. Their open tasks wait to be reassigned.", "Let go"))
 		}
 	}
@@ -68,7 +68,7 @@ func RolesScreen(c *work.Company, page int, admin bool) Screen {
 		s.add(Section(fmt.Sprintf("*%s* · rank %d · %s\n%s", Line(role.Name, 200), role.Rank,
 			cmp.Or(someOf(holders, 5), "nobody yet"), Line(work.Headline(role.Instructions, 110), 300))))
 		if ref := (Ref{Number: int(role.ID), Other: roles.Number}); admin {
-			s.row(Button("Edit", EditRole, ref), Confirmed(Button("Remove", RemoveRole, ref),
+			s.row(Button("Edit", EditRole, ref), confirmed(Button("Remove", RemoveRole, ref),
 				"Remove "+role.Name+"?", "Its instructions go, and its desks become free.", "Remove"))
 		}
 	}

@@ -37,7 +37,7 @@ func templateButtons(t *work.Template, ref Ref, theirs bool) []*slack.ButtonBloc
 		buttons[0] = Button("Run", TrialRun, ref)
 	}
 	if theirs {
-		buttons = append(buttons, Button("Edit", EditTemplate, ref), Confirmed(Button("Delete", DeleteTemplate, ref),
+		buttons = append(buttons, Button("Edit", EditTemplate, ref), confirmed(Button("Delete", DeleteTemplate, ref),
 			"Delete this template?", "Its schedule ends. What its runs delivered stays.", "Delete"))
 	}
 	return buttons
@@ -116,7 +116,7 @@ func TemplateForm(t *work.Template, c *work.Company, ref Ref) slack.ModalViewReq
 	if t.Digest {
 		return Form("Digest", "Save", EditTemplate, ref, repeat)
 	}
-	if !strings.HasPrefix(t.Room.ID, "D") {
+	if !IsDM(t.Room.ID) {
 		channel = t.Room.ID
 	}
 	blocks := Field{ID: "request", Label: "Request"}.LongText(t.Text, 0)

@@ -15,6 +15,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"deskforce/bot/slacksim"
+	"deskforce/bot/typed"
 	"deskforce/office/work"
 )
 
@@ -271,5 +272,26 @@ func TestCostsShowsTenLinesOfAList(t *testing.T) {
 	text := CostsScreen(costs, false).Messages()[0].Words()
 	if strings.Count(text, "Sam · 0 reworked") != 10 || !strings.Contains(text, "and 2 more") {
 		t.Errorf("want ten lines with their rework, and two more:\n%s", text)
+	}
+}
+
+func TestEveryCommandHasItsHelp(t *testing.T) {
+	explained := []string{"help"} // by the first screen
+	for _, entry := range commandHelp() {
+		explained = append(explained, strings.Fields(entry[0])...)
+	}
+	if got, want := slices.Sorted(slices.Values(explained)), slices.Sorted(slices.Values(typed.Verbs())); !slices.Equal(got, want) {
+		t.Errorf("there is help for %v, and the commands are %v", got, want)
+	}
+}
+
+func TestTheMonthlyCapIsNotLaidAtTheClientsDoor(t *testing.T) {
+	for state, want := range map[work.RoundState]string{work.Capped: "waiting on an admin", work.Unfunded: "waiting on Ben"} {
+		r := &work.Request{ClientName: "Ben", Rounds: []*work.Round{{ID: 1, Task: 1, State: state}}}
+		r.Start(1, time.Time{})
+		r.Opened()
+		if got := progressOf(r); got != want {
+			t.Errorf("a request that is %s is %q, want %q", state, got, want)
+		}
 	}
 }

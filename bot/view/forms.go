@@ -25,11 +25,11 @@ type Draft struct {
 // AssignForm returns the form for a new request.
 func AssignForm(d Draft, c *work.Company) slack.ModalViewRequest {
 	owner, named := c.Named(d.To)
-	if staff := c.Staff(); !named && len(staff) > 0 {
-		owner = staff[0]
+	if !named {
+		owner = c.Senior()
 	}
 	var ticked []string
-	if d.Plan == typed.PlanFirst || d.Plan == typed.PlanDefault && c.Settings.PlanFirst {
+	if *cmp.Or(d.Plan, &c.Settings.PlanFirst) {
 		ticked = []string{"first"}
 	}
 	title, action, request := "New request", Assign, Field{ID: "request", Label: "What would you like done?"}
@@ -65,9 +65,9 @@ func ReplanForm(r *work.Request, ref Ref, _ *work.Company) (slack.ModalViewReque
 
 // AnswerForm shows a question, and asks for its answer.
 func AnswerForm(r *work.Request, ref Ref, c *work.Company) (slack.ModalViewRequest, error) {
-	q := r.Question(ref.Number)
-	if !slices.Contains(r.OpenQuestions(), q) {
-		return slack.ModalViewRequest{}, work.Refuse("That question is no longer open. Reply in the thread to tell the team anyway.")
+	q, err := r.OpenQuestion(ref.Number)
+	if err != nil {
+		return slack.ModalViewRequest{}, err
 	}
 	question := Sections("*" + Who(c.Badge(q.Employee)) + " asks*\n" + InertMarkdown(q.Text))
 	if len(question) > 20 {
@@ -78,9 +78,9 @@ func AnswerForm(r *work.Request, ref Ref, c *work.Company) (slack.ModalViewReque
 
 // ReassignForm asks who takes over a task whose employee was let go.
 func ReassignForm(r *work.Request, ref Ref, c *work.Company) (slack.ModalViewRequest, error) {
-	t := r.Task(work.TaskID(ref.Number))
-	if t == nil || !t.Vacant {
-		return slack.ModalViewRequest{}, work.Refuse("That task no longer needs anyone. The board shows who has it.")
+	t, err := r.VacantTask(work.TaskID(ref.Number))
+	if err != nil {
+		return slack.ModalViewRequest{}, err
 	}
 	field := Field{ID: "employee", Label: "Who takes it over?", Hint: "They start from what has been written so far."}
 	return Form("Reassign", "Reassign", Reassign, ref, Section("*"+whole(t.Title)+"*"), field.Employee(c, successor(c, t.Employee))), nil
@@ -115,11 +115,8 @@ func HandOverForm(_ *work.Request, ref Ref, _ *work.Company) (slack.ModalViewReq
 
 // ChangesForm asks what should change in delivered work, and whose task it concerns.
 func ChangesForm(r *work.Request, ref Ref, c *work.Company) (slack.ModalViewRequest, error) {
-	switch {
-	case r.Stage == work.Cancelled:
-		return slack.ModalViewRequest{}, work.Refuse("This request was cancelled, so it takes no changes. Start a new one with /deskforce assign.")
-	case r.Open():
-		return slack.ModalViewRequest{}, work.Refuse("The team is still at work. Reply in the thread to steer it.")
+	if err := r.TakesChanges(); err != nil {
+		return slack.ModalViewRequest{}, err
 	}
 	field := Field{ID: "text", Label: "What should change?"}
 	if len(r.Gathered) > 0 {

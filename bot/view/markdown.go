@@ -6,6 +6,7 @@ import (
 	"html"
 	"net/url"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
@@ -55,8 +56,9 @@ func nestsDeeply(source string) bool {
 }
 
 // markdownParser reads GitHub's Markdown, except that link definitions stay
-// text: one that nothing refers to would otherwise vanish.
-func markdownParser() parser.Parser {
+// text: one that nothing refers to would otherwise vanish. A parser
+// keeps the state of each text in a context of its own, so one serves all at once.
+var markdownParser = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
 		parser.WithInlineParsers(parser.DefaultInlineParsers()...),
@@ -67,7 +69,7 @@ func markdownParser() parser.Parser {
 		),
 		parser.WithParagraphTransformers(util.Prioritized(wholeTables{}, 200)),
 	)
-}
+})
 
 // wholeTables makes tables of paragraphs, unless a row has more cells than the
 // header, since a table would drop those.
@@ -117,13 +119,13 @@ func (w mrkdwnWriter) block(node ast.Node) string {
 	case *ast.List:
 		return w.list(n)
 	case *ast.FencedCodeBlock:
-		code := fenced(string(n.Lines().Value(w.source)))
+		code := fenced(string(n.Lines().Value(w.source)), escapeSigns)
 		if n.Info != nil && bytes.ContainsAny(n.Info.Value(w.source), " .:/") { // more than a language
 			return escapeSigns(string(n.Info.Value(w.source))) + "\n" + code
 		}
 		return code
 	case *ast.CodeBlock:
-		return fenced(string(n.Lines().Value(w.source)))
+		return fenced(string(n.Lines().Value(w.source)), escapeSigns)
 	case *ast.HTMLBlock:
 		markup := string(n.Lines().Value(w.source))
 		if n.HasClosure() {
@@ -136,8 +138,9 @@ func (w mrkdwnWriter) block(node ast.Node) string {
 	return w.inlines(node)
 }
 
-func fenced(code string) string {
-	code = strings.ReplaceAll(escapeSigns(strings.TrimRight(code, "\n")), "``", "`"+joiner+"`"+joiner)
+// fenced returns code, escaped by the given function, as a block that nothing in it can end.
+func fenced(code string, escape func(string) string) string {
+	code = strings.ReplaceAll(escape(strings.TrimRight(code, "\n")), "``", "`"+joiner+"`"+joiner)
 	return fence + "\n" + code + "\n" + fence
 }
 
@@ -176,7 +179,7 @@ func (w mrkdwnWriter) list(list *ast.List) string {
 func (w mrkdwnWriter) table(table *gfm.Table) string {
 	bare := mrkdwnWriter{source: w.source, styles: "*_~`"}
 	if grid, fits := tableGrid(bare.cells(table)); fits {
-		return fenced(grid)
+		return fenced(grid, escapeSigns)
 	}
 	rows := w.cells(table)
 	if len(rows) == 1 {

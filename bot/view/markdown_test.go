@@ -4,6 +4,7 @@ import (
 	"html"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"unicode"
 
@@ -74,4 +75,18 @@ func BenchmarkMarkdown(b *testing.B) {
 	for b.Loop() {
 		view.Pack(view.Sections(view.Markdown(source)))
 	}
+}
+
+func TestTextsAreConvertedSideBySide(t *testing.T) {
+	const text = "# Menu\n\n- [x] ~~rye~~ *and* [spelt](https://a.example) www.b.example\n\n| a | b |\n|---|---|\n| 1 | `2` |\n\n```\ncode\n```"
+	want := view.InertMarkdown(text)
+	var all sync.WaitGroup
+	for range 8 {
+		all.Go(func() {
+			if got := view.InertMarkdown(text); got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		})
+	}
+	all.Wait()
 }

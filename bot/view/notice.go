@@ -132,10 +132,10 @@ func failureMessages(n *work.FailureNotice, to string, ref Ref) []Message {
 func moneyMessages(n *work.MoneyNotice, to string, ref Ref) []Message {
 	if n.Cap {
 		lead := to + " *The office has reached its monthly cap.*"
-		return Messages(lead, []slack.Block{Section(lead + "\n" + capText), Buttons(wrapUp(ref))})
+		return Messages(lead, []slack.Block{Section(lead + "\n" + capText), buttonRow(wrapUp(ref))})
 	}
 	lead := to + " *This request is out of budget.*"
-	return Messages(lead, []slack.Block{Section(lead + "\n" + budgetText(n.Spent, n.Budget, n.Review)), Buttons(Primary("Add budget", AddBudget, ref), wrapUp(ref))})
+	return Messages(lead, []slack.Block{Section(lead + "\n" + budgetText(n.Spent, n.Budget, n.Review)), buttonRow(Primary("Add budget", AddBudget, ref), wrapUp(ref))})
 }
 
 func whichMessages(n *work.WhichNotice, ref Ref) []Message {
@@ -146,10 +146,10 @@ func whichMessages(n *work.WhichNotice, ref Ref) []Message {
 	}
 	ref.Number = n.Remark
 	groups := [][]slack.Block{{Section("*" + lead + "*\n" + reply)}}
-	neither := Buttons(Button("None: tell the whole team", Sort, ref))
+	neither := buttonRow(Button("None: tell the whole team", Sort, ref))
 	for _, q := range n.Questions {
 		ref.Other = q.ID
-		groups = append(groups, []slack.Block{Section(Who(q.From) + ": " + gist(q.Text, 300)), Buttons(Button("Answer "+q.From.Name, Sort, ref))})
+		groups = append(groups, []slack.Block{Section(Who(q.From) + ": " + gist(q.Text, 300)), buttonRow(Button("Answer "+q.From.Name, Sort, ref))})
 	}
 	return Messages(lead, append(groups, []slack.Block{neither})...)
 }
@@ -169,7 +169,7 @@ func offerMessages(n *work.OfferNotice, ref Ref) []Message {
 		text = "Kept for the team, who will see it if you approve the plan as it is. Or have the plan made again with it."
 		button = Button("Replan with this", ReplanNow, ref)
 	}
-	return Messages(text, []slack.Block{Section(text), Buttons(button)})
+	return Messages(text, []slack.Block{Section(text), buttonRow(button)})
 }
 
 // NotUploaded returns the notice that a report's files are not in Slack.

@@ -51,7 +51,7 @@ func EditPlanForm(r *work.Request, ref Ref, c *work.Company) (slack.ModalViewReq
 		blocks = append(blocks, newStep(n, c)...)
 	}
 	if steps < work.MaxSteps {
-		blocks = append(blocks, Buttons(Button("Add a step", AddStep, Ref{Request: r.ID, Number: ref.Number, Other: ref.Other + 1})))
+		blocks = append(blocks, buttonRow(Button("Add a step", AddStep, Ref{Request: r.ID, Number: ref.Number, Other: ref.Other + 1})))
 	}
 	budget := Field{ID: "budget", Label: "Budget in US dollars", Hint: "The plan as proposed is estimated at " + r.Plan.Estimate.String() + "."}
 	return Form("Edit the plan", "Approve", EditPlan, ref, append(blocks, budget.Money(r.Budget))...), nil

@@ -191,7 +191,7 @@ func diffLines(diff string) []string {
 	if diff == "" || len(diff) > shortDiff {
 		return nil
 	}
-	return []string{codeBlock(diff)}
+	return []string{fenced(diff, Inert)}
 }
 
 func someFiles(paths []string, count int) string {
@@ -242,5 +242,5 @@ func reportButtons(r *work.Report, ref Ref) slack.Block {
 	if r.Project != "" {
 		buttons = append(buttons, Button("Continue project", Assign, ref), Button("History", History, ref))
 	}
-	return Buttons(append(buttons, Button("Save as template", SaveTemplate, ref))...)
+	return buttonRow(append(buttons, Button("Save as template", SaveTemplate, ref))...)
 }

@@ -19,7 +19,7 @@ func Wait(r *work.Request, w work.Wait, c *work.Company) []slack.Block {
 	case work.WaitPlan:
 		return show(fmt.Sprintf("*%s has a plan*, estimated at %s\n%s", who, Money(r.Plan.Estimate), gist(w.Text, 400)), planButtons(ref))
 	case work.WaitQuestion:
-		return show(fmt.Sprintf("*%s asks*\n%s", who, gist(w.Text, 400)), Buttons(Primary("Answer", Answer, ref)))
+		return show(fmt.Sprintf("*%s asks*\n%s", who, gist(w.Text, 400)), buttonRow(Primary("Answer", Answer, ref)))
 	case work.WaitHeld:
 		return show(fmt.Sprintf("*Held: %s* for %s\n%s", title, who, text), heldButtons(ref))
 	case work.WaitFailed:
@@ -27,7 +27,7 @@ func Wait(r *work.Request, w work.Wait, c *work.Company) []slack.Block {
 	case work.WaitVacant:
 		return show(fmt.Sprintf("*Unassigned: %s*\n%s no longer works here.", title, who), vacancyButtons(ref))
 	case work.WaitBudget:
-		return show("*Out of budget*\n"+budgetText(r.Spent, r.Budget, r.ExpectsReview()), Buttons(Primary("Add budget", AddBudget, ref)))
+		return show("*Out of budget*\n"+budgetText(r.Spent, r.Budget, r.ExpectsReview()), buttonRow(Primary("Add budget", AddBudget, ref)))
 	}
 	return []slack.Block{Section("*Monthly cap reached*\n" + capText)}
 }
@@ -46,15 +46,15 @@ func budgetText(spent, budget work.Money, review bool) string {
 }
 
 func planButtons(ref Ref) slack.Block {
-	return Buttons(Primary("Approve", Approve, ref), Button("Edit", EditPlan, ref), Button("Replan", Replan, ref))
+	return buttonRow(Primary("Approve", Approve, ref), Button("Edit", EditPlan, ref), Button("Replan", Replan, ref))
 }
 
 func heldButtons(ref Ref) slack.Block {
-	return Buttons(Primary("Approve", AllowHeld, ref), Button("Decline", Decline, ref))
+	return buttonRow(Primary("Approve", AllowHeld, ref), Button("Decline", Decline, ref))
 }
 
 func failureButtons(ref Ref) slack.Block {
-	return Buttons(Primary("Retry", Retry, ref), Button("Skip", Skip, ref))
+	return buttonRow(Primary("Retry", Retry, ref), Button("Skip", Skip, ref))
 }
 
-func vacancyButtons(ref Ref) slack.Block { return Buttons(Primary("Reassign", Reassign, ref)) }
+func vacancyButtons(ref Ref) slack.Block { return buttonRow(Primary("Reassign", Reassign, ref)) }

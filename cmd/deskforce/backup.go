@@ -67,7 +67,7 @@ func copyOffice(ctx context.Context, getenv func(string) string, data, dest stri
 	if err != nil {
 		return err
 	}
-	store := project.NewStore(filepath.Join(data, "projects"), getenv)
+	store := project.NewStore(projectsDir(data), getenv)
 	for _, p := range projects {
 		if _, err := os.Stat(store.Dir(p.Name)); errors.Is(err, fs.ErrNotExist) {
 			if p.Made {
@@ -75,7 +75,7 @@ func copyOffice(ctx context.Context, getenv func(string) string, data, dest stri
 			}
 			continue
 		}
-		if err := errors.Join(store.Backup(p.Name, filepath.Join(dest, "projects", p.Name)), ctx.Err()); err != nil {
+		if err := errors.Join(store.Backup(p.Name, filepath.Join(projectsDir(dest), p.Name)), ctx.Err()); err != nil {
 			return err
 		}
 	}

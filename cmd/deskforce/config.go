@@ -142,3 +142,7 @@ func (b blotter) Write(line []byte) (int, error) {
 	_, err := io.WriteString(b.out, b.secrets.Replace(string(line)))
 	return len(line), err
 }
+
+// The folders of a data directory, beside its database.
+func projectsDir(data string) string { return filepath.Join(data, "projects") }
+func cacheDir(data string) string    { return filepath.Join(data, "cache") }

@@ -165,7 +165,7 @@ func probe(ctx context.Context, providers model.Config, name string) error {
 }
 
 func (d *doctor) checkSandbox(checksOn bool) {
-	checker := check.New(filepath.Join(d.data, "cache"))
+	checker := check.New(cacheDir(d.data))
 	switch err := checker.Sandbox(); {
 	case err != nil && checksOn:
 		d.print(problem, "Sandbox", "checks are on, but "+err.Error()+"; or type /deskforce checks off")

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"path/filepath"
 	"sync"
 
 	"deskforce/bot"
@@ -66,13 +65,12 @@ func assemble(ctx context.Context, c config, log *slog.Logger) (*app, error) {
 	if a.db, err = storage.Open(c.data); err != nil {
 		return nil, errors.Join(err, a.close())
 	}
-	secrets, _ := filepath.Abs(".env") // with no working directory there is no such file to hide
 	a.office, err = office.Open(office.Config{
 		Workspace: a.slack, Admins: c.admins,
 		Config: agent.Config{
 			DB: a.db, Models: a.models, DefaultModel: defaultModel, MaxCalls: c.maxCalls, Log: log,
-			Projects: project.NewStore(filepath.Join(c.data, "projects"), c.getenv),
-			Checker:  check.New(filepath.Join(c.data, "cache"), secrets),
+			Projects: project.NewStore(projectsDir(c.data), c.getenv),
+			Checker:  check.New(cacheDir(c.data)),
 		},
 	})
 	if err != nil {

@@ -46,7 +46,7 @@ func (s *setup) connectProvider(ctx context.Context, provider string) (done bool
 	}
 	settings := overlay(s.setting, given)
 	name, err := defaultModel(settings)
-	if key := given[keyVariable(provider)]; strings.HasPrefix(key, "xox") || strings.HasPrefix(key, "xapp-") {
+	if key := given[model.KeyVariable(provider)]; strings.HasPrefix(key, "xox") || strings.HasPrefix(key, "xapp-") {
 		err = errors.New("that is a Slack token, so it was not sent")
 	}
 	if err != nil {
@@ -62,8 +62,6 @@ func (s *setup) connectProvider(ctx context.Context, provider string) (done bool
 	}
 	return true, nil
 }
-
-func keyVariable(provider string) string { return strings.ToUpper(provider) + "_API_KEY" }
 
 // askProvider returns the settings that make one of a provider's models the default.
 func (s *setup) askProvider(ctx context.Context, provider string) (given map[string]string, err error) {
@@ -85,10 +83,8 @@ func (s *setup) askProvider(ctx context.Context, provider string) (given map[str
 		ask("CUSTOM_API_KEY", "Paste its key (Enter for none): ", true)
 		ask("DESKFORCE_MODEL", "Which model: ", false)
 	default:
-		ask(keyVariable(provider), "Paste your "+provider+" API key: ", true)
-		// The provider's usual model is the default of a client that has no other key.
-		alone := model.Config{Endpoints: map[string]model.Endpoint{provider: {Key: "any"}}}
-		given["DESKFORCE_MODEL"], _ = model.New(alone).Default()
+		ask(model.KeyVariable(provider), "Paste your "+provider+" API key: ", true)
+		given["DESKFORCE_MODEL"] = model.Preferred(provider)
 	}
 	given["DESKFORCE_MODEL"] = provider + "/" + strings.TrimPrefix(given["DESKFORCE_MODEL"], provider+"/")
 	return given, err

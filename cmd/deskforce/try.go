@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"path/filepath"
 	"time"
 
 	"deskforce/bot/playground"
@@ -78,13 +77,13 @@ func (t trial) run(ctx context.Context, getenv func(string) string) (err error) 
 	}
 	defer stop()
 	fmt.Fprintf(t.out, "Open this address in your browser:\n\n  %s\n\n%s\nFiles go to %s until you stop with Ctrl-C, which removes them.\n",
-		page.URL(address), banner, filepath.Join(data, "projects"))
+		page.URL(address), banner, projectsDir(data))
 	return a.serve(ctx)
 }
 
 // prepareSample prices the script, and turns the checks on if they can add pictures of the site.
 func prepareSample(db *storage.DB, data string) error {
-	previews := check.New(filepath.Join(data, "cache")).Browser() == nil
+	previews := check.New(cacheDir(data)).Browser() == nil
 	return db.Write(func(tx *storage.Tx) error {
 		c := tx.Company().Clone()
 		c.Prices, c.Settings.Checks = sample.Prices(), previews

@@ -101,7 +101,7 @@ func (t target) classify(status int, header http.Header, body []byte) *Error {
 		e.Message = "Gemini's daily quota is used up. Raise it or wait until tomorrow, then retry."
 	case status == http.StatusUnauthorized, says("invalid_api_key", "authentication_error", "api key not valid", "incorrect api key"):
 		// The provider's own words may quote part of the key.
-		e.Message = fmt.Sprintf("%s did not accept the key. Check %s and restart Deskforce, then retry.", t.title, t.keyVariable())
+		e.Message = fmt.Sprintf("%s did not accept the key. Check %s and restart Deskforce, then retry.", t.title, KeyVariable(t.name))
 	case status == http.StatusTooManyRequests, status == http.StatusPaymentRequired, says("rate_limit", "slow_down"):
 		e.Kind, e.Message = Busy, t.title+" is limiting the rate of calls. Try again shortly."
 	case status == http.StatusRequestEntityTooLarge, says("context_length_exceeded", "exceeds the context window", "prompt is too long",

@@ -76,6 +76,16 @@ func Provider(model string) string {
 	return name
 }
 
+// KeyVariable returns the name of the setting that holds a provider's key.
+func KeyVariable(provider string) string { return strings.ToUpper(provider) + "_API_KEY" }
+
+// Preferred returns a provider's default model, without the provider's name. It is
+// empty where people run their own.
+func Preferred(provider string) string {
+	p, _ := providerNamed(provider)
+	return p.preferred
+}
+
 // providerNamed finds a provider by its name here or on OpenRouter.
 func providerNamed(name string) (provider, bool) {
 	for _, p := range providers() {
@@ -89,7 +99,6 @@ func providerNamed(name string) (provider, bool) {
 // hosted reports whether the provider is a paid service that needs a key.
 func (p provider) hosted() bool { return p.preferred != "" }
 
-func (p provider) keyVariable() string { return strings.ToUpper(p.name) + "_API_KEY" }
 func (p provider) urlVariable() string { return strings.ToUpper(p.name) + "_BASE_URL" }
 
 // spell writes a model's id as the provider does. Ids on people's own servers
@@ -124,7 +133,7 @@ type Config struct {
 func ConfigFromEnv(getenv func(string) string) Config {
 	config := Config{Endpoints: map[string]Endpoint{}}
 	for _, p := range providers() {
-		key := strings.TrimSpace(getenv(p.keyVariable()))
+		key := strings.TrimSpace(getenv(KeyVariable(p.name)))
 		if p.name == Gemini {
 			key = cmp.Or(key, strings.TrimSpace(getenv("GOOGLE_API_KEY")))
 		}
@@ -158,7 +167,7 @@ func (c *Client) Default() (string, error) {
 		if c.config.Endpoints[p.name].Key != "" {
 			return c.Resolve(p.name + "/" + p.preferred)
 		}
-		variables = append(variables, p.keyVariable())
+		variables = append(variables, KeyVariable(p.name))
 	}
 	return "", fmt.Errorf("no model is set up: set one of %s; or, for a server of your own, "+
 		"set DESKFORCE_MODEL to ollama/NAME, or to custom/NAME with CUSTOM_BASE_URL", strings.Join(variables, ", "))
@@ -203,9 +212,9 @@ func (c *Client) endpoint(p provider) (Endpoint, error) {
 	address, err := url.Parse(e.BaseURL)
 	switch {
 	case p.hosted() && e.Key == "":
-		return e, fmt.Errorf("there is no key for %s: set %s and restart Deskforce", p.title, p.keyVariable())
+		return e, fmt.Errorf("there is no key for %s: set %s and restart Deskforce", p.title, KeyVariable(p.name))
 	case strings.ContainsFunc(e.Key, unicode.IsControl):
-		return e, errors.New(p.keyVariable() + " must be a single line: copy the key again and restart Deskforce")
+		return e, errors.New(KeyVariable(p.name) + " must be a single line: copy the key again and restart Deskforce")
 	case err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https"):
 		return e, fmt.Errorf("set %s to the server's address, such as %s, and restart Deskforce",
 			p.urlVariable(), cmp.Or(p.baseURL, "http://localhost:8080/v1"))

@@ -49,6 +49,9 @@ type Price struct {
 	Output Money `json:"output"`
 }
 
+// JuniorRank is that of a new office's most junior roles, and what a new role starts with.
+const JuniorRank = 3
+
 // RoleID identifies a [Role].
 type RoleID int
 

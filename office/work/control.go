@@ -120,9 +120,9 @@ func (r *Request) Skip(id RoundID, c *Company) error {
 // Reassign gives the task of someone who was let go to another employee, who
 // starts from the draft.
 func (r *Request) Reassign(id TaskID, to EmployeeID, c *Company) error {
-	t := r.Task(id)
-	if t == nil || !t.Vacant {
-		return Refuse("That task no longer needs anyone. The board shows who has it.")
+	t, err := r.VacantTask(id)
+	if err != nil {
+		return err
 	}
 	if c.Employee(to).Gone {
 		return RefuseField("employee", "Choose someone who works here: %s.", c.Names())
@@ -136,6 +136,14 @@ func (r *Request) Reassign(id TaskID, to EmployeeID, c *Company) error {
 		round.Employee, round.Conversation, round.Question = to, 0, 0
 	}
 	return nil
+}
+
+// VacantTask returns a task that waits to be reassigned, or refuses.
+func (r *Request) VacantTask(id TaskID) (*Task, error) {
+	if t := r.Task(id); t != nil && t.Vacant {
+		return t, nil
+	}
+	return nil, Refuse("That task no longer needs anyone. The board shows who has it.")
 }
 
 // AddBudget raises the budget, and lets work that ran out carry on.
@@ -164,11 +172,10 @@ func (r *Request) HandOver(to Person, by string) error {
 // RequestChanges starts a new pass on a reported request, with a round for the
 // owner or for the employee of the given task. Gathered replies go with it.
 func (r *Request) RequestChanges(text string, of TaskID, now time.Time) error {
+	if err := r.TakesChanges(); err != nil {
+		return err
+	}
 	switch {
-	case r.Stage == Cancelled:
-		return errCancelled
-	case r.Stage != Reported:
-		return Refuse("The team is still at work. Reply in the thread to steer it.")
 	case text == "" && len(r.Gathered) == 0:
 		return Refuse("Those replies have already been applied.")
 	case len(r.Tasks) >= MaxTasks:
@@ -182,4 +189,15 @@ func (r *Request) RequestChanges(text string, of TaskID, now time.Time) error {
 	r.Stage, r.Pass = Working, Pass{Number: r.Pass.Number + 1, Began: now}
 	r.addTask(t)
 	return nil
+}
+
+// TakesChanges refuses unless the request has had its report.
+func (r *Request) TakesChanges() error {
+	switch r.Stage {
+	case Reported:
+		return nil
+	case Cancelled:
+		return Refuse("This request was cancelled, so it takes no changes. Start a new one with /deskforce assign.")
+	}
+	return Refuse("The team is still at work. Reply in the thread to steer it.")
 }

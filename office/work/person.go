@@ -60,3 +60,17 @@ type Reading struct {
 	After   string // only posts with a later mark
 	Cursor  string
 }
+
+// Check says why the channel may not be read, if it may not, given its room and
+// whether the client is a member.
+func (r Reading) Check(channel Room, member bool) error {
+	switch usable := channel.UsableIn(r.For); {
+	case !usable && channel.Private:
+		return errors.New("it is private, so it can be read only for a request that is made in it")
+	case !usable:
+		return errors.New("this request is in a channel shared with another organisation, which gets nothing from elsewhere")
+	case !member:
+		return errors.New("the client is not a member of it")
+	}
+	return nil
+}

@@ -137,12 +137,19 @@ func (r *Request) answer(q *Question, m *Remark) {
 
 // Answer answers one open question, as from a form.
 func (r *Request) Answer(question int, m *Remark) error {
-	q := r.Question(question)
-	if !slices.Contains(r.OpenQuestions(), q) {
-		return Refuse("That question is no longer open. Reply in the thread to tell the team anyway.")
+	q, err := r.OpenQuestion(question)
+	if err == nil {
+		r.answer(q, m)
 	}
-	r.answer(q, m)
-	return nil
+	return err
+}
+
+// OpenQuestion returns a question that can still be answered, or refuses.
+func (r *Request) OpenQuestion(id int) (*Question, error) {
+	if q := r.Question(id); slices.Contains(r.OpenQuestions(), q) {
+		return q, nil
+	}
+	return nil, Refuse("That question is no longer open. Reply in the thread to tell the team anyway.")
 }
 
 func (r *Request) askWhich(m *Remark, open []*Question, c *Company) {

@@ -75,9 +75,6 @@ type Credit struct {
 func (r *Request) FinishReport(round *Round, d Delivery, now time.Time, c *Company) {
 	round.State, r.Stage, r.Content = Finished, Reported, d.Content
 	r.Reports++
-	if d.Commit != "" {
-		r.Delivered = d.Commit
-	}
 	report := &Report{
 		Delivery: d, Number: r.Reports, Asked: Headline(r.Text, 300), Wrapped: r.Pass.Wrapped,
 		Scheduled: r.Unattended(), Late: r.Late, Checklist: r.Pass.Checklist, Gaps: r.Gaps(c),

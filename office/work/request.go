@@ -68,8 +68,7 @@ type Request struct {
 	Sources     []Source     `json:"sources,omitzero"`
 	Pass        Pass         `json:"pass"`
 	Reports     int          `json:"reports,omitzero"`
-	Delivered   string       `json:"delivered,omitzero"` // the commit of the last report
-	Content     string       `json:"content,omitzero"`   // what the last report said
+	Content     string       `json:"content,omitzero"` // what the last report said
 	Serials     int          `json:"serials,omitzero"`
 
 	notices []Notice

@@ -59,6 +59,15 @@ func (r *Request) Waits() []Wait {
 	return waits
 }
 
+// WaitsOnClient reports whether any of [Request.Waits] is for the client, and not an admin.
+func (r *Request) WaitsOnClient() bool {
+	return slices.ContainsFunc(r.Waits(), func(w Wait) bool { return w.Kind != WaitCap })
+}
+
+// Quiet reports whether the request is a scheduled run that is under way and
+// needs nobody, so that nothing of it is shown yet.
+func (r *Request) Quiet() bool { return r.Open() && r.Unattended() && len(r.Waits()) == 0 }
+
 // RoundTitle says in a line what a round is about.
 func (r *Request) RoundTitle(round *Round) string {
 	switch round.Kind {

@@ -25,6 +25,15 @@ type Template struct {
 	Schedule Schedule `json:"schedule,omitzero"`
 }
 
+// AsTemplate returns what a template that is saved from the request starts with.
+func (r *Request) AsTemplate() *Template {
+	t := &Template{Room: r.Room, Text: r.Text, Channels: r.Channels, Owner: r.Owner(), PlanFirst: new(r.PlanFirst), Budget: r.Budget}
+	if r.Branch != "" { // work on a repository makes no sense in a folder of its own
+		t.Project = r.Project
+	}
+	return t
+}
+
 // A Schedule says when a template runs by itself. The zero Schedule never does.
 type Schedule struct {
 	Line      string    `json:"line"` // of cron
