@@ -9,6 +9,7 @@ import (
 	"deskforce"
 	"deskforce/bot/bottest"
 	"deskforce/bot/slacksim"
+	"deskforce/office/model"
 	mt "deskforce/office/model/modeltest"
 )
 
@@ -249,4 +250,22 @@ func TestFaultErrorInPlaceOfResuming(t *testing.T) {
 	calls := s.Models.Calls()
 	s.Has(calls[len(calls)-1].Text(), "Make it rhyme")
 	same(t, "private messages", len(s.Admin.Told()), 0)
+}
+
+func TestACutStreamAndAnAmbiguousEditReachNoFile(t *testing.T) {
+	t.Parallel()
+	edit := func(old, replacement string) model.ToolCall {
+		return mt.Tool("edit_file", "path", "a.txt", "old", old, "new", replacement)
+	}
+	s := bottest.Start(t, mt.Sequence(
+		mt.Use(mt.Write("cut.txt", "half"), mt.Finish("A stream that is cut is no reply.")).With(mt.Cut),
+		mt.Use(mt.Tool("name_project", "name", "edits"), mt.Write("a.txt", "one\r\n}\r\ntwo\r\n}\r\n"), edit("}", "]")),
+		mt.Use(edit("one\n}", "1\n}"), edit("two", "2"), edit("1", "first"), mt.Finish("Done.")),
+	))
+	s.Assign(s.Admin, s.General, "--to Sam --no-plan Edit")
+	s.Sees(s.Admin, "[Request changes]")
+	s.Has(s.Called("Sam", "work", 3).News(), "in 2 places")
+	if got, cut := s.File("edits", "a.txt"), s.File("edits", "cut.txt"); got != "first\r\n}\r\n2\r\n}\r\n" || cut != "" {
+		t.Errorf("a.txt is %q and cut.txt %q", got, cut)
+	}
 }

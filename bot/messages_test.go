@@ -1,11 +1,15 @@
 package bot_test
 
 import (
+	"encoding/json"
 	"testing"
+
+	"github.com/slack-go/slack"
 
 	"deskforce"
 	"deskforce/bot/bottest"
 	"deskforce/bot/slacksim"
+	"deskforce/bot/typed"
 	mt "deskforce/office/model/modeltest"
 )
 
@@ -87,4 +91,25 @@ func TestAChannelIsKnownByItsLabelInTheRequest(t *testing.T) {
 	s.Member.Say(s.Private, "The oven is cold")
 	s.Admin.Say(s.Private, "<@"+s.App.ID+"> Summarise <#"+s.Private.ID+"|secret>", slacksim.OnWire())
 	s.Has(s.Called("Maya", "plan", 2).News(), "The oven is cold")
+}
+
+// FuzzSlackMessage reads any message that the Slack client can decode.
+func FuzzSlackMessage(f *testing.F) {
+	f.Add(`{"text":"a &lt;b&gt; <@U1> <#C1|c> <https://a.example|d>"}`)
+	f.Add(`{"attachments":[{"title":"t","text":"<!here>","fields":[{"title":"a","value":"b"}]}],"blocks":[{"type":"section","text":{"type":"mrkdwn","text":"a"}}]}`)
+	f.Add(`{"blocks":[{"type":"rich_text","elements":[{"type":"rich_text_list","style":"ordered","indent":1,"offset":2,"elements":[
+		{"type":"rich_text_section","elements":[{"type":"text","text":"a","style":{"code":true}},{"type":"link","url":"u"},{"type":"user","user_id":"U1"}]}]},
+		{"type":"rich_text_quote","elements":[{"type":"channel","channel_id":"C1"}]},{"type":"rich_text_preformatted","elements":[{"type":"emoji","name":"x"}]}]}]}`)
+	f.Add(`{"blocks":[{"type":"rich_text","elements":[{"type":"rich_text_list","indent":-1,"elements":[{"type":"rich_text_section","elements":[]}]}]}]}`)
+	f.Add(`{"blocks":[{"type":"rich_text","elements":[{"type":"rich_text_list","indent":9999999,"elements":[{"type":"rich_text_section","elements":[{"type":"text","text":"a"}]}]}]}]}`)
+	f.Add(`{"blocks":[{"type":"section"},{"type":"header"},{"type":"context","elements":[]},{"type":"table","rows":[[null]]}]}`)
+	f.Fuzz(func(t *testing.T, wire string) {
+		var m slack.Msg
+		if json.Unmarshal([]byte(wire), &m) != nil {
+			return
+		}
+		if words := typed.Message(m, nil).Words; len(words) > 10*len(wire) {
+			t.Errorf("%d bytes became %d", len(wire), len(words))
+		}
+	})
 }

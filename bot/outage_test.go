@@ -2,11 +2,14 @@ package bot_test
 
 import (
 	"database/sql"
+	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -16,6 +19,8 @@ import (
 	"deskforce"
 	"deskforce/bot/bottest"
 	"deskforce/bot/slacksim"
+	"deskforce/bot/view"
+	mt "deskforce/office/model/modeltest"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -343,4 +348,161 @@ func TestANoticeToAChannelThatIsGoneHoldsUpNoOther(t *testing.T) {
 	s.Settle()
 	same(t, "in the channel", len(s.General.Messages()), 1)
 	same(t, "in the DM", len(s.Member.DM().Messages()), 1)
+}
+
+// askThenWrite has Cora ask one question, and then deliver a file.
+func askThenWrite(c mt.Call) mt.Reply {
+	switch {
+	case c.Round == "plan":
+		return mt.Standard(c)
+	case c.Turn == 0:
+		return mt.Use(mt.Tool("ask_client", "question", "Which tone?"))
+	}
+	return mt.Use(mt.Write("poem.md", "Crust and crumb\n"), mt.Finish("Done."))
+}
+
+// wantTrueBoards compares the boards of the first n requests with the database.
+func wantTrueBoards(t *testing.T, s *bottest.Story, n int) {
+	t.Helper()
+	for id := range work.RequestID(n) {
+		r, err := s.DB.Request(id + 1)
+		s.OK(err)
+		wire, err := json.Marshal(view.Board(r, s.DB.Company()).Blocks)
+		s.OK(err)
+		truth, err := slacksim.ParseBlocks(wire, slacksim.InMessage)
+		s.OK(err)
+		boards := s.Said(fmt.Sprintf("Request %d for", r.ID), "Spent ")
+		if len(boards) != 1 || slacksim.Render(boards[0].Blocks) != slacksim.Render(truth) {
+			t.Errorf("request %d has the boards\n%s\nwant one:\n%s", r.ID, slacksim.Transcript(boards), slacksim.Render(truth))
+		}
+	}
+}
+
+func TestEveryKindOfSlackTroubleAtOnceLosesAndDoublesNothing(t *testing.T) {
+	t.Parallel()
+	const n = 8
+	s := bottest.Start(t, askThenWrite)
+	var mu sync.Mutex
+	random := rand.New(rand.NewPCG(8, 0))
+	troubles := []slacksim.Outcome{
+		slacksim.HangUp(), slacksim.LoseResponse(), slacksim.LoseResponse(), slacksim.ServerError(503),
+		slacksim.ServerError(500).AfterActing(), slacksim.ErrorCode("internal_error").AfterActing(),
+	}
+	s.FailNext("chat.postMessage", slacksim.RateLimited(time.Second))
+	s.FailNext("files.completeUploadExternal", slacksim.RateLimited(time.Second))
+	s.Intercept("", func(c slacksim.Call) (outcome slacksim.Outcome) {
+		mu.Lock()
+		defer mu.Unlock()
+		if i := random.IntN(4 * len(troubles)); i < len(troubles) && c.Method != "apps.connections.open" {
+			return troubles[i]
+		}
+		return outcome
+	})
+	s.HoldEvents()
+	for i := range n {
+		s.Admin.Say(s.General, fmt.Sprint("@Deskforce assign --to Cora --no-plan Poem ", i), slacksim.Deliveries(2))
+	}
+	s.ReleaseEvents(slacksim.NewestFirst)
+	s.Until("the questions", func() bool { return len(s.Said("Reply in this thread")) >= n })
+	var answers []slacksim.Message
+	for i, board := range bottest.Boards(s.General) {
+		answers = append(answers, s.Admin.Reply(board, "Warm", slacksim.Deliveries(i%3)))
+		s.DropSockets()
+		s.OK(s.WaitConnected(s.Ctx))
+	}
+	for _, answer := range answers {
+		s.Taken(answer)
+		s.Redeliver(answer)
+	}
+	s.LoseEvents()
+	s.Settle()
+	wantTrueBoards(t, s, n)
+	for _, board := range bottest.Boards(s.General) {
+		if thread := board.Thread(); len(thread) != 5 || len(thread[4].Files) != 1 {
+			t.Errorf("want a board, a question, its answer, a report and its file:\n%s", slacksim.Transcript(thread))
+		}
+	}
+	if calls := len(s.Models.Calls()); calls != 2*n {
+		t.Errorf("%d model calls, not %d", calls, 2*n)
+	}
+}
+
+func TestUnderRateLimitsPlansAndQuestionsOvertakeFiftyBoards(t *testing.T) {
+	t.Parallel()
+	const n = 50
+	gate := make(chan struct{})
+	s := bottest.Start(t, func(c mt.Call) mt.Reply { return askThenWrite(c).After(gate) }, func(o *bottest.Options) { o.Slack.Speed = 10 })
+	for i := range n {
+		c := s.AddChannel(fmt.Sprint("team", i), slacksim.Public, s.Admin, s.App)
+		s.Assign(s.Admin, c, []string{"Build a site", "--to Cora --no-plan Write a poem"}[i%2])
+	}
+	s.SetRateLimits(true)
+	before := len(s.Calls())
+	close(gate)
+	s.Settle()
+	wantTrueBoards(t, s, n)
+	posts, editsBehind, limited := 0, 0, 0
+	for _, call := range s.Calls()[before:] {
+		switch {
+		case call.Error != "":
+			limited++
+		case call.Method == "chat.postMessage":
+			posts, editsBehind = posts+1, 0
+		case call.Method == "chat.update":
+			editsBehind++
+		}
+	}
+	if posts != n || limited == 0 || editsBehind == 0 {
+		t.Errorf("%d plans and questions went out, with %d edits after the last and %d calls limited; want %d, some and some", posts, editsBehind, limited, n)
+	}
+}
+
+func TestWhileTheAppIsUninstalledItsMailWaits(t *testing.T) {
+	t.Parallel()
+	gate := make(chan struct{})
+	s := bottest.Start(t, func(c mt.Call) mt.Reply { return askThenWrite(c).After(gate) })
+	board := s.Assign(s.Admin, s.General, "--to Cora --no-plan Write a poem")
+	reinstall := s.Intercept("", func(slacksim.Call) slacksim.Outcome { return slacksim.ErrorCode("account_inactive") })
+	close(gate)
+	s.Until("the question to be refused", func() bool {
+		return slices.ContainsFunc(s.Calls("chat.postMessage"), func(c slacksim.Call) bool { return c.Error != "" })
+	})
+	s.Stop()
+	reinstall()
+	s.Resume()
+	s.Settle()
+	wantTrueBoards(t, s, 1)
+	s.Has(slacksim.Transcript(board.Thread()[1:]), "Which tone?")
+}
+
+// holdNext holds the next call to a method up until the test ends, and returns a
+// channel that is closed once it has come.
+func holdNext(t *testing.T, s *bottest.Story, method string) <-chan struct{} {
+	came := make(chan struct{})
+	var held atomic.Bool
+	s.Intercept(method, func(slacksim.Call) (outcome slacksim.Outcome) {
+		if held.Swap(true) {
+			return outcome
+		}
+		close(came)
+		<-t.Context().Done()
+		return slacksim.HangUp()
+	})
+	return came
+}
+
+func TestAStopWhileAFileIsFetchedLosesNeitherItNorTheReaction(t *testing.T) {
+	t.Parallel()
+	s := bottest.Start(t, askThenWrite)
+	s.Assign(s.Admin, s.Shared, "--to Cora --no-plan Write a poem") // where a file comes as a stub, to be looked up
+	question := s.Sees(s.Admin, "Reply in this thread")
+	fetching, reacting := holdNext(t, s, "files.info"), holdNext(t, s, "reactions.add")
+	answer := s.Admin.Reply(question, "Like this", slacksim.WithFile("tone.txt", []byte("warm")))
+	bottest.Receive(s, "the file to be looked up", fetching)
+	s.Stop()
+	s.Resume()
+	bottest.Receive(s, "the reaction to be tried", reacting)
+	s.Restart()
+	s.Taken(answer)
+	s.Has(s.Sees(s.Admin, "[Request changes]").String(), "attachments/tone.txt")
 }

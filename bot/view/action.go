@@ -40,6 +40,57 @@ const (
 	Apply         Action = "apply"
 )
 
+// The front desk's buttons on a report. Each has the request in its [Ref], and
+// the project as Ref.Name if there is one.
+const (
+	History      Action = "history" // with Ref.Number, a stretch that begins at that task
+	SaveTemplate Action = "save-template"
+	Push         Action = "push"
+)
+
+// The actions that show a [Screen]. Ref.Number is its page.
+const (
+	ShowStatus    Action = "status" // Ref.Other is the page of running requests
+	ShowTeam      Action = "team"
+	ShowRoles     Action = "roles"
+	ShowKnowledge Action = "knowledge"
+	ShowHandbook  Action = "handbook"
+	ShowProjects  Action = "projects"
+	ShowFiles     Action = "files" // of Ref.Name
+	ShowTemplates Action = "templates"
+	ShowSettings  Action = "settings"
+	ShowClients   Action = "clients"
+	ShowCosts     Action = "costs" // page 1 is last month
+	ShowFloor     Action = "floor"
+	ShowHelp      Action = "help"
+)
+
+// The desk's other actions. Ref.Number is the record, or 0 for a new one, and
+// Ref.Other is the page of the list to come back to.
+const (
+	EditEmployee   Action = "edit-employee" // Ref.Name is a new one's name
+	LetGo          Action = "let-go"
+	EditRole       Action = "edit-role"
+	RemoveRole     Action = "remove-role"
+	GiveDesk       Action = "give-desk"
+	EditHandbook   Action = "edit-handbook"
+	DraftHandbook  Action = "draft-handbook" // from the message that Ref.Name names
+	DeleteNote     Action = "delete-note"
+	EditSettings   Action = "edit-settings"
+	SetPaused      Action = "set-paused"   // Ref.Number is 1 to pause
+	SetEveryone    Action = "set-everyone" // Ref.Number is 1 to allow
+	Admit          Action = "admit"        // likewise
+	SetPrice       Action = "set-price"    // of Ref.Name
+	AddProject     Action = "add-project"
+	Download       Action = "download"
+	Diff           Action = "diff"
+	Undo           Action = "undo"
+	EditTemplate   Action = "edit-template" // Ref.Name is a new one's cron line
+	RunTemplate    Action = "run-template"
+	TrialRun       Action = "trial-run"
+	DeleteTemplate Action = "delete-template"
+)
+
 // A Ref says what a button or form is about. It holds ids, never content, and
 // proves nothing: whoever uses it is authorised afresh.
 type Ref struct {

@@ -169,25 +169,3 @@ func assumed(models []string) string {
 	}
 	return " · a high price is assumed for " + Line(strings.Join(models, ", "), 200) + "; an admin can set the real one with `/deskforce price`"
 }
-
-// quote sets mrkdwn apart as someone's own words.
-func quote(mrkdwn string) string { return "> " + strings.ReplaceAll(mrkdwn, "\n", "\n> ") }
-
-// code shows a name or a path exactly.
-func code(text string) string { return "`" + strings.ReplaceAll(Line(text, 300), "`", "'") + "`" }
-
-func codes(names []string) string {
-	shown := make([]string, len(names))
-	for i, name := range names {
-		shown[i] = code(name)
-	}
-	return strings.Join(shown, ", ")
-}
-
-// gist is [Line] for Markdown.
-func gist(markdown string, limit int) string {
-	return clipAt(singleLine(InertMarkdown(markdown)), limit, cutPoint)
-}
-
-// whole is [Line] with nothing left out.
-func whole(text string) string { return Inert(singleLine(text)) }

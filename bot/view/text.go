@@ -116,3 +116,25 @@ func cutPoint(mrkdwn string, i int) int {
 	}
 	return i
 }
+
+// quote sets mrkdwn apart as someone's own words.
+func quote(mrkdwn string) string { return "> " + strings.ReplaceAll(mrkdwn, "\n", "\n> ") }
+
+// code shows a name or a path exactly.
+func code(text string) string { return "`" + strings.ReplaceAll(Line(text, 300), "`", "'") + "`" }
+
+func codes(names []string) string {
+	shown := make([]string, len(names))
+	for i, name := range names {
+		shown[i] = code(name)
+	}
+	return strings.Join(shown, ", ")
+}
+
+// gist is [Line] for Markdown.
+func gist(markdown string, limit int) string {
+	return clipAt(singleLine(InertMarkdown(markdown)), limit, cutPoint)
+}
+
+// whole is [Line] with nothing left out.
+func whole(text string) string { return Inert(singleLine(text)) }

@@ -91,3 +91,13 @@ func replaceFile(path, text string) error {
 	}
 	return nil
 }
+
+// overlay returns a lookup in which settings, even empty ones, come before getenv.
+func overlay(getenv func(string) string, settings map[string]string) func(string) string {
+	return func(name string) string {
+		if value, ok := settings[name]; ok {
+			return value
+		}
+		return getenv(name)
+	}
+}

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
 	"time"
 
@@ -62,4 +63,15 @@ func (m monitor) serveMetrics(w http.ResponseWriter, _ *http.Request) {
 	metric("month_tokens", "gauge", "Tokens in and out this calendar month, in UTC.", v.MonthTokens)
 	metric("month_spent_dollars", "gauge", "Spending this calendar month, in UTC.", v.MonthSpent.Decimal())
 	metric("month_cap_dollars", "gauge", "The monthly cap.", v.MonthlyCap.Decimal())
+}
+
+// listen serves HTTP on an address until stop is called.
+func listen(address string, handler http.Handler) (_ net.Addr, stop func(), err error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, nil, err
+	}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	go func() { _ = server.Serve(listener) }() // it ends only at stop
+	return listener.Addr(), func() { server.Close() }, nil
 }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
 	"os"
 	"time"
 
@@ -89,25 +87,4 @@ func prepareSample(db *storage.DB, data string) error {
 		c.Prices, c.Settings.Checks = sample.Prices(), previews
 		return tx.SaveCompany(c)
 	})
-}
-
-// overlay returns a lookup in which settings, even empty ones, come before getenv.
-func overlay(getenv func(string) string, settings map[string]string) func(string) string {
-	return func(name string) string {
-		if value, ok := settings[name]; ok {
-			return value
-		}
-		return getenv(name)
-	}
-}
-
-// listen serves HTTP on an address until stop is called.
-func listen(address string, handler http.Handler) (_ net.Addr, stop func(), err error) {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, nil, err
-	}
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	go func() { _ = server.Serve(listener) }() // it ends only at stop
-	return listener.Addr(), func() { server.Close() }, nil
 }

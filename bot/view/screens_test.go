@@ -95,8 +95,8 @@ func (f deskFixture) request(i int, asking bool) *work.Request {
 	return r
 }
 
-func (f deskFixture) desk() Desk {
-	return Desk{Company: f.c, Links: map[work.RequestID]string{1: "https://acme.slack.example/archives/C0GENERAL/p1"}, Agenda: work.Agenda{
+func (f deskFixture) desk() Agenda {
+	return Agenda{Company: f.c, Links: map[work.RequestID]string{1: "https://acme.slack.example/archives/C0GENERAL/p1"}, Agenda: work.Agenda{
 		Person: "U0ANA", Admin: true, Paused: f.worst, Elsewhere: 1, Spent: 3412 * work.Cent, Cap: 100 * work.Dollar,
 		Waiting: deskPage(f, func(i int) *work.Request { return f.request(i, true) }),
 		Running: deskPage(f, func(i int) *work.Request { return f.request(i, false) }),

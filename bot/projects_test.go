@@ -3,6 +3,7 @@ package bot_test
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"deskforce/bot/bottest"
 	"deskforce/bot/slacksim"
 	mt "deskforce/office/model/modeltest"
+	"deskforce/office/project"
 )
 
 func TestProjectsHaveFilesADownloadAndAHistoryWithDiffAndUndo(t *testing.T) {
@@ -108,4 +110,16 @@ func TestARepositoryIsAddedWorkedOnAndPushedOnAClick(t *testing.T) {
 	s.Click(s.Admin, "Push", "[Push]", "deskforce/1-")
 	s.Until("the second push", func() bool { return len(s.Said("Ana pushed")) == 2 })
 	same(t, "files on the first request's branch", git("ls-tree", "--name-only", "deskforce/1-write-a-poem"), "README.md")
+}
+
+func TestARepositoryThatWasClonedJustBeforeACrashCanStillBeAdded(t *testing.T) {
+	t.Parallel()
+	s := bottest.Start(t, nil)
+	elsewhere := project.NewStore(t.TempDir(), os.Getenv)
+	s.OK(errors.Join(elsewhere.Create("shop"), elsewhere.Create("other")))
+	s.OK(project.NewStore(filepath.Join(s.Dir, "projects"), os.Getenv).Clone(s.Ctx, "shop", elsewhere.Dir("shop")))
+	s.Command(s.Admin, s.General, "projects add shop "+elsewhere.Dir("other"))
+	s.Sees(s.Admin, "The name shop is taken")
+	s.Command(s.Admin, s.General, "projects add shop "+elsewhere.Dir("shop"))
+	s.Sees(s.Admin, "Added *shop*")
 }

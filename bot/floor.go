@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"deskforce/bot/picture"
+	"deskforce/bot/view"
+	"deskforce/office"
 	"deskforce/office/backoff"
 	"deskforce/office/work"
 )
@@ -128,4 +130,31 @@ func (f *floorplan) hang(id string) {
 	if changed {
 		f.homes.rounds.wake(only{})
 	}
+}
+
+// showFloor answers in words first, and then shares the picture. A channel that
+// is shared with another organisation may not see the tasks on it.
+func (d *desk) showFloor(ctx context.Context, in *input) error {
+	c, err := d.office.Company(in.actor, office.Use)
+	if err != nil {
+		return err
+	}
+	room, err := in.room(ctx, in.Channel)
+	if err != nil || room.Shared {
+		if room, err = in.room(ctx, ""); err != nil {
+			return err
+		}
+	}
+	presences, err := d.office.Presences()
+	if err != nil {
+		return err
+	}
+	if err := present(ctx, in, view.FloorScreen(c, presences, room, d.office.IsAdmin(in.actor.Person))); err != nil {
+		return err
+	}
+	file, err := d.floor.draw(floorOf(c, presences))
+	if err != nil {
+		return err
+	}
+	return d.sendTo(ctx, room, "The office, just now.", file)
 }

@@ -36,7 +36,7 @@ func newDesk(b *Bot) *desk {
 	d.routeSettings()
 	d.routeProjects()
 	d.routeTemplates()
-	d.routeReports()
+	d.routeStatus()
 	return d
 }
 

@@ -11,7 +11,7 @@ import (
 	"deskforce/office/work"
 )
 
-func (d *desk) routeReports() {
+func (d *desk) routeStatus() {
 	list[typed.Status](d, view.ShowStatus, d.status)
 	onCommand(d.Bot, func(ctx context.Context, in *input, c typed.Help) error {
 		return present(ctx, in, view.HelpScreen(c.Topic))
@@ -31,22 +31,22 @@ func (d *desk) status(a office.Actor, ref view.Ref) (view.Screen, error) {
 	return view.StatusScreen(agenda), nil
 }
 
-func (d *desk) agenda(a office.Actor, ref view.Ref) (view.Desk, error) {
+func (d *desk) agenda(a office.Actor, ref view.Ref) (view.Agenda, error) {
 	agenda, err := d.office.Agenda(a, ref.Number, ref.Other)
 	if err != nil {
-		return view.Desk{}, err
+		return view.Agenda{}, err
 	}
 	links := map[work.RequestID]string{}
 	for _, r := range slices.Concat(agenda.Waiting.Items, agenda.Running.Items) {
 		thread, err := d.db.Thread(r.ID)
 		if err != nil {
-			return view.Desk{}, err
+			return view.Agenda{}, err
 		}
 		if thread.TS != "" {
 			links[r.ID] = d.slack.permalink(thread.Channel, thread.TS, "")
 		}
 	}
-	return view.Desk{Agenda: agenda, Company: d.db.Company(), Links: links}, nil
+	return view.Agenda{Agenda: agenda, Company: d.db.Company(), Links: links}, nil
 }
 
 // costs answers with the figures first, and then draws and sends the files.
@@ -71,31 +71,4 @@ func (d *desk) costs(ctx context.Context, in *input, lastMonth bool) error {
 		return err
 	}
 	return d.sendPrivately(ctx, in, s.Title, work.Upload{Name: "costs-" + work.Month(costs.Month) + ".png", Data: chart}, sheet)
-}
-
-// showFloor answers in words first, and then shares the picture. A channel that
-// is shared with another organisation may not see the tasks on it.
-func (d *desk) showFloor(ctx context.Context, in *input) error {
-	c, err := d.office.Company(in.actor, office.Use)
-	if err != nil {
-		return err
-	}
-	room, err := in.room(ctx, in.Channel)
-	if err != nil || room.Shared {
-		if room, err = in.room(ctx, ""); err != nil {
-			return err
-		}
-	}
-	presences, err := d.office.Presences()
-	if err != nil {
-		return err
-	}
-	if err := present(ctx, in, view.FloorScreen(c, presences, room, d.office.IsAdmin(in.actor.Person))); err != nil {
-		return err
-	}
-	file, err := d.floor.draw(floorOf(c, presences))
-	if err != nil {
-		return err
-	}
-	return d.sendTo(ctx, room, "The office, just now.", file)
 }

@@ -14,15 +14,15 @@ import (
 // waitsListed is how many of one request's waits a list shows.
 const waitsListed = 2
 
-// A Desk is what one person's Home tab and status are drawn from.
-type Desk struct {
+// An Agenda is what one person's Home tab and status are drawn from.
+type Agenda struct {
 	work.Agenda
 	Company *work.Company
 	Links   map[work.RequestID]string // to each request's thread
 }
 
 // StatusScreen shows what waits on a person, and then what is running.
-func StatusScreen(d Desk) Screen {
+func StatusScreen(d Agenda) Screen {
 	s := Screen{Title: "Status"}
 	if d.Paused {
 		s.add(pausedBanner(d.Admin))
@@ -35,7 +35,7 @@ func StatusScreen(d Desk) Screen {
 }
 
 // Home is a client's Home tab. Picture is the id of the floorplan's file, if there is one.
-func Home(d Desk, floor map[work.EmployeeID]work.Presence, picture string) slack.HomeTabViewRequest {
+func Home(d Agenda, floor map[work.EmployeeID]work.Presence, picture string) slack.HomeTabViewRequest {
 	var s Screen
 	s.row(
 		Primary("Assign", Assign, Ref{}), Button("Team", ShowTeam, Ref{}), Button("Roles", ShowRoles, Ref{}),
@@ -85,7 +85,7 @@ func spentOf(spent, limit work.Money) string {
 	return fmt.Sprintf("*%s* of the %s cap\n%s%s", Money(spent), Money(limit), strings.Repeat("▰", full), strings.Repeat("▱", cells-full))
 }
 
-func (d Desk) waiting() []slack.Block {
+func (d Agenda) waiting() []slack.Block {
 	if d.Waiting.Total == 0 {
 		return []slack.Block{Small("Nothing waits on you.")}
 	}
@@ -104,7 +104,7 @@ func (d Desk) waiting() []slack.Block {
 	return append(blocks, pager(d.Waiting, ShowStatus, func(page int) Ref { return Ref{Number: page, Other: d.Running.Number} })...)
 }
 
-func (d Desk) running() []slack.Block {
+func (d Agenda) running() []slack.Block {
 	var blocks []slack.Block
 	for _, r := range d.Running.Items {
 		blocks = append(blocks, Section(fmt.Sprintf("*%s*\n%s", Link(d.Links[r.ID], r.Title()),
