@@ -16,7 +16,6 @@ type wireUser struct {
 	Owner    bool   `json:"is_owner,omitempty"`
 	Guest    bool   `json:"is_restricted,omitempty"`
 	Bot      bool   `json:"is_bot,omitempty"`
-	Deleted  bool   `json:"deleted,omitempty"`
 	Profile  struct {
 		DisplayName string `json:"display_name"`
 		RealName    string `json:"real_name"`

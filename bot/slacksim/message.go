@@ -28,12 +28,11 @@ type Message struct {
 	Edits     int
 	Deleted   bool
 
-	printed     string
-	rawBlocks   json.RawMessage
-	attachments json.RawMessage
-	live        *Message  // the stored message, whose slices are replaced and never written to
-	original    *Message  // as first posted, once it has been edited
-	event       *envelope // that announced it
+	printed   string
+	rawBlocks json.RawMessage
+	live      *Message  // the stored message, whose slices are replaced and never written to
+	original  *Message  // as first posted, once it has been edited
+	event     *envelope // that announced it
 }
 
 // Metadata is what an app attaches to a message for its own use.
@@ -236,7 +235,6 @@ type wireMessage struct {
 	Username    string          `json:"username,omitempty"`
 	Text        string          `json:"text,omitempty"`
 	Blocks      json.RawMessage `json:"blocks,omitempty"`
-	Attachments json.RawMessage `json:"attachments,omitempty"`
 	Files       []wireFile      `json:"files,omitempty"`
 	Metadata    *Metadata       `json:"metadata,omitempty"`
 	ReplyCount  int             `json:"reply_count,omitempty"`
@@ -246,7 +244,7 @@ type wireMessage struct {
 func (m *Message) wire(withPayload bool) wireMessage {
 	w := wireMessage{
 		Type: "message", TS: m.TS, ThreadTS: m.ThreadTS, User: m.From.ID, Team: m.From.team(), Username: m.Username,
-		Text: m.Text, Blocks: m.rawBlocks, Attachments: m.attachments, Metadata: m.Metadata, ReplyCount: m.Replies,
+		Text: m.Text, Blocks: m.rawBlocks, Metadata: m.Metadata, ReplyCount: m.Replies,
 	}
 	if m.From.Standing == Bot {
 		w.BotID = idFor("B0", m.From.Name)

@@ -40,14 +40,14 @@ type Checker struct {
 }
 
 // New returns a Checker that keeps Go's compiled standard library under cacheDir. Project code never sees
-// cacheDir, the folder above it or the private paths, even where they lie among the system's files. New does no I/O.
-func New(cacheDir string, private ...string) *Checker {
+// cacheDir or the folder above it, even where they lie among the system's files. New does no I/O.
+func New(cacheDir string) *Checker {
 	slots := min(max(runtime.NumCPU()/2, 2), 4)
 	return &Checker{
 		seed:     maphash.MakeSeed(),
 		facts:    cache[factsKey, *source.Facts]{limit: 8 << 20, size: (*source.Facts).Size},
 		findings: cache[uint64, []work.Finding]{limit: 256 << 10, size: func(f []work.Finding) int { return 64 + 200*len(f) }},
-		box:      sandbox.New(slots, append([]string{cacheDir, filepath.Dir(cacheDir)}, private...)...),
+		box:      sandbox.New(slots, cacheDir, filepath.Dir(cacheDir)),
 		limits:   sandbox.Limits{Time: 45 * time.Second, Memory: 1 << 30, Processes: 256, Output: 2 << 20, Disk: 512 << 20},
 		goCache:  filepath.Join(cacheDir, "go-build"),
 	}
