@@ -89,3 +89,11 @@ func TestAPlannedModuleThatNeverCameIsFound(t *testing.T) {
 		t.Errorf("findings: %+v", found)
 	}
 }
+
+func TestATaskThatWroteNoneOfItsFilesIsReported(t *testing.T) {
+	g := newRig(t, turns{"Cora": {}}.script)
+	report := g.report(g.planned("Build"))
+	if g.has(g.models.Made("Maya", "follow-up")[0].Text(), "Nothing written", "copy.md"); len(report.Gaps) != 1 {
+		t.Errorf("gaps: %v", report.Gaps)
+	}
+}

@@ -13,8 +13,9 @@ import (
 	"deskforce/office/work"
 )
 
-// maxBatch bounds how long the first step of a batch waits for the others.
-const maxBatch = 32
+// maxBatch bounds how many goroutines one commit sets running. More would share
+// each flush more widely, but keep a click's ack waiting longer for a processor.
+const maxBatch = 16
 
 // ErrClosed says that the database has been closed.
 var ErrClosed = errors.New("the database is closed")

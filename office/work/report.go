@@ -152,6 +152,8 @@ func (r *Request) Gaps(c *Company) []string {
 			add("Declined", t.Title, t.Employee, t.Breach)
 		case t.State == Stopped:
 			add("Not finished", t.Title, t.Employee, problems[t.ID])
+		case t.State == Done && len(t.Files) > 0 && len(r.Children(t.ID)) == 0 && len(r.Result(t.ID).Paths) == 0 && !overlap(t.Files, r.Changed(r.Pass.Number)):
+			add("Nothing written", t.Title, t.Employee, "it was to change "+strings.Join(t.Files, ", "))
 		}
 	}
 	for _, a := range r.Attachments {
