@@ -120,6 +120,7 @@ func (r *Repo) Init() error {
 	if err := os.MkdirAll(filepath.Dir(r.dir), 0o700); err != nil {
 		return err
 	}
+	spread(filepath.Dir(r.dir))
 	b := r.newBatch()
 	for _, dir := range []string{r.dir, r.gitDir, r.gitPath("objects"), r.gitPath("refs"), r.gitPath("refs/heads")} {
 		if err := b.mkdir(dir); err != nil {
