@@ -259,9 +259,6 @@ func TestFault6UsageIsWhatTheProviderBilled(t *testing.T) {
 
 func TestColleaguesShareACachedPrefix(t *testing.T) {
 	everyProvider(t, func(c *chat) {
-		if model.Provider(c.Model) == model.Ollama {
-			c.Skip("Ollama reports no cache")
-		}
 		c.CacheKey = strings.Repeat("a long key ", 10)
 		for _, task := range []string{"Write the page.", "Write the script."} {
 			var parts []model.Part
@@ -272,8 +269,9 @@ func TestColleaguesShareACachedPrefix(t *testing.T) {
 			c.turn(done)
 		}
 		calls := c.server.Calls()
-		if first, second := calls[0].Usage, calls[1].Usage; first.Cached != 0 || second.Cached < 4800 {
-			c.Errorf("billed %+v and then %+v, want 5,000 shared tokens cached the second time", first, second)
+		caches := model.Provider(c.Model) != model.Ollama // which reports no cache
+		if first, second := calls[0].Usage, calls[1].Usage; first.Cached != 0 || (second.Cached >= 4800) != caches {
+			c.Errorf("billed %+v and then %+v; 5,000 shared tokens cached the second time should be %t", first, second, caches)
 		}
 	})
 }

@@ -25,13 +25,9 @@ func round(n int) files {
 	return all
 }
 
-// TestWriterProcess is the other process of the tests below. It commits rounds
-// for ever, beginning with the last that it reported, and prints each number.
-func TestWriterProcess(t *testing.T) {
-	dir := os.Getenv("WRITER_DIR")
-	if dir == "" {
-		t.Skip("runs only as a child process")
-	}
+// writeForEver is the other process of the tests below. It commits rounds,
+// beginning with the last that it reported, and prints each number.
+func writeForEver(t *testing.T, dir string) {
 	f := &fixture{t: t, Store: NewStore(dir, func(string) string { return "" })}
 	n, err := strconv.Atoi(os.Getenv("WRITER_FROM"))
 	must(t, err)
@@ -54,7 +50,7 @@ func TestWriterProcess(t *testing.T) {
 // startWriter returns once the writer has landed round from and the next, with
 // how long that one took.
 func startWriter(t *testing.T, f *fixture, from int) (took time.Duration, kill func()) {
-	cmd := exec.Command(os.Args[0], "-test.run=^TestWriterProcess$")
+	cmd := exec.Command(os.Args[0], "-test.run=^TestKilledAtRandom$")
 	cmd.Env = append(os.Environ(), "WRITER_DIR="+f.dir, fmt.Sprint("WRITER_FROM=", from))
 	out, err := cmd.StdoutPipe()
 	must(t, err)
@@ -87,6 +83,9 @@ func expectWholeRounds(f *fixture) (last int) {
 }
 
 func TestKilledAtRandom(t *testing.T) {
+	if dir := os.Getenv("WRITER_DIR"); dir != "" { // this is the process to be killed
+		writeForEver(t, dir)
+	}
 	t.Parallel()
 	f := newProject(t, nil)
 	random, last := rand.New(rand.NewPCG(1, 2)), 1
