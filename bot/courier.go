@@ -44,7 +44,7 @@ func (b *Bot) deliver(ctx context.Context, id work.RequestID) error {
 }
 
 func (b *Bot) deliverInThread(ctx context.Context, r *work.Request) (t storage.Thread, err error) {
-	letters, err := b.db.Letters(r.ID)
+	letters, err := b.db.Outbox(r.ID)
 	if err != nil {
 		return t, err
 	}
@@ -63,9 +63,9 @@ func (b *Bot) deliverInThread(ctx context.Context, r *work.Request) (t storage.T
 
 // startThread posts a thread's first message, if the request needs one now. That
 // is its board, unless a scheduled run has got to its report without needing anyone.
-func (b *Bot) startThread(ctx context.Context, r *work.Request, t *storage.Thread, letters []storage.Letter) (err error) {
-	content := slices.IndexFunc(letters, func(l storage.Letter) bool { return l.Report != nil && l.Report.Scheduled && l.Part == 0 })
-	news := slices.ContainsFunc(letters, func(l storage.Letter) bool { return !l.Edit })
+func (b *Bot) startThread(ctx context.Context, r *work.Request, t *storage.Thread, letters []storage.Outgoing) (err error) {
+	content := slices.IndexFunc(letters, func(l storage.Outgoing) bool { return l.Report != nil && l.Report.Scheduled && l.Part == 0 })
+	news := slices.ContainsFunc(letters, func(l storage.Outgoing) bool { return !l.Edit })
 	p := posting{doubt: t.Touched, before: func() error { return nil }}
 	if t.ID == 0 {
 		if r.Quiet() || !r.Open() && !news {
@@ -92,7 +92,7 @@ func (b *Bot) startThread(ctx context.Context, r *work.Request, t *storage.Threa
 		}
 		if !t.Board {
 			letters[content].Progress = storage.Progress{Part: 1}
-			return tx.SaveLetter(&letters[content])
+			return tx.SaveOutgoing(&letters[content])
 		}
 		if r.Stage != work.Opening {
 			return nil
@@ -132,12 +132,12 @@ func (b *Bot) abandon(id work.RequestID) error {
 	b.log.Error("mail is dropped", "request", id, "error", errNowhere)
 	return b.db.Write(func(tx *storage.Tx) error {
 		t, err := tx.Thread(id)
-		letters, listed := tx.Letters(id)
+		letters, listed := tx.Outbox(id)
 		errs := []error{err, listed, tx.LoseThread(t)}
 		changes, err := tx.BoardChanges(id)
 		errs = append(errs, err, tx.Painted(id, t, changes))
 		for _, l := range letters {
-			errs = append(errs, tx.DropLetter(&l))
+			errs = append(errs, tx.DropOutgoing(&l))
 		}
 		return errors.Join(errs...)
 	})
@@ -145,15 +145,15 @@ func (b *Bot) abandon(id work.RequestID) error {
 
 // send posts those of a letter's messages that are not posted yet, then its
 // files, and takes it out of the outbox.
-func (b *Bot) send(ctx context.Context, l *storage.Letter, at place, messages []view.Message) error {
+func (b *Bot) send(ctx context.Context, l *storage.Outgoing, at place, messages []view.Message) error {
 	files := l.Report != nil && (l.Report.Zip || l.Report.Single != "" || l.Report.Diff != "" || len(l.Report.Extras) > 0)
 	if l.Part >= len(messages) && !files {
-		return b.db.Write(func(tx *storage.Tx) error { return tx.DropLetter(l) })
+		return b.db.Write(func(tx *storage.Tx) error { return tx.DropOutgoing(l) })
 	}
 	attempt := func() error {
 		return b.db.Write(func(tx *storage.Tx) error {
 			l.Doubt = b.now()
-			return errors.Join(tx.SaveLetter(l), b.shown(tx, l, l.Doubt))
+			return errors.Join(tx.SaveOutgoing(l), b.shown(tx, l, l.Doubt))
 		})
 	}
 	for l.Part < len(messages) {
@@ -174,7 +174,7 @@ func (b *Bot) send(ctx context.Context, l *storage.Letter, at place, messages []
 }
 
 // posted records that a letter's next message is dealt with.
-func (b *Bot) posted(tx *storage.Tx, l *storage.Letter, p storage.Post, last bool) error {
+func (b *Bot) posted(tx *storage.Tx, l *storage.Outgoing, p storage.Post, last bool) error {
 	var errs []error
 	if p.TS != "" {
 		errs = append(errs, b.shown(tx, l, timeOf(p.TS)))
@@ -183,14 +183,14 @@ func (b *Bot) posted(tx *storage.Tx, l *storage.Letter, p storage.Post, last boo
 		errs = append(errs, tx.SavePost(l, p))
 	}
 	if l.Progress = (storage.Progress{Part: l.Part + 1}); last {
-		return errors.Join(append(errs, tx.DropLetter(l))...)
+		return errors.Join(append(errs, tx.DropOutgoing(l))...)
 	}
-	return errors.Join(append(errs, tx.SaveLetter(l))...)
+	return errors.Join(append(errs, tx.SaveOutgoing(l))...)
 }
 
 // shown tells the office when a question was posted. It is told before the
 // attempt too, since an answer can come sooner than Slack's reply to the post.
-func (b *Bot) shown(tx *storage.Tx, l *storage.Letter, at time.Time) error {
+func (b *Bot) shown(tx *storage.Tx, l *storage.Outgoing, at time.Time) error {
 	if l.Question == nil || l.Part > 0 {
 		return nil
 	}
@@ -199,18 +199,18 @@ func (b *Bot) shown(tx *storage.Tx, l *storage.Letter, at time.Time) error {
 
 // deliverLoose posts the letters to channels, people and the admins.
 func (b *Bot) deliverLoose(ctx context.Context) error {
-	letters, err := b.db.Letters(0)
+	letters, err := b.db.Outbox(0)
 	for i := 0; err == nil && i < len(letters); i++ {
 		l := &letters[i]
 		if err = b.sendLoose(ctx, l); refused(err) {
 			b.log.Warn("a notice is dropped", "channel", l.Room, "person", l.Person, "error", err)
-			err = b.db.Write(func(tx *storage.Tx) error { return tx.DropLetter(l) })
+			err = b.db.Write(func(tx *storage.Tx) error { return tx.DropOutgoing(l) })
 		}
 	}
 	return err
 }
 
-func (b *Bot) sendLoose(ctx context.Context, l *storage.Letter) (err error) {
+func (b *Bot) sendLoose(ctx context.Context, l *storage.Outgoing) (err error) {
 	room := work.Room{ID: l.Room}
 	if l.Admins {
 		return b.copyToAdmins(ctx, l)
@@ -223,13 +223,13 @@ func (b *Bot) sendLoose(ctx context.Context, l *storage.Letter) (err error) {
 }
 
 // copyToAdmins replaces a letter by one for each admin.
-func (b *Bot) copyToAdmins(ctx context.Context, l *storage.Letter) error {
+func (b *Bot) copyToAdmins(ctx context.Context, l *storage.Outgoing) error {
 	admins, err := b.admins(ctx)
 	if err != nil && !refused(err) {
 		return err
 	}
 	return b.db.Write(func(tx *storage.Tx) error {
-		errs := []error{tx.DropLetter(l)}
+		errs := []error{tx.DropOutgoing(l)}
 		for _, admin := range admins {
 			n := l.Notice
 			n.Admins, n.Person = false, admin.ID

@@ -17,7 +17,7 @@ const uploadsAtOnce = 8
 
 // sendFiles shares a report's files, once, and takes it out of the outbox. If
 // they cannot be shared, the thread is told why and where they are.
-func (b *Bot) sendFiles(ctx context.Context, l *storage.Letter, at place) error {
+func (b *Bot) sendFiles(ctx context.Context, l *storage.Outgoing, at place) error {
 	err := b.shareFiles(ctx, l, at)
 	status, _ := errors.AsType[slack.StatusCodeError](err)
 	final := refused(err) || errors.Is(err, errNoFiles) || errors.Is(err, errForeignHost) || status.Code/100 == 4
@@ -26,10 +26,10 @@ func (b *Bot) sendFiles(ctx context.Context, l *storage.Letter, at place) error 
 	}
 	return b.db.Write(func(tx *storage.Tx) error {
 		if err == nil {
-			return tx.DropLetter(l)
+			return tx.DropOutgoing(l)
 		}
 		b.log.Warn("a report's files were not uploaded", "request", l.Request, "error", err)
-		return errors.Join(tx.DropLetter(l), tx.Notify(view.NotUploaded(l.Request, l.Report.Project, whyNotUploaded(err, status.Code))))
+		return errors.Join(tx.DropOutgoing(l), tx.Notify(view.NotUploaded(l.Request, l.Report.Project, whyNotUploaded(err, status.Code))))
 	})
 }
 
@@ -49,7 +49,7 @@ func whyNotUploaded(err error, status int) string {
 	return "Slack refused them (" + err.Error() + ")"
 }
 
-func (b *Bot) shareFiles(ctx context.Context, l *storage.Letter, at place) error {
+func (b *Bot) shareFiles(ctx context.Context, l *storage.Outgoing, at place) error {
 	if len(l.Files) > 0 {
 		if shared, err := b.slack.reshare(ctx, at, l.Files); shared || err != nil {
 			return err
@@ -60,7 +60,7 @@ func (b *Bot) shareFiles(ctx context.Context, l *storage.Letter, at place) error
 		return err
 	}
 	l.Files = ids
-	if err := b.db.Write(func(tx *storage.Tx) error { return tx.SaveLetter(l) }); err != nil {
+	if err := b.db.Write(func(tx *storage.Tx) error { return tx.SaveOutgoing(l) }); err != nil {
 		return err
 	}
 	return b.slack.share(ctx, at, "", ids)

@@ -13,15 +13,15 @@ import (
 // revise sends a request's edits of earlier posts. It leaves an edit of what
 // is yet to be posted, after which the courier wakes it again.
 func (b *Bot) revise(ctx context.Context, id work.RequestID) error {
-	letters, err := b.db.Letters(id)
+	letters, err := b.db.Outbox(id)
 	for i := 0; err == nil && i < len(letters); i++ {
 		l := &letters[i]
-		about := func(other storage.Letter) bool { return other.Subject == l.Subject }
+		about := func(other storage.Outgoing) bool { return other.Subject == l.Subject }
 		switch {
 		case !l.Edit:
-		case slices.ContainsFunc(letters[:i], func(o storage.Letter) bool { return about(o) && !o.Edit }):
+		case slices.ContainsFunc(letters[:i], func(o storage.Outgoing) bool { return about(o) && !o.Edit }):
 		case l.Doubt.IsZero() && slices.ContainsFunc(letters[i+1:], about): // a later edit replaces it
-			err = b.db.Write(func(tx *storage.Tx) error { return tx.DropLetter(l) })
+			err = b.db.Write(func(tx *storage.Tx) error { return tx.DropOutgoing(l) })
 		default:
 			err = b.rewrite(ctx, l)
 		}
@@ -31,7 +31,7 @@ func (b *Bot) revise(ctx context.Context, id work.RequestID) error {
 
 // rewrite edits the messages that show a letter's subject. If it now takes fewer
 // the rest are removed, and if more they are posted.
-func (b *Bot) rewrite(ctx context.Context, l *storage.Letter) error {
+func (b *Bot) rewrite(ctx context.Context, l *storage.Outgoing) error {
 	r, err := b.db.Request(l.Request)
 	if err != nil {
 		return err
@@ -63,5 +63,5 @@ func (b *Bot) rewrite(ctx context.Context, l *storage.Letter) error {
 			}
 		}
 	}
-	return b.db.Write(func(tx *storage.Tx) error { return errors.Join(tx.DropPosts(l, len(messages)), tx.DropLetter(l)) })
+	return b.db.Write(func(tx *storage.Tx) error { return errors.Join(tx.DropPosts(l, len(messages)), tx.DropOutgoing(l)) })
 }

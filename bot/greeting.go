@@ -26,7 +26,7 @@ func (d *desk) greet(ctx context.Context) {
 		return
 	}
 	for {
-		if unsent, err := d.db.Letters(0); err != nil || len(unsent) == 0 {
+		if unsent, err := d.db.Outbox(0); err != nil || len(unsent) == 0 {
 			return
 		}
 		select {

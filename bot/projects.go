@@ -57,23 +57,23 @@ func (d *desk) download(ctx context.Context, in *input) error {
 	return d.done(ctx, in, view.Line(archive.Name, 200)+" is in your DM with Deskforce.", d.files, in.Ref)
 }
 
-func milestoneOf(ref view.Ref) work.Milestone {
+func taskRefOf(ref view.Ref) work.TaskRef {
 	if ref.Number == 0 {
-		return work.Milestone{}
+		return work.TaskRef{}
 	}
-	return work.Milestone{Request: ref.Request, Task: work.TaskID(ref.Number)}
+	return work.TaskRef{Request: ref.Request, Task: work.TaskID(ref.Number)}
 }
 
 func (d *desk) history(a office.Actor, ref view.Ref) (view.Screen, error) {
 	if ref.Name == "" {
 		return view.Screen{}, work.Refuse("This request changed no files, so it has no history.")
 	}
-	h, err := d.office.History(a, ref.Name, milestoneOf(ref))
+	h, err := d.office.History(a, ref.Name, taskRefOf(ref))
 	return view.HistoryScreen(h), err
 }
 
 func (d *desk) diff(ctx context.Context, in *input) error {
-	title, diff, err := d.office.Diff(in.actor, milestoneOf(in.Ref))
+	title, diff, err := d.office.Diff(in.actor, taskRefOf(in.Ref))
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (d *desk) diff(ctx context.Context, in *input) error {
 }
 
 func (d *desk) undo(ctx context.Context, in *input) error {
-	title, err := d.office.Undo(ctx, in.actor, milestoneOf(in.Ref))
+	title, err := d.office.Undo(ctx, in.actor, taskRefOf(in.Ref))
 	if err != nil {
 		return err
 	}

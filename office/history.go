@@ -15,7 +15,7 @@ import (
 
 // History returns a page's worth of the tasks that changed a project's files,
 // going back from a milestone.
-func (o *Office) History(a Actor, name string, from work.Milestone) (work.History, error) {
+func (o *Office) History(a Actor, name string, from work.TaskRef) (work.History, error) {
 	p, err := o.Project(a, name)
 	if err != nil {
 		return work.History{}, err
@@ -33,19 +33,19 @@ func (o *Office) History(a Actor, name string, from work.Milestone) (work.Histor
 		}
 	}
 	if len(h.Entries) > work.PageSize {
-		h.Entries, h.Older = h.Entries[:work.PageSize], h.Entries[work.PageSize].Milestone
+		h.Entries, h.Older = h.Entries[:work.PageSize], h.Entries[work.PageSize].TaskRef
 	}
 	h.Hidden, err = o.db.HiddenInProject(p.Name, a.Rooms)
 	return h, err
 }
 
-func historyOf(r *work.Request, from work.Milestone, c *work.Company) []work.HistoryEntry {
+func historyOf(r *work.Request, from work.TaskRef, c *work.Company) []work.HistoryEntry {
 	var entries []work.HistoryEntry
 	for _, t := range slices.Backward(r.Tasks) {
 		if result := r.Result(t.ID); len(result.Commits) > 0 && (r.ID != from.Request || t.ID <= from.Task) {
 			entries = append(entries, work.HistoryEntry{
-				Milestone: work.Milestone{Request: r.ID, Task: t.ID},
-				Title:     t.Title, Who: c.Badge(t.Employee), When: r.Created, Paths: result.Paths, Undone: t.Undone,
+				TaskRef: work.TaskRef{Request: r.ID, Task: t.ID},
+				Title:   t.Title, Who: c.Badge(t.Employee), When: r.Created, Paths: result.Paths, Undone: t.Undone,
 			})
 		}
 	}
@@ -53,7 +53,7 @@ func historyOf(r *work.Request, from work.Milestone, c *work.Company) []work.His
 }
 
 // committed returns a task that changed files, with its request, to an actor who has the given right.
-func (o *Office) committed(a Actor, need Right, m work.Milestone) (*work.Request, *work.Task, error) {
+func (o *Office) committed(a Actor, need Right, m work.TaskRef) (*work.Request, *work.Task, error) {
 	r, err := o.Request(a, need, m.Request)
 	if err != nil {
 		return nil, nil, err
@@ -65,7 +65,7 @@ func (o *Office) committed(a Actor, need Right, m work.Milestone) (*work.Request
 }
 
 // Diff returns a task's title, and what it changed as a unified diff.
-func (o *Office) Diff(a Actor, m work.Milestone) (title, diff string, err error) {
+func (o *Office) Diff(a Actor, m work.TaskRef) (title, diff string, err error) {
 	r, t, err := o.committed(a, Use, m)
 	if err != nil {
 		return "", "", err
@@ -79,7 +79,7 @@ func (o *Office) Diff(a Actor, m work.Milestone) (title, diff string, err error)
 // Undo reverts a whole task in a new commit, keeping later work, and returns
 // the task's title. The commit has a key, so that an undo that a crash cut
 // short is completed by trying it again.
-func (o *Office) Undo(ctx context.Context, a Actor, m work.Milestone) (title string, err error) {
+func (o *Office) Undo(ctx context.Context, a Actor, m work.TaskRef) (title string, err error) {
 	r, t, err := o.committed(a, Decide, m)
 	if err != nil {
 		return "", err

@@ -84,7 +84,7 @@ func TestOnlyAdminsManageAndOnlyClientsLook(t *testing.T) {
 
 func TestUndoKeepsLaterWorkOrNamesTheConflict(t *testing.T) {
 	g := newRig(t, nil)
-	write := func(path, content string) work.Milestone {
+	write := func(path, content string) work.TaskRef {
 		g.models.SetScript(func(mt.Call) mt.Reply { return finishing(naming("site"), mt.Write(path, content)) })
 		order := office.Order{Message: saying("Write " + path), PlanFirst: new(false)}
 		if _, err := os.Stat(g.path("site")); err == nil {
@@ -92,7 +92,7 @@ func TestUndoKeepsLaterWorkOrNamesTheConflict(t *testing.T) {
 		}
 		id := g.order(order)
 		g.report(id)
-		return work.Milestone{Request: id, Task: 1}
+		return work.TaskRef{Request: id, Task: 1}
 	}
 	first, second := write("a.txt", "one"), write("a.txt", "two")
 	for n := range 10 {
@@ -113,10 +113,10 @@ func TestUndoKeepsLaterWorkOrNamesTheConflict(t *testing.T) {
 	if a, later := g.file("site", "a.txt"), g.file("site", "9.txt"); a != "one" || later != "later" {
 		t.Errorf("a.txt is %q and 9.txt is %q", a, later)
 	}
-	newest, err := g.History(ada, "SITE", work.Milestone{})
+	newest, err := g.History(ada, "SITE", work.TaskRef{})
 	g.ok(err)
 	older, err := g.History(ada, "site", newest.Older)
-	if err != nil || len(newest.Entries) != 10 || len(older.Entries) != 2 || !older.Entries[0].Undone || older.Older != (work.Milestone{}) {
+	if err != nil || len(newest.Entries) != 10 || len(older.Entries) != 2 || !older.Entries[0].Undone || older.Older != (work.TaskRef{}) {
 		t.Errorf("history is %+v and then %+v, %v", newest, older, err)
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"deskforce/office/work"
 )
 
-// A Letter is a notice in the outbox.
-type Letter struct {
+// An Outgoing is a notice in the outbox.
+type Outgoing struct {
 	ID int64
 	work.Notice
 	Progress
@@ -20,9 +20,9 @@ type Progress struct {
 	Files []string  `json:"files,omitzero"` // the ids of uploads that may have been shared
 }
 
-// Letters returns a request's outbox in order, or with 0 what belongs to no request.
-func (q Queries) Letters(id work.RequestID) ([]Letter, error) {
-	return list(q, func(l *Letter) []any { return []any{&l.ID, doc{&l.Notice}, doc{&l.Progress}} },
+// Outbox returns a request's outbox in order, or with 0 what belongs to no request.
+func (q Queries) Outbox(id work.RequestID) ([]Outgoing, error) {
+	return list(q, func(l *Outgoing) []any { return []any{&l.ID, doc{&l.Notice}, doc{&l.Progress}} },
 		"SELECT id, doc, progress FROM outbox WHERE request = ? ORDER BY id", id)
 }
 
@@ -31,13 +31,15 @@ func (q Queries) Addressees() ([]work.RequestID, error) {
 	return values[work.RequestID](q, "SELECT DISTINCT request FROM outbox")
 }
 
-// SaveLetter stores a letter's progress.
-func (tx *Tx) SaveLetter(l *Letter) error {
+// SaveOutgoing stores a letter's progress.
+func (tx *Tx) SaveOutgoing(l *Outgoing) error {
 	return tx.exec("UPDATE outbox SET progress = ? WHERE id = ?", doc{l.Progress}, l.ID)
 }
 
-// DropLetter takes a letter out of the outbox.
-func (tx *Tx) DropLetter(l *Letter) error { return tx.exec("DELETE FROM outbox WHERE id = ?", l.ID) }
+// DropOutgoing takes a letter out of the outbox.
+func (tx *Tx) DropOutgoing(l *Outgoing) error {
+	return tx.exec("DELETE FROM outbox WHERE id = ?", l.ID)
+}
 
 // A Post is one message of a notice that may be edited.
 type Post struct {
@@ -46,18 +48,18 @@ type Post struct {
 }
 
 // Posts returns the messages that show a letter's subject, in order.
-func (q Queries) Posts(l *Letter) ([]Post, error) {
+func (q Queries) Posts(l *Outgoing) ([]Post, error) {
 	return list(q, func(p *Post) []any { return []any{&p.Part, &p.Channel, &p.TS} },
 		"SELECT part, channel, ts FROM posts WHERE request = ? AND subject = ? ORDER BY part", l.Request, l.Subject)
 }
 
 // SavePost records a message that shows a letter's subject.
-func (tx *Tx) SavePost(l *Letter, p Post) error {
+func (tx *Tx) SavePost(l *Outgoing, p Post) error {
 	return tx.exec("INSERT OR REPLACE INTO posts VALUES (?, ?, ?, ?, ?)", l.Request, l.Subject, p.Part, p.Channel, p.TS)
 }
 
 // DropPosts forgets a subject's messages from a part on.
-func (tx *Tx) DropPosts(l *Letter, from int) error {
+func (tx *Tx) DropPosts(l *Outgoing, from int) error {
 	return tx.exec("DELETE FROM posts WHERE request = ? AND subject = ? AND part >= ?", l.Request, l.Subject, from)
 }
 

@@ -61,7 +61,7 @@ func fileSize(bytes int64) string {
 	return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
 }
 
-func milestoneRef(project string, m work.Milestone) Ref {
+func historyRef(project string, m work.TaskRef) Ref {
 	return Ref{Name: project, Request: m.Request, Number: int(m.Task)}
 }
 
@@ -74,7 +74,7 @@ func HistoryScreen(h work.History) Screen {
 		s.add(Small(fmt.Sprintf("The tasks that changed *%s*, newest first.", Line(h.Project, 200))))
 	}
 	for _, e := range h.Entries {
-		task, title := milestoneRef(h.Project, e.Milestone), "*"+Line(e.Title, 300)+"*"
+		task, title := historyRef(h.Project, e.TaskRef), "*"+Line(e.Title, 300)+"*"
 		buttons := []*slack.ButtonBlockElement{Button("Diff", Diff, task)}
 		if e.Undone {
 			title += " (undone)"
@@ -92,7 +92,7 @@ func HistoryScreen(h work.History) Screen {
 		buttons = append(buttons, Button("Newest", History, ref))
 	}
 	if h.Older.Task != 0 {
-		buttons = append(buttons, Button("Older", History, milestoneRef(h.Project, h.Older)))
+		buttons = append(buttons, Button("Older", History, historyRef(h.Project, h.Older)))
 	}
 	s.add(slack.NewDividerBlock())
 	s.row(append(buttons, Button("Files", ShowFiles, ref), Button("All projects", ShowProjects, Ref{}))...)

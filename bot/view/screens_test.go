@@ -132,11 +132,11 @@ func (f deskFixture) costs() work.Costs {
 func (f deskFixture) history() work.History {
 	entries := deskPage(f, func(i int) work.HistoryEntry {
 		return work.HistoryEntry{
-			Milestone: work.Milestone{Request: 1, Task: work.TaskID(i + 1)}, Title: f.text([]string{"Choose colours and type", "Draft the words"}[i%2], 120),
+			TaskRef: work.TaskRef{Request: 1, Task: work.TaskID(i + 1)}, Title: f.text([]string{"Choose colours and type", "Draft the words"}[i%2], 120),
 			Who: f.c.Badge(2), When: f.now, Paths: slices.Repeat([]string{f.text("styles.css", 250)}, f.count(1, 50)), Undone: i == 1,
 		}
 	})
-	return work.History{Project: "bakery", Entries: entries.Items, Older: work.Milestone{Request: 1, Task: 1}, Hidden: 1}
+	return work.History{Project: "bakery", Entries: entries.Items, Older: work.TaskRef{Request: 1, Task: 1}, Hidden: 1}
 }
 
 func (f deskFixture) floor() map[work.EmployeeID]work.Presence {

@@ -20,21 +20,21 @@ type Agenda struct {
 // A History is a stretch of the tasks that changed a project's files, newest first.
 type History struct {
 	Project string
-	From    Milestone // the zero value is the newest task
+	From    TaskRef // the zero value is the newest task
 	Entries []HistoryEntry
-	Older   Milestone // where the next stretch begins; zero if there is none
-	Hidden  int       // requests of the project from rooms that the reader is not in
+	Older   TaskRef // where the next stretch begins; zero if there is none
+	Hidden  int     // requests of the project from rooms that the reader is not in
 }
 
-// A Milestone names a task within the office.
-type Milestone struct {
+// A TaskRef names a task within the office.
+type TaskRef struct {
 	Request RequestID
 	Task    TaskID
 }
 
 // A HistoryEntry is one task of a [History].
 type HistoryEntry struct {
-	Milestone
+	TaskRef
 	Title  string
 	Who    Badge
 	When   time.Time // its request was made
