@@ -26,7 +26,7 @@ func TestANoticeFromAnEffectReachesTheOutbox(t *testing.T) {
 		r.Tell("Hello")
 		return nil
 	})
-	if letters, err := db.Letters(r.ID); stored != nil || err != nil || len(letters) != 1 {
+	if letters, err := db.Outbox(r.ID); stored != nil || err != nil || len(letters) != 1 {
 		t.Errorf("%d letters (%v, %v)", len(letters), stored, err)
 	}
 }
