@@ -28,7 +28,8 @@ func layers() [][]string {
 		{"office/agent"},
 		{"office/ledger"},
 		{"office/model", "office/check", "office/web", "office/project", "storage"},
-		{"office/work", "office/schedule", "office/backoff", "git"},
+		{"office/shell"},
+		{"office/work", "office/schedule", "office/backoff", "office/sandbox", "git"},
 	}
 }
 

@@ -4,7 +4,7 @@
 // [Checker.Preview] run the project's code, which happens in a sandbox or not at all.
 //
 // This package holds the caches and joins the parts: source reads one file, fit compares files with each
-// other, suite checks syntax and runs tests, browser drives Chromium, and sandbox confines the last two.
+// other, suite checks syntax and runs tests, and browser drives Chromium.
 package check
 
 import (
@@ -12,13 +12,12 @@ import (
 	"errors"
 	"hash/maphash"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"deskforce/office/check/browser"
-	"deskforce/office/check/sandbox"
 	"deskforce/office/check/source"
 	"deskforce/office/check/suite"
+	"deskforce/office/sandbox"
 	"deskforce/office/work"
 )
 
@@ -42,12 +41,11 @@ type Checker struct {
 // New returns a Checker that keeps Go's compiled standard library under cacheDir. Project code never sees
 // cacheDir or the folder above it, even where they lie among the system's files. New does no I/O.
 func New(cacheDir string) *Checker {
-	slots := min(max(runtime.NumCPU()/2, 2), 4)
 	return &Checker{
 		seed:     maphash.MakeSeed(),
 		facts:    cache[factsKey, *source.Facts]{limit: 8 << 20, size: (*source.Facts).Size},
 		findings: cache[uint64, []work.Finding]{limit: 256 << 10, size: func(f []work.Finding) int { return 64 + 200*len(f) }},
-		box:      sandbox.New(slots, cacheDir, filepath.Dir(cacheDir)),
+		box:      sandbox.New(sandbox.Config{Private: []string{cacheDir, filepath.Dir(cacheDir)}}),
 		limits:   sandbox.Limits{Time: 45 * time.Second, Memory: 1 << 30, Processes: 256, Output: 2 << 20, Disk: 512 << 20},
 		goCache:  filepath.Join(cacheDir, "go-build"),
 	}

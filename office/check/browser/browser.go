@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"deskforce/office/check/sandbox"
+	"deskforce/office/sandbox"
 )
 
 // MaxHeight is how much of a long page a picture shows, in CSS pixels.

@@ -10,13 +10,13 @@ import (
 	"strings"
 	"time"
 
-	"deskforce/office/check/sandbox"
 	"deskforce/office/check/source"
+	"deskforce/office/sandbox"
 	"deskforce/office/work"
 )
 
 // goTest starts from a cache of links to the shared one, which it cannot write to. Its arguments go to go test.
-const goTest = `cp -rs ` + sandbox.CacheDir + ` "$GOCACHE" && rm -f "$GOCACHE/trim.txt"
+const goTest = `cp -rs /cache "$GOCACHE" && rm -f "$GOCACHE/trim.txt"
 [ -f go.mod ] || go mod init project 2>/dev/null
 exec go test -vet=off "$@" ./...`
 
@@ -46,9 +46,12 @@ func (r *Run) goTests(ctx context.Context) []work.CheckResult {
 			return notRun(name, "they need cgo, and the sandbox has no C compiler")
 		}
 		// Go's own timeout comes first, so that the output names the test that hung.
-		job := sandbox.Job{Dir: dir, Cache: r.GoCache, Env: goEnv("/tmp/go-build"),
+		job := sandbox.Job{Dir: dir, Env: goEnv("/tmp/go-build"),
 			Command: []string{"sh", "-c", goTest, "go", fmt.Sprint("-timeout=", r.Limits.Time*2/3)}}
-		find := func() (sandbox.Tool, error) { return r.prepareGo(ctx, m.standard) }
+		find := func() (sandbox.Tool, error) {
+			tool, err := r.prepareGo(ctx, m.standard)
+			return tool.With(sandbox.Tool{Mounts: []sandbox.Mount{{Source: r.GoCache, Target: "/cache"}}}), err
+		}
 		return r.execute(ctx, name, find, job, m.judge)
 	})
 }
@@ -99,9 +102,9 @@ func (r *Run) prepareGo(ctx context.Context, packages []string) (sandbox.Tool, e
 	if err := os.MkdirAll(r.GoCache, 0o700); err != nil {
 		return tool, err
 	}
-	job := sandbox.Job{Tool: tool, Cache: r.GoCache, Trusted: true, Env: goEnv(sandbox.CacheDir), Limits: r.Limits,
+	job := sandbox.Job{Tool: tool.With(sandbox.Tool{Mounts: []sandbox.Mount{{Source: r.GoCache, Target: "/cache", Writable: true}}}), Env: goEnv("/cache"), Limits: r.Limits,
 		Command: append([]string{"sh", "-c", goCompile, "go"}, packages...)}
-	job.Limits.Time = 10 * time.Minute
+	job.Limits.Time, job.Limits.Disk = 10*time.Minute, 4<<30
 	ended, err := r.Sandbox.Run(ctx, job)
 	if err == nil && ended.Exit != 0 {
 		err = errors.New("the standard library of Go did not compile: " + strings.TrimSpace(ended.Stopped+" "+ended.Output))

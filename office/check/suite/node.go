@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"deskforce/office/check/fit"
-	"deskforce/office/check/sandbox"
 	"deskforce/office/check/source"
+	"deskforce/office/sandbox"
 	"deskforce/office/work"
 )
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"deskforce/office/check/sandbox"
+	"deskforce/office/sandbox"
 	"deskforce/office/work"
 )
 

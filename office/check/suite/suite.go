@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"deskforce/office/check/fit"
-	"deskforce/office/check/sandbox"
+	"deskforce/office/sandbox"
 	"deskforce/office/work"
 )
 

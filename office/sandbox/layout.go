@@ -12,27 +12,31 @@ import (
 // Where a job finds things.
 const (
 	ProjectDir = "/project"
-	CacheDir   = "/cache"
 	toolDir    = "/tools"
 )
 
 // systemPaths is all that every job sees of the machine. It is not the whole of /usr, where applications
 // and their data are often put, nor of /etc.
-const systemPaths = `/usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share /usr/local/lib
-	/bin /sbin /lib /lib32 /lib64 /etc/ld.so.cache /etc/alternatives /etc/fonts`
+const systemPaths = `/usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 /usr/libexec /usr/share /usr/include
+	/usr/local/bin /usr/local/lib /usr/local/include /bin /sbin /lib /lib32 /lib64 /etc/ld.so.cache /etc/alternatives /etc/fonts`
+
+// maxInMemory bounds each folder that is kept in memory.
+const maxInMemory = 512 << 20
 
 // startMark is printed once the sandbox is ready, which tells its own failures from the job's. If the
 // office died before bubblewrap could tie itself to it, printing this is also what ends the job.
 const startMark = "deskforce: sandbox ready"
 
-// prelude runs before each job. Its arguments are whether to unpack a project, a folder, and the command.
+// prelude runs before each job. Its arguments are whether to unpack a project, a folder, the size
+// of the largest file in blocks, and the command.
 const prelude = `set -e
-printf '127.0.0.1 localhost\n::1 localhost\n' >/tmp/.hosts
-echo 'nobody:x:65534:65534::/tmp/home:/bin/sh' >/tmp/.passwd
-mkdir /tmp/home
+printf '127.0.0.1 localhost\n::1 localhost\n' >/run/hosts
+echo 'nobody:x:65534:65534::/tmp/home:/bin/sh' >/run/passwd
+mkdir /tmp/home 2>/dev/null || true
 if $1; then tar -xf -; cat >/dev/null; fi
 cd "./$2"
-shift 2
+ulimit -f $3 2>/dev/null || true
+shift 3
 ulimit -c 0
 { echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null || true
 echo '` + startMark + `'
@@ -42,36 +46,46 @@ exec "$@" </dev/null`
 func (s *Sandbox) arguments(job Job) []string {
 	args := strings.Fields(`--unshare-all --unshare-user --disable-userns --uid 65534 --gid 65534 --hostname sandbox
 		--cap-drop ALL --die-with-parent --new-session --proc /proc --dev /dev
-		--symlink /tmp/.hosts /etc/hosts --symlink /tmp/.passwd /etc/passwd`)
+		--size 1048576 --tmpfs /run --symlink /run/hosts /etc/hosts --symlink /run/passwd /etc/passwd`)
 	for _, dir := range []string{"/tmp", "/dev/shm", ProjectDir} {
-		args = append(args, "--size", strconv.FormatInt(job.Limits.Disk, 10), "--tmpfs", dir)
+		args = append(args, "--size", strconv.FormatInt(min(job.Limits.Disk, maxInMemory), 10), "--tmpfs", dir)
 	}
 	private, system := s.privatePaths(), strings.Fields(systemPaths)
 	for _, shown := range system {
 		args = append(args, show(shown, private)...)
 	}
-	for _, shown := range job.Tool.paths {
+	for _, shown := range job.Tool.Paths {
 		if !slices.ContainsFunc(system, inside(shown)) || slices.ContainsFunc(private, inside(shown)) {
 			args = append(args, show(shown, private)...)
 		}
 	}
-	for name, target := range job.Tool.commands {
+	for name, target := range job.Tool.Commands {
 		args = append(args, "--symlink", target, path.Join(toolDir, name))
 	}
-	switch {
-	case job.Cache != "" && job.Trusted:
-		args = append(args, "--bind", job.Cache, CacheDir)
-	case job.Cache != "":
-		args = append(args, "--ro-bind", job.Cache, CacheDir)
+	for _, m := range job.mounts() {
+		bind := "--ro-bind"
+		if m.Writable {
+			bind = "--bind"
+		}
+		args = append(args, bind, m.Source, m.Target)
 	}
-	env := []string{"PATH=" + toolDir + ":/usr/bin:/bin", "HOME=/tmp/home", "USER=nobody", "LANG=C.UTF-8", "CI=true", "NO_COLOR=1"}
-	for _, setting := range slices.Concat(env, job.Tool.env, job.Env) {
+	search := strings.Join(slices.Concat(job.Tool.Bin, []string{toolDir, "/usr/local/bin", "/usr/bin", "/bin"}), ":")
+	env := []string{"PATH=" + search, "HOME=/tmp/home", "USER=nobody", "LANG=C.UTF-8", "CI=true", "NO_COLOR=1"}
+	for _, setting := range slices.Concat(env, job.Tool.Env, job.Env) {
 		name, value, _ := strings.Cut(setting, "=")
 		args = append(args, "--setenv", name, value)
 	}
 	args = append(args, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", ProjectDir, "--",
-		"/bin/sh", "-c", prelude, "sandbox", strconv.FormatBool(job.Project != nil), job.Dir)
+		"/bin/sh", "-c", prelude, "sandbox", strconv.FormatBool(job.Project != nil), job.Dir, strconv.FormatInt(job.Limits.Disk/512+1, 10))
 	return append(args, job.Command...)
+}
+
+// mounts returns all that is shown to a job away from its own path.
+func (job Job) mounts() []Mount {
+	if job.Folder == "" {
+		return job.Tool.Mounts
+	}
+	return append([]Mount{{Source: job.Folder, Target: ProjectDir, Writable: true}}, job.Tool.Mounts...)
 }
 
 // inside returns a test for whether a folder is above p.
@@ -102,7 +116,7 @@ func show(shown string, private []string) []string {
 
 // privatePaths returns the real paths of those that exist, each folder before its contents.
 func (s *Sandbox) privatePaths() (paths []string) {
-	for _, p := range append([]string{os.Getenv("HOME"), ".", ".env"}, s.private...) {
+	for _, p := range append([]string{os.Getenv("HOME"), ".", ".env"}, s.config.Private...) {
 		absolute, _ := filepath.Abs(p) // which fails only if the working directory is gone
 		if real, err := filepath.EvalSymlinks(absolute); err == nil {
 			paths = append(paths, real)

@@ -1,13 +1,11 @@
 // Package sandbox runs a project's code where it can do no harm, in bubblewrap.
 //
-// A job sees the system's programs and libraries, the one interpreter that it needs, and a copy of the
-// project. It has no network, no capabilities and none of the office's environment. All that it can write
-// to is in memory, and the project reaches it through a pipe, so nothing is left to clean up however the
-// office ends: the kernel kills the job with it.
+// A job sees the system's programs and libraries, its [Tool], and the one folder that it works in. It has no
+// network, no capabilities and none of the office's environment. However the office ends, the kernel kills
+// the job with it.
 package sandbox
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -27,7 +25,7 @@ type Limits struct {
 	Memory    int64 // resident bytes, over all its processes
 	Processes int
 	Output    int   // bytes printed
-	Disk      int64 // bytes, in each of the project's copy, /tmp and /dev/shm
+	Disk      int64 // bytes in all the machine's folders that it can write to; and in each that is in memory, up to 512 MiB
 }
 
 // A Job is one command to run.
@@ -35,13 +33,12 @@ type Job struct {
 	Tool    Tool
 	Command []string
 	Env     []string                      // as NAME=value
-	Dir     string                        // within the project
+	Folder  string                        // shown at ProjectDir, to be written to; "" for an empty one in memory
+	Dir     string                        // within the folder
 	Project func(archive io.Writer) error // writes the project's files in tar format; nil for none
-	Cache   string                        // a folder to show at CacheDir
-	// Trusted lets the job write to its Cache. It is never for a job that runs a project's code.
-	Trusted bool
-	Pipes   []*os.File // become descriptors 3 and up
+	Pipes   []*os.File                    // become descriptors 3 and up
 	Limits  Limits
+	Keep    int // how many bytes to keep of each end of the output; 0 for all of it
 }
 
 // A Result is how a job ended.
@@ -49,22 +46,33 @@ type Result struct {
 	Exit    int
 	Output  string // standard output and error, as they were mixed
 	Stopped string // the limit that ended it, as in "it ran for more than 45s"; or ""
+	Full    bool   // that limit was the one on disk space
 }
 
-// A Sandbox runs jobs, a few at a time. It is safe for concurrent use.
+// Config says what jobs see of the machine, beyond its programs.
+type Config struct {
+	// Private paths are never seen, even if one lies among the system's files. The home directory and the
+	// working directory always are private.
+	Private []string
+	// Toolkit returns the prefix of the installed toolkit, or "" while there is none. It may be nil.
+	Toolkit func() string
+}
+
+// A Sandbox runs jobs. It is safe for concurrent use.
 type Sandbox struct {
-	private []string
-	slots   chan struct{}
+	config Config
+	queue  *queue
 
 	mu    sync.Mutex
 	bwrap string // once it has been seen to work
-	tools map[string]Tool
+
+	searching sync.Mutex
+	tools     map[string]search
 }
 
-// New returns a sandbox that runs up to slots jobs at once. Jobs never see the private paths, the home
-// directory or the working directory, even if one lies among the system's files. New does no I/O.
-func New(slots int, private ...string) *Sandbox {
-	return &Sandbox{private: private, slots: make(chan struct{}, slots), tools: map[string]Tool{}}
+// New returns a sandbox. It does no I/O.
+func New(config Config) *Sandbox {
+	return &Sandbox{config: config, queue: newQueue(max(runtime.NumCPU(), 4), maxJobs, headStart), tools: map[string]search{}}
 }
 
 // Check returns nil if jobs can be run, and otherwise says why not and what to do about it.
@@ -88,31 +96,41 @@ func (s *Sandbox) program() (string, error) {
 		return "", errors.New("there is no sandbox: install bubblewrap (apt install bubblewrap)")
 	}
 	limits := Limits{Time: 30 * time.Second, Memory: 1 << 30, Processes: 16, Output: 1 << 16, Disk: 1 << 20}
-	result, err := s.run(context.Background(), bwrap, Job{Command: []string{"tar", "--version"}, Limits: limits})
+	result, err := s.run(context.Background(), bwrap, Job{Command: []string{"true"}, Limits: limits})
 	if err == nil && result.Exit != 0 {
 		err = errors.New(strings.TrimSpace(result.Output + result.Stopped))
 	}
 	if err != nil {
-		return "", fmt.Errorf("%w; it takes bubblewrap 0.8 or later, sh, tar, and a system that allows user namespaces", err)
+		return "", fmt.Errorf("%w. %s", err, remedy(err.Error()))
 	}
 	s.bwrap = bwrap
 	return bwrap, nil
 }
 
-// Run waits for a free slot and runs a job. When it returns, every process of the job has been killed. An
+// remedy says what to do about bubblewrap's complaint.
+func remedy(complaint string) string {
+	if strings.Contains(complaint, "RTM_NEWADDR") || strings.Contains(complaint, "uid map") {
+		return "On Ubuntu, AppArmor keeps bubblewrap from working. To allow it: sudo apt install apparmor-profiles && " +
+			"sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && " +
+			"sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict. " +
+			"Failing that: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
+	}
+	return "It takes bubblewrap 0.8 or later, and a system that allows user namespaces"
+}
+
+// Run waits for its turn and runs a job. When it returns, every process of the job has been killed. An
 // error means that the job did not start, or that ctx ended: it says nothing about the project.
 func (s *Sandbox) Run(ctx context.Context, job Job) (Result, error) {
 	bwrap, err := s.program()
 	if err != nil {
 		return Result{}, err
 	}
-	select {
-	case s.slots <- struct{}{}:
-		defer func() { <-s.slots }()
-		return s.run(ctx, bwrap, job)
-	case <-ctx.Done():
-		return Result{}, ctx.Err()
+	leave, err := s.queue.enter(ctx)
+	if err != nil {
+		return Result{}, err
 	}
+	defer leave()
+	return s.run(ctx, bwrap, job)
 }
 
 // A breach is a limit that a job went past.
@@ -126,7 +144,8 @@ func (s *Sandbox) run(parent context.Context, bwrap string, job Job) (Result, er
 	defer runtime.UnlockOSThread()
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
-	output := &boundedOutput{limit: job.Limits.Output, stop: stop}
+	output := &output{limit: job.Limits.Output, keep: job.Keep, stop: stop}
+	disk := newDiskMeter(job)
 	cmd := exec.CommandContext(ctx, bwrap, s.arguments(job)...)
 	cmd.Env = []string{} // the job could read bubblewrap's own in /proc
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles, cmd.WaitDelay = output, output, job.Pipes, 2*time.Second
@@ -140,7 +159,7 @@ func (s *Sandbox) run(parent context.Context, bwrap string, job Job) (Result, er
 	}
 	var helpers sync.WaitGroup
 	var unsent error
-	helpers.Go(func() { watch(ctx, cmd.Process.Pid, job.Limits, stop) })
+	helpers.Go(func() { watch(ctx, cmd.Process.Pid, job.Limits, disk, stop) })
 	helpers.Go(func() {
 		defer input.Close()
 		if job.Project != nil {
@@ -154,31 +173,17 @@ func (s *Sandbox) run(parent context.Context, bwrap string, job Job) (Result, er
 	errors.As(context.Cause(ctx), &stopped)
 	stop(nil)
 	helpers.Wait()
-	before, after, started := strings.Cut(output.text.String(), startMark+"\n")
+	if stopped == "" {
+		stopped = disk.check()
+	}
 	switch {
 	case parent.Err() != nil:
 		return Result{}, parent.Err()
 	case unsent != nil && !errors.Is(unsent, syscall.EPIPE) && !errors.Is(unsent, os.ErrClosed):
 		return Result{}, fmt.Errorf("the project could not be copied: %w", unsent)
-	case !started:
-		cause, _, _ := strings.Cut(strings.TrimSpace(before+string(stopped)), "\n")
+	case !output.started:
+		cause, _, _ := strings.Cut(strings.TrimSpace(output.String()+string(stopped)), "\n")
 		return Result{}, fmt.Errorf("the sandbox did not start (%s)", cause)
 	}
-	return Result{Exit: cmd.ProcessState.ExitCode(), Output: after, Stopped: string(stopped)}, nil
-}
-
-// A boundedOutput keeps what a job prints, and stops a job that prints too much.
-type boundedOutput struct {
-	text  bytes.Buffer
-	limit int
-	stop  context.CancelCauseFunc
-}
-
-func (o *boundedOutput) Write(p []byte) (int, error) {
-	room := o.limit - o.text.Len()
-	o.text.Write(p[:min(len(p), room)])
-	if len(p) > room {
-		o.stop(breach(fmt.Sprintf("it printed more than %d KiB", o.limit>>10)))
-	}
-	return len(p), nil
+	return Result{Exit: cmd.ProcessState.ExitCode(), Output: output.String(), Stopped: string(stopped), Full: disk.full}, nil
 }

@@ -18,7 +18,7 @@ var roomy = Limits{Time: time.Minute, Memory: 200 << 20, Processes: 30, Output: 
 
 func working(t *testing.T, private ...string) *Sandbox {
 	t.Helper()
-	s := New(1, private...)
+	s := New(Config{Private: private})
 	if err := s.Check(); err != nil {
 		t.Skip(err)
 	}
@@ -60,7 +60,7 @@ func TestLimits(t *testing.T) {
 	eaters := python(t, s, "import os, time\nfor _ in range(4):\n if not os.fork():\n  os.fork() and os._exit(0)\n  os.setsid(); x = b'x' * (80 << 20); break\ntime.sleep(60)")
 	for want, job := range map[string]Job{
 		"it ran for more than 1s":             loop,
-		"it printed more than 1024 KiB":       shell("yes"),
+		"it printed more than 1 MiB":          shell("yes"),
 		"it used more than 200 MiB of memory": eaters,
 		"it started more than 30 processes":   shell("for i in $(seq 50); do sleep 60 & done; wait"),
 	} {
@@ -93,7 +93,7 @@ func TestKeysAndDataAreOutOfSight(t *testing.T) {
 	t.Setenv("CUSTOM_API_KEY", "hush-hush")
 	t.Chdir(shown)
 	job := shell(fmt.Sprintf(`env; cat /proc/[0-9]*/environ; find %s %s -type f -exec cat {} +; grep CapEff /proc/self/status`, shown, elsewhere))
-	job.Tool.paths = []string{shown, home + "/.tools/lib"}
+	job.Tool.Paths = []string{shown, home + "/.tools/lib"}
 	got := run(t, working(t, data), job).Output
 	if strings.Contains(got, "hush-hush") || !strings.Contains(got, "a library") || !strings.Contains(got, "CapEff:\t0000000000000000") {
 		t.Errorf("the job saw:\n%s", got)
@@ -118,7 +118,7 @@ print(socket.socket().connect_ex(own.getsockname()) == 0)`, listener.Addr().(*ne
 
 func TestInterpretersAreFoundBehindShims(t *testing.T) {
 	s := working(t)
-	found, bin, dud := python(t, s, "").Tool.commands["python3"], t.TempDir(), t.TempDir()
+	found, bin, dud := python(t, s, "").Tool.Commands["python3"], t.TempDir(), t.TempDir()
 	write(t, dud+"/python3", "#!/bin/sh\nexit 127")
 	write(t, bin+"/python3", "#!/bin/sh\nexec "+found+` "$@"`)
 	write(t, bin+"/other", "")
@@ -134,8 +134,58 @@ func TestASandboxThatCannotStartSaysWhy(t *testing.T) {
 	bin := t.TempDir()
 	write(t, bin+"/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1")
 	t.Setenv("PATH", bin)
-	if err := New(1).Check(); err == nil || !strings.Contains(err.Error(), "bubblewrap") {
+	if err := New(Config{}).Check(); err == nil || !strings.Contains(err.Error(), "bubblewrap") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestUbuntuIsToldOfAppArmor(t *testing.T) {
+	bin := t.TempDir()
+	write(t, bin+"/bwrap", "#!/bin/sh\necho 'bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted' >&2\nexit 1")
+	t.Setenv("PATH", bin)
+	err := New(Config{}).Check()
+	if err == nil || !strings.Contains(err.Error(), "apparmor_parser -r") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheToolkitComesFirstAndCannotBeChanged(t *testing.T) {
+	data := t.TempDir()
+	write(t, data+"/office.db", "")
+	write(t, data+"/toolkit/bin/python3", "#!/bin/sh\nls "+data+"; [ -w $0 ] || echo read-only")
+	s := working(t, data)
+	s.config.Toolkit = func() string { return data + "/toolkit" }
+	if got := run(t, s, python(t, s, "")); got.Output != "toolkit\nread-only\n" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAFolderOnDiskIsBounded(t *testing.T) {
+	s := working(t)
+	for name, script := range map[string]string{
+		"large files":   "for i in 1 2 3; do head -c 3000000 /dev/zero >$i; done; sleep 60",
+		"one huge file": "head -c 90000000 /dev/zero >big; sleep 60",
+		"empty files":   "seq 2000 | xargs touch; sleep 60",
+	} {
+		job := shell(script)
+		job.Folder = t.TempDir()
+		if got := run(t, s, job); got.Stopped != "it used more than 4 MiB of disk" || !got.Full {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestBothEndsOfTheOutputAreKept(t *testing.T) {
+	s := working(t)
+	for script, want := range map[string]string{
+		"printf 123456789012": "123456789012",
+		"seq 100000":          "1\n2\n3\n\n[588883 bytes left out]\n00000\n",
+	} {
+		job := shell(script)
+		job.Keep = 6
+		if got := run(t, s, job).Output; got != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
 	}
 }
 
@@ -170,8 +220,9 @@ func awaitEnd(t *testing.T, pipe *os.File, end func()) {
 	}
 }
 
-func TestJobsWaitForASlotAndEndWhenCancelled(t *testing.T) {
+func TestALongJobLetsOthersByAndEndsWhenCancelled(t *testing.T) {
 	s := working(t)
+	s.queue = newQueue(1, 2, time.Millisecond)
 	r, w, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
@@ -183,15 +234,32 @@ func TestJobsWaitForASlotAndEndWhenCancelled(t *testing.T) {
 		ended <- errors.Join(err, w.Close())
 	}()
 	awaitEnd(t, r, func() {
-		brief, stop := context.WithTimeout(t.Context(), 300*time.Millisecond)
-		defer stop()
-		if _, err := s.Run(brief, shell("true")); !errors.Is(err, context.DeadlineExceeded) {
-			t.Errorf("a second job got the only slot: %v", err)
+		if got := run(t, s, shell("echo short")); got.Output != "short\n" {
+			t.Errorf("got %+v", got)
 		}
 		cancel()
 	})
 	if err := <-ended; !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestJobsWaitForTheirTurn(t *testing.T) {
+	for name, q := range map[string]*queue{"to start": newQueue(1, 2, time.Hour), "among all that run": newQueue(2, 1, 0)} {
+		leave, err := q.enter(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		brief, stop := context.WithTimeout(t.Context(), 10*time.Millisecond)
+		_, err = q.enter(brief)
+		stop()
+		if !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("%s: a second job got the only place: %v", name, err)
+		}
+		leave()
+		if len(q.starting)+len(q.running) > 0 {
+			t.Errorf("%s: a place was not given back", name)
+		}
 	}
 }
 

@@ -12,9 +12,9 @@ import (
 
 const watchInterval = 100 * time.Millisecond
 
-// watch stops the job under the process root when it passes a limit on time, memory or processes. Resource
-// limits would not do, since they count each process apart, and control groups need privileges.
-func watch(ctx context.Context, root int, limits Limits, stop context.CancelCauseFunc) {
+// watch stops the job under the process root when it passes a limit on time, memory, processes or disk.
+// Resource limits would not do, since they count each process apart, and control groups need privileges.
+func watch(ctx context.Context, root int, limits Limits, disk *diskMeter, stop context.CancelCauseFunc) {
 	deadline, tick := time.After(limits.Time), time.Tick(watchInterval)
 	for {
 		select {
@@ -25,9 +25,12 @@ func watch(ctx context.Context, root int, limits Limits, stop context.CancelCaus
 		case <-tick:
 			switch processes, memory := usage(root); {
 			case memory > limits.Memory:
-				stop(breach(fmt.Sprintf("it used more than %d MiB of memory", limits.Memory>>20)))
+				stop(breach("it used more than " + size(limits.Memory) + " of memory"))
 			case processes > limits.Processes:
 				stop(breach(fmt.Sprintf("it started more than %d processes", limits.Processes)))
+			}
+			if passed := disk.check(); passed != "" {
+				stop(passed)
 			}
 		}
 	}
