@@ -51,10 +51,15 @@ func subcommands() []subcommand {
 				}
 				return run(ctx, getenv, p.logs)
 			})},
-		{"doctor", "", "check the tokens, models, sandbox, browser and disk",
+		{"doctor", "", "check the tokens, models, sandbox, toolkit, browser and disk",
 			"It gives the fix for each problem, and exits with 1 if the office needs one.\nIt makes one tiny call to each model, and is safe while the office runs.",
 			withSettings(func(ctx context.Context, p program, getenv func(string) string, _ string) error {
 				return examine(ctx, getenv, p.envFile, p.out)
+			})},
+		{"toolkit", "", "install the programs that employees compute and write with",
+			"It installs Python with pandas and more, pandoc, typst and poppler from conda-forge,\nwith this machine's micromamba, mamba or conda. It is safe to run again, and while the office runs.",
+			withSettings(func(ctx context.Context, p program, getenv func(string) string, _ string) error {
+				return installToolkit(ctx, getenv, p.out)
 			})},
 		{"backup", "DEST", "copy the database and projects to a new folder",
 			"It is safe while the office runs. To restore, set DESKFORCE_DATA to the copy.",

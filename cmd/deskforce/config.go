@@ -23,6 +23,7 @@ type config struct {
 	models   model.Config
 	model    string // the default, as it was typed; empty for the first provider's
 	data     string
+	toolkit  string // its folder, whether or not it is installed
 	admins   []string
 	maxCalls int
 	health   string // the address of the health check and the metrics; empty for none
@@ -65,7 +66,10 @@ func readConfig(getenv func(string) string) (c config, err error) {
 			return c, errors.New("DESKFORCE_LOG takes a level (debug, info, warn or error), json, or both, such as debug,json")
 		}
 	}
-	c.data, err = dataDirectory(getenv)
+	if c.data, err = dataDirectory(getenv); err != nil {
+		return c, err
+	}
+	c.toolkit, err = toolkitDirectory(getenv)
 	return c, err
 }
 
@@ -78,11 +82,9 @@ func (c config) missing() error {
 // dataDirectory returns DESKFORCE_DATA, or else the usual place for a user's data.
 func dataDirectory(getenv func(string) string) (string, error) {
 	dir, home := getenv("DESKFORCE_DATA"), getenv("HOME")
-	switch rest, inHome := strings.CutPrefix(dir, "~/"); {
-	case inHome && home != "":
-		return filepath.Join(home, rest), nil
+	switch {
 	case dir != "":
-		return filepath.Abs(dir)
+		return typedPath(dir, getenv)
 	case filepath.IsAbs(getenv("XDG_DATA_HOME")):
 		return filepath.Join(getenv("XDG_DATA_HOME"), "deskforce"), nil
 	case home == "":
@@ -91,6 +93,15 @@ func dataDirectory(getenv func(string) string) (string, error) {
 		return filepath.Join(home, "Library", "Application Support", "deskforce"), nil
 	}
 	return filepath.Join(home, ".local", "share", "deskforce"), nil
+}
+
+// typedPath makes a setting's path absolute. No shell has read a .env file, so ~ is read here.
+func typedPath(path string, getenv func(string) string) (string, error) {
+	rest, inHome := strings.CutPrefix(path, "~/")
+	if inHome && getenv("HOME") != "" {
+		return filepath.Join(getenv("HOME"), rest), nil
+	}
+	return filepath.Abs(path)
 }
 
 // defaultModel returns the model of employees who have none of their own.

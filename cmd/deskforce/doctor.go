@@ -59,6 +59,7 @@ func examine(ctx context.Context, getenv func(string) string, envFile string, ou
 	company := d.checkDatabase()
 	d.checkModels(ctx, company)
 	d.checkSandbox(company.Settings.Checks)
+	d.checkToolkit()
 	d.checkDisk()
 	if d.problems > 0 {
 		return errors.New("mend what is marked FAIL, and run deskforce doctor again")

@@ -32,7 +32,7 @@ func (p program) setUp(ctx context.Context, getenv func(string) string) error {
 	s := &setup{program: p, answers: map[string]string{}}
 	s.setting = overlay(getenv, s.answers)
 	s.say("Deskforce needs a Slack app, an admin and a model. What you paste stays hidden, and is saved in %s.", p.envFile)
-	for _, step := range []func(context.Context) error{s.connectSlack, s.chooseAdmin, s.chooseModel} {
+	for _, step := range []func(context.Context) error{s.connectSlack, s.chooseAdmin, s.chooseModel, s.offerToolkit} {
 		if err := step(ctx); errors.Is(err, io.EOF) || ctx.Err() != nil {
 			s.say("")
 			return errors.New("setup was stopped; run it again to carry on from here")

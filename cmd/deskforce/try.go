@@ -40,8 +40,10 @@ func (t trial) run(ctx context.Context, getenv func(string) string) (err error) 
 	for _, spare := range []*slacksim.Channel{sim.Random, sim.Private, sim.Shared} {
 		spare.Remove(sim.Admin) // one channel and the DM are all that a visitor needs
 	}
+	kit, _ := toolkitDirectory(getenv) // the real office's; with no home directory there is none
 	c, err := readConfig(overlay(getenv, map[string]string{
-		"SLACK_BOT_TOKEN": slacksim.BotToken, "SLACK_APP_TOKEN": slacksim.AppToken, "SLACK_API_URL": sim.APIURL(),
+		"DESKFORCE_TOOLKIT": kit,
+		"SLACK_BOT_TOKEN":   slacksim.BotToken, "SLACK_APP_TOKEN": slacksim.AppToken, "SLACK_API_URL": sim.APIURL(),
 		"DESKFORCE_DATA": data, "DESKFORCE_ADMINS": "", "DESKFORCE_HEALTH_ADDR": "", "DESKFORCE_LOG": cmp.Or(getenv("DESKFORCE_LOG"), "error"),
 	}))
 	if err != nil {
