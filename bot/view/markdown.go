@@ -61,9 +61,13 @@ func nestsDeeply(source string) bool {
 var markdownParser = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(
 		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-		parser.WithInlineParsers(parser.DefaultInlineParsers()...),
 		parser.WithInlineParsers(
 			util.Prioritized(extension.NewTaskCheckBoxParser(), 0),
+			util.Prioritized(parser.NewCodeSpanParser(), 100),
+			util.Prioritized(parser.NewLinkParser(), 200),
+			util.Prioritized(parser.NewAutoLinkParser(), 300),
+			util.Prioritized(parser.NewRawHTMLParser(), 400),
+			util.Prioritized(wordEmphasis{parser.NewEmphasisParser()}, 500),
 			util.Prioritized(extension.NewStrikethroughParser(), 500),
 			util.Prioritized(extension.NewLinkifyParser(), 999),
 		),
@@ -232,9 +236,17 @@ func tableGrid(rows [][]string) (grid string, fits bool) {
 }
 
 func (w mrkdwnWriter) inlines(parent ast.Node) string {
-	var b strings.Builder
+	var b, literal strings.Builder
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		b.WriteString(w.inline(n))
+		if n.Kind() != ast.KindText || strings.Contains(w.styles, "`") {
+			b.WriteString(w.inline(n))
+			continue
+		}
+		literal.WriteString(w.inline(n))
+		if next := n.NextSibling(); next == nil || next.Kind() != ast.KindText {
+			b.WriteString(keepStars(literal.String()))
+			literal.Reset()
+		}
 	}
 	return b.String()
 }
@@ -280,11 +292,6 @@ func markdownLiteral(source []byte) string {
 func (w mrkdwnWriter) emphasis(n *ast.Emphasis) string {
 	if n.Level == 1 {
 		return w.styled("_", n)
-	}
-	if word, ok := n.FirstChild().(*ast.Text); ok && n.ChildCount() == 1 {
-		if bytes.HasPrefix(w.source[word.Segment.Stop:], []byte("__.py")) { // __init__.py is a name
-			return "__" + w.inlines(n) + "__"
-		}
 	}
 	return w.styled("*", n)
 }

@@ -44,6 +44,30 @@ func TestMarkdown(t *testing.T) {
 	}
 }
 
+func TestFormulasAndPatternsKeepTheirStars(t *testing.T) {
+	for _, literal := range []string{
+		"Use =A1*B1+C1*D1, as 5*12=60 and 3*4=12.", "x**2 + y**2", "2 * 3 * 4", "*.js and *.css", "цена*налог*два",
+		`if __name__ == "__main__"`, "*/5 * * * *", "f(*args, **kwargs)",
+	} {
+		if got := view.Markdown(literal); got != literal {
+			t.Errorf("Markdown(%q) = %q", literal, got)
+		}
+	}
+	for source, want := range map[string]string{
+		"Use =(A1+A2)*(B1)*(C1).":  "Use `=(A1+A2)*(B1)*(C1)`.",
+		"COUNT(*) over COUNT(*)":   "`COUNT(*)` over `COUNT(*)`",
+		"Match src/**/*.js or a/*": "Match `src/**/*.js` or `a/*`",
+		"*Use A1*B1 here*":         "_Use A1*B1 here_",
+		"**Total:** (*net*) a*b*c": "*Total:* (_net_) a*b*c",
+		"这是**重要**的":                "这是*重要*的",
+		"`a*(b)*(c)`":              "`a*(b)*(c)`",
+	} {
+		if got := view.Markdown(source); got != want {
+			t.Errorf("Markdown(%q)\n got %q\nwant %q", source, got, want)
+		}
+	}
+}
+
 func FuzzMarkdown(f *testing.F) {
 	for source := range markdownCases() {
 		f.Add(source)
