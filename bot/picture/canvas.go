@@ -1,9 +1,9 @@
 // Package picture draws the office's floorplan and its chart of costs as PNG.
 //
 // Both are pure functions of plain values, and are made of two things: boxes
-// with round corners, and lines of text in the Go fonts. Those fonts cover
-// Latin, Greek and Cyrillic; other text gives way to a plain label, never to
-// empty squares. Nothing is loaded until a picture is drawn, or kept after.
+// with round corners, and lines of text. A line is set in the Go fonts, which
+// cover Latin, Greek and Cyrillic, or else in Unifont. Emoji are left out.
+// Nothing is loaded until a picture is drawn, or kept after.
 package picture
 
 import (

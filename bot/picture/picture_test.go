@@ -128,12 +128,52 @@ func TestLegible(t *testing.T) {
 		t.Fatal(err)
 	}
 	for text, want := range map[string]string{
-		"Zoe\u0308\n Дмитрий": "Zoë Дмитрий", "Nguyễn": "Nguyen", "Sam 🦊": "Sam", "Translate 首页 now": "Translate … now",
-		"美咲": "fallback", "مريم 2": "fallback", "🦊": "fallback", "": "fallback",
+		"Zoe\u0308\n Дмитрий": "Zoë Дмитрий", "Nguyễn": "Nguyễn", "Sam 🦊": "Sam", "Translate 首页 now": "Translate 首页 now",
+		"美咲": "美咲", "مريم 2": "مريم 2", "🦊": "fallback", "": "fallback",
 	} {
 		if got := faces.legible(text, "fallback"); got != want {
 			t.Errorf("legible(%q) = %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestNamesAreDrawnInAnyScript(t *testing.T) {
+	faces, err := loadTypefaces()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var plan Plan
+	for i, name := range []string{"美咲", "민준", "مريم", "נועה", "प्रिया", "สมชาย", "Nguyễn", "ሰላም", "ნინო", "Ελένη", "கவிதா", "Maya"} {
+		plan.Desks = append(plan.Desks, Desk{"研究員", &Person{int64(i + 1), name, "研究員", Working, "Translate for " + name + ", and then check it", 0}})
+		glyphs := 0
+		for _, run := range faces.name.shape(faces.legible(name, "")) {
+			for _, glyph := range run.Glyphs {
+				glyphs++
+				if glyph.GlyphID == 0 {
+					t.Errorf("%s has a character that no font draws", name)
+				}
+			}
+		}
+		if glyphs < 2 {
+			t.Errorf("%s is drawn with %d glyphs", name, glyphs)
+		}
+	}
+	data, err := Floor(plan)
+	look(t, "floor-scripts", data, err)
+}
+
+func TestArabicIsJoinedAndRunsFromTheRight(t *testing.T) {
+	faces, err := loadTypefaces()
+	if err != nil {
+		t.Fatal(err)
+	}
+	glyphs := faces.name.shape("مريم")[0].Glyphs
+	leftmost, rightmost := glyphs[0], glyphs[len(glyphs)-1]
+	if rightmost.TextIndex() != 0 {
+		t.Errorf("the rightmost glyph is that of letter %d", rightmost.TextIndex())
+	}
+	if leftmost.GlyphID == rightmost.GlyphID {
+		t.Error("م has one form at both ends of the word")
 	}
 }
 
