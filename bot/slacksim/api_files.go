@@ -23,11 +23,13 @@ type File struct {
 	Title string
 	Data  []byte
 
-	sim       *Sim
-	length    int      // announced by the app
-	completed bool     // by files.completeUploadExternal
-	ready     bool     // processed, and so usable
-	sharedIn  *Message // nil for a private file
+	sim        *Sim
+	length     int      // announced by the app
+	completed  bool     // by files.completeUploadExternal
+	ready      bool     // processed, and so usable
+	sharedIn   *Message // nil for a private file
+	captions   *File    // the whole of a clip's transcript
+	transcript *string  // of a voice clip
 }
 
 // MIMEType is the type that Slack would report for the file.
@@ -53,6 +55,9 @@ func (s *Sim) readyFile(id string) *File {
 func (s *Sim) attach(files []File) (stored []*File) {
 	for _, f := range files {
 		f.ID, f.Title, f.sim, f.completed, f.ready = s.newID("F"), cmp.Or(f.Title, f.Name), s, true, true
+		if f.transcript != nil && *f.transcript != "" {
+			f.captions = s.attach([]File{{Name: "file.vtt", Data: []byte("WEBVTT\n\n00:00.000 --> 01:00.000\n" + *f.transcript + "\n")}})[0]
+		}
 		s.files[f.ID] = &f
 		stored = append(stored, &f)
 	}
@@ -71,13 +76,44 @@ type wireFile struct {
 	Access    string `json:"file_access,omitempty"`
 	// Shares is keyed by "public" or "private", and then by channel.
 	Shares map[string]map[string][]wireMessage `json:"shares,omitempty"`
+
+	Transcription *wireTranscription `json:"transcription,omitempty"`
+	VTT           string             `json:"vtt,omitempty"`
+}
+
+type wireTranscription struct {
+	Status  string `json:"status"`
+	Preview struct {
+		Content string `json:"content"`
+		HasMore bool   `json:"has_more"`
+	} `json:"preview,omitzero"`
+}
+
+// transcriptPreview is how much of a clip's transcript comes with its file. The
+// figure is the simulator's own.
+const transcriptPreview = 200
+
+func (f *File) transcription() *wireTranscription {
+	switch {
+	case f.transcript == nil:
+		return nil
+	case *f.transcript == "":
+		return &wireTranscription{Status: "none"}
+	}
+	w := &wireTranscription{Status: "complete"}
+	w.Preview.Content, w.Preview.HasMore = (*f.transcript)[:min(len(*f.transcript), transcriptPreview)], len(*f.transcript) > transcriptPreview
+	return w
 }
 
 func (f *File) wire() wireFile {
 	at := "files/" + f.ID + "/" + url.PathEscape(path.Base("/_"+f.Name))
+	var vtt string
+	if f.captions != nil {
+		vtt = f.captions.wire().URL
+	}
 	return wireFile{
 		ID: f.ID, Name: f.Name, Title: f.Title, MIMEType: f.MIMEType(), Size: len(f.Data), Access: "visible",
-		URL: f.sim.origin + "/" + at, Download: f.sim.origin + "/" + at, Permalink: WorkspaceURL + at,
+		URL: f.sim.origin + "/" + at, Download: f.sim.origin + "/" + at, Permalink: WorkspaceURL + at, Transcription: f.transcription(), VTT: vtt,
 	}
 }
 

@@ -30,6 +30,7 @@ type Message struct {
 
 	printed   string
 	rawBlocks json.RawMessage
+	forwards  []Message
 	live      *Message  // the stored message, whose slices are replaced and never written to
 	original  *Message  // as first posted, once it has been edited
 	event     *envelope // that announced it
@@ -236,9 +237,27 @@ type wireMessage struct {
 	Text        string          `json:"text,omitempty"`
 	Blocks      json.RawMessage `json:"blocks,omitempty"`
 	Files       []wireFile      `json:"files,omitempty"`
+	Forwards    []wireForward   `json:"attachments,omitempty"`
 	Metadata    *Metadata       `json:"metadata,omitempty"`
 	ReplyCount  int             `json:"reply_count,omitempty"`
 	LatestReply string          `json:"latest_reply,omitempty"`
+}
+
+type wireForward struct {
+	IsShare bool       `json:"is_share"`
+	Author  string     `json:"author_name"`
+	Text    string     `json:"text,omitempty"`
+	Link    string     `json:"from_url"`
+	Files   []wireFile `json:"files,omitempty"`
+}
+
+// Link returns the address that "Copy link" gives for the message.
+func (m Message) Link() string {
+	link := WorkspaceURL + "archives/" + m.Channel.ID + "/p" + strings.Replace(m.TS, ".", "", 1)
+	if m.ThreadTS != "" {
+		link += "?thread_ts=" + m.ThreadTS + "&cid=" + m.Channel.ID
+	}
+	return link
 }
 
 func (m *Message) wire(withPayload bool) wireMessage {
@@ -257,6 +276,9 @@ func (m *Message) wire(withPayload bool) wireMessage {
 	}
 	for _, f := range m.Files {
 		w.Files = append(w.Files, f.wire())
+	}
+	for _, shared := range m.forwards {
+		w.Forwards = append(w.Forwards, wireForward{true, shared.Author(), shared.Text, shared.Link(), shared.wire(false).Files})
 	}
 	switch {
 	case m.Username != "":

@@ -23,6 +23,18 @@ func WithFile(name string, data []byte) Extra {
 	return func(u *utterance) { u.files = append(u.files, File{Name: name, Data: data}) }
 }
 
+// WithClip attaches a voice clip, with Slack's transcript unless that is empty.
+func WithClip(transcript string) Extra {
+	return func(u *utterance) {
+		u.files = append(u.files, File{Name: "audio_message.m4a", Data: []byte("\x00\x00\x00\x18ftypM4A "), transcript: &transcript})
+	}
+}
+
+// Forwarding shares another message, with its files.
+func Forwarding(m Message) Extra {
+	return func(u *utterance) { u.forwards = append(u.forwards, m) }
+}
+
 // Broadcast ticks "also send to channel" on a reply.
 func Broadcast() Extra { return func(u *utterance) { u.Broadcast = true } }
 

@@ -160,6 +160,17 @@ func (c *Channel) Remove(p *Person) {
 	c.sim.change(func() { c.members = without(c.members, p) })
 }
 
+// MakePrivate converts a public channel. If the app is in it, it hears of that by
+// the notice that Slack posts there.
+func (c *Channel) MakePrivate(by *Person) {
+	c.sim.change(func() {
+		c.Kind = Private
+		notice := c.sim.notice("channel_convert_to_private")
+		notice.User, notice.Text = by.ID, "made this channel *private*."
+		c.sim.announce(c, messageEvent{wireMessage: notice})
+	})
+}
+
 // Archive closes the channel to posts and edits.
 func (c *Channel) Archive() { c.sim.change(func() { c.archived = true }) }
 

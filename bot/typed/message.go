@@ -12,31 +12,89 @@ import (
 )
 
 // Message returns all that a message says: its text, what only its blocks hold
-// (a table, an app's layout), and then its attachments and the messages that it
-// shares, quoted. Previews of links are left out, since nobody typed them.
+// (a table, an app's layout), what is said in its clips, and then its attachments
+// and the messages that it shares, quoted. Previews of links are left out, since
+// nobody typed them.
 func Message(m slack.Msg, names Names) Text {
-	parts := []string{withBlocks(m.Text, m.Blocks)}
+	return Plain(joinLines(withBlocks(m.Text, m.Blocks), enclosed(m)), names)
+}
+
+// Beyond returns, as markup, what [Message] finds outside a message's text. A
+// command is parsed from the text alone, and this belongs to its request.
+func Beyond(m slack.Msg) string {
+	return joinLines(joinLines(unsaid(m.Text, m.Blocks)...), enclosed(m))
+}
+
+// Files returns a message's files, with those of the messages that it shares.
+func Files(m slack.Msg) []slack.File {
+	files := slices.Clone(m.Files)
+	for _, a := range m.Attachments {
+		for _, file := range a.Files {
+			if !slices.ContainsFunc(files, func(f slack.File) bool { return f.ID == file.ID }) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
+}
+
+// Transcript returns Slack's text of a voice or video clip, and whether that is
+// all that is said in it.
+func Transcript(file slack.File) (text string, whole bool) {
+	if file.Transcription == nil || file.Transcription.Preview == nil {
+		return "", false
+	}
+	preview := file.Transcription.Preview
+	text = strings.TrimSpace(preview.Content)
+	return text, text != "" && (preview.HasMore == nil || !*preview.HasMore)
+}
+
+func enclosed(m slack.Msg) string {
+	parts := []string{clipsMarkup(m.Files)}
 	for _, a := range m.Attachments {
 		parts = append(parts, attachmentMarkup(a))
 	}
-	return Plain(joinLines(parts...), names)
+	return joinLines(parts...)
+}
+
+func clipsMarkup(files []slack.File) string {
+	var parts []string
+	for _, file := range files {
+		text, whole := Transcript(file)
+		switch {
+		case whole:
+			parts = append(parts, "Said in a clip, as Slack transcribed it: "+escape(text))
+		case text != "":
+			parts = append(parts, "The start of a clip, as Slack transcribed it: "+escape(text))
+		}
+	}
+	return joinLines(parts...)
 }
 
 // withBlocks adds to text the blocks that say more than it does. If the blocks
 // say all that text does, they replace it.
 func withBlocks(text string, blocks slack.Blocks) string {
-	var all, added []string
+	var all []string
 	for _, block := range blocks.BlockSet {
-		said := blockMarkup(block)
-		all = append(all, said)
-		if !says(text, said) {
-			added = append(added, said)
-		}
+		all = append(all, blockMarkup(block))
 	}
+	added := unsaid(text, blocks)
 	if len(added) > 0 && says(joinLines(all...), text) {
 		return joinLines(all...)
 	}
 	return joinLines(text, joinLines(added...))
+}
+
+// unsaid returns the blocks that say more than text does. A table does even if
+// text has its words, since those lack their rows.
+func unsaid(text string, blocks slack.Blocks) (added []string) {
+	for _, block := range blocks.BlockSet {
+		said := blockMarkup(block)
+		if block.BlockType() == slack.MBTTable || !says(text, said) {
+			added = append(added, said)
+		}
+	}
+	return added
 }
 
 // says reports whether whole has every word of part.
@@ -63,7 +121,10 @@ func attachmentMarkup(a slack.Attachment) string {
 	for _, field := range a.Fields {
 		lines = append(lines, field.Title+": "+field.Value)
 	}
-	body := cmp.Or(joinLines(lines...), a.Fallback)
+	if a.ImageURL != "" && !shared {
+		lines = append(lines, "Image: "+linkMarkup(a.ImageURL, ""))
+	}
+	body := joinLines(cmp.Or(joinLines(lines...), a.Fallback), clipsMarkup(a.Files), a.Footer)
 	if body == "" || !shared && a.AuthorName == "" {
 		return body
 	}

@@ -45,6 +45,10 @@ func TestMessageHasEveryWordOnce(t *testing.T) {
 			"Fix this\nFrom Bo, https://t.example/archives/C1/p1:\n> It is\n> down"},
 		{"an app's attachment", `{"attachments":[{"title":"Bug","title_link":"https://a.example/1","fields":[{"title":"State","value":"open"}],"fallback":"Bug 1"}]}`,
 			"Bug (https://a.example/1)\nState: open"},
+		{"an alert's footer", `{"attachments":[{"text":"Disk full","footer":"db-2 in eu-west"}]}`, "Disk full\ndb-2 in eu-west"},
+		{"a voice clip", `{"files":[{"transcription":{"preview":{"content":"Rye <& oat"}}}]}`, "Said in a clip, as Slack transcribed it: Rye <& oat"},
+		{"a forwarded clip", `{"attachments":[{"is_share":true,"author_name":"Bo","files":[{"transcription":{"preview":{"content":"Rye","has_more":true}}}]}]}`,
+			"From Bo:\n> The start of a clip, as Slack transcribed it: Rye"},
 		{"a link's preview", `{"text":"<https://a.example>","attachments":[{"original_url":"https://a.example","text":"Buy now"}]}`, "https://a.example"},
 	} {
 		var m slack.Msg
