@@ -16,7 +16,7 @@ type Actor struct {
 	// Input names what they sent, so that it acts once however often it is
 	// delivered. If it is empty, every call acts.
 	Input string
-	// Receipt, if set, is part of the step in which their input acts, so that the
+	// Receipt, if set, is part of the transaction in which their input acts, so that the
 	// caller's own record of that is stored with it or not at all.
 	Receipt func(*storage.Tx) error
 }

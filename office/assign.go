@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"deskforce/office/engine"
+	"deskforce/office/progress"
 	"deskforce/office/project"
 	"deskforce/office/work"
 	"deskforce/storage"
@@ -66,7 +66,7 @@ func (o *Office) assign(tx *storage.Tx, a Actor, order Order) (*work.Request, er
 	if order.Thread != "" {
 		err = tx.AdoptThread(r.ID, r.Room.ID, order.Thread, o.config.Now())
 	}
-	return r, errors.Join(err, engine.Save(tx, r, o.config.Now()))
+	return r, errors.Join(err, progress.Save(tx, r, o.config.Now()))
 }
 
 func (o *Office) checkRate(tx *storage.Tx, p work.Person) error {
@@ -116,7 +116,8 @@ func readOrder(tx *storage.Tx, order Order) (*work.Request, work.EmployeeID, err
 		} else if err != nil {
 			return nil, 0, err
 		}
-		if r.Project = p.Name; order.Room.Private && !p.Room.Private {
+		r.Project = p.Name
+		if order.Room.Private && !p.Room.Private {
 			r.Tell(fmt.Sprintf("This thread stays private, but the project %s is open to all clients, who can see any file added to it. To keep the files private too, cancel this and assign it with no project.", p.Name))
 		}
 	}
@@ -132,7 +133,8 @@ func readOrder(tx *storage.Tx, order Order) (*work.Request, work.EmployeeID, err
 		var word string // a name of several words need not be quoted
 		word, rest, _ = strings.Cut(rest, " ")
 		name += " " + word
-		if owner, ok = c.Named(name); ok {
+		owner, ok = c.Named(name)
+		if ok {
 			r.Text = strings.TrimSpace(rest)
 		}
 	}
@@ -166,7 +168,7 @@ func take(tx *storage.Tx, r *work.Request, m Message) (paths []string, err error
 			unread = append(unread, work.Source{Name: file.Name, Problem: err.Error()})
 			continue
 		}
-		if err := tx.AddToDraft(r.ID, storage.ClientDraft, work.Change{Path: place, Content: file.Data}); err != nil {
+		if err := tx.AddToDraft(r.ID, storage.Attachments, work.Change{Path: place, Content: file.Data}); err != nil {
 			return nil, err
 		}
 		r.Attachments, paths = append(r.Attachments, work.Attachment{Path: place, Size: len(file.Data)}), append(paths, place)

@@ -62,7 +62,8 @@ func TestFailingTestsGetOneRoundOfFixing(t *testing.T) {
 	report, fix := g.report(g.direct("Sam", "Add up")), g.models.Made("Sam", "fix")
 	pinPrompt(t, "fixed", fix[1].News())
 	g.has(fix[0].Text(), "test_total", "got 2", "only round of fixing")
-	if g.lacks(fmt.Sprint(report.Checks), string(work.Broken), string(work.NotRun)); len(report.Checks) == 0 {
+	g.lacks(fmt.Sprint(report.Checks), string(work.Broken), string(work.NotRun))
+	if len(report.Checks) == 0 {
 		t.Error("the report has no checks")
 	}
 }
@@ -93,7 +94,8 @@ func TestAPlannedModuleThatNeverCameIsFound(t *testing.T) {
 func TestATaskThatWroteNoneOfItsFilesIsReported(t *testing.T) {
 	g := newRig(t, turns{"Cora": {}}.script)
 	report := g.report(g.planned("Build"))
-	if g.has(g.models.Made("Maya", "follow-up")[0].Text(), "Nothing written", "copy.md"); len(report.Gaps) != 1 {
+	g.has(g.models.Made("Maya", "follow-up")[0].Text(), "Nothing written", "copy.md")
+	if len(report.Gaps) != 1 {
 		t.Errorf("gaps: %v", report.Gaps)
 	}
 }

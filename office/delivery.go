@@ -4,18 +4,18 @@ import (
 	"path"
 	"time"
 
-	"deskforce/office/engine"
+	"deskforce/office/progress"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
 
 // What follows is for whoever delivers the outbox, and needs no actor. Each
-// change takes a step of the caller's, so that it is stored together with the
+// change takes a transaction of the caller's, so that it is stored together with the
 // caller's own record of the delivery.
 
 // Opened says that a request's board is posted, so that its work may begin.
 func (o *Office) Opened(tx *storage.Tx, id work.RequestID) error {
-	return engine.Update(tx, id, o.config.Now(), func(r *work.Request) error {
+	return progress.Update(tx, id, o.config.Now(), func(r *work.Request) error {
 		r.Opened()
 		return nil
 	})
@@ -34,7 +34,7 @@ func (o *Office) Shown(tx *storage.Tx, id work.RequestID, question int, at time.
 // Moved says that a request's conversation is gone for good, and that it
 // carries on in another.
 func (o *Office) Moved(tx *storage.Tx, id work.RequestID, to work.Room) error {
-	return engine.Update(tx, id, o.config.Now(), func(r *work.Request) error {
+	return progress.Update(tx, id, o.config.Now(), func(r *work.Request) error {
 		r.Room = to
 		return nil
 	})

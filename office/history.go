@@ -14,7 +14,7 @@ import (
 )
 
 // History returns a page's worth of the tasks that changed a project's files,
-// going back from a milestone.
+// going back from a given task.
 func (o *Office) History(a Actor, name string, from work.TaskRef) (work.History, error) {
 	p, err := o.Project(a, name)
 	if err != nil {

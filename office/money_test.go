@@ -87,7 +87,8 @@ func checkBooks(g *rig, ids []work.RequestID, limit work.Money, exact bool) {
 		}
 	}
 	spent, reserved, err := g.db.Spending(work.Month(time.Now()))
-	if g.ok(err); spent != total || spent > limit || reserved != 0 || len(calls) < len(g.models.Calls()) {
+	g.ok(err)
+	if spent != total || spent > limit || reserved != 0 || len(calls) < len(g.models.Calls()) {
 		g.t.Errorf("cap %d, month %d, requests %d, still reserved %d", limit, spent, total, reserved)
 	}
 }

@@ -2,8 +2,8 @@
 // reply, hire, schedule and the rest. It knows nothing of Slack.
 //
 // Each use case takes the [Actor] who asks, authorises them in access.go, and
-// makes its change in one storage step. What should be shown as a result goes
-// to the outbox in that same step. An error that is a [work.Refusal] is for the
+// makes its change in one transaction. What should be shown as a result goes
+// to the outbox in that same transaction. An error that is a [work.Refusal] is for the
 // actor to read, and means that nothing changed.
 package office
 
@@ -14,6 +14,7 @@ import (
 
 	"deskforce/office/agent"
 	"deskforce/office/engine"
+	"deskforce/office/progress"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -63,9 +64,9 @@ func (o *Office) Run(ctx context.Context) {
 	parts.Wait()
 }
 
-// write runs a step for an actor, unless their input has acted before. They are
-// waiting for it, so it goes ahead of the rounds' steps.
-func (o *Office) write(a Actor, step func(*storage.Tx) error) error {
+// write runs a transaction for an actor, unless their input has acted before. They are
+// waiting for it, so it goes ahead of the rounds' own.
+func (o *Office) write(a Actor, change func(*storage.Tx) error) error {
 	return o.db.WriteFirst(func(tx *storage.Tx) error {
 		if a.Input != "" {
 			if first, err := tx.Claim(a.Input, o.config.Now()); err != nil {
@@ -74,7 +75,7 @@ func (o *Office) write(a Actor, step func(*storage.Tx) error) error {
 				return ErrRepeated
 			}
 		}
-		if err := step(tx); err != nil || a.Receipt == nil {
+		if err := change(tx); err != nil || a.Receipt == nil {
 			return err
 		}
 		return a.Receipt(tx)
@@ -91,7 +92,7 @@ func (o *Office) change(a Actor, need Right, id work.RequestID, change func(*sto
 		if err := change(tx, r); err != nil {
 			return err
 		}
-		return engine.Save(tx, r, o.config.Now())
+		return progress.Save(tx, r, o.config.Now())
 	})
 }
 
@@ -124,7 +125,7 @@ func (o *Office) Company(a Actor, need Right) (*work.Company, error) {
 }
 
 // manage makes an admin's change to the company. What follows from the change
-// runs afterwards, in the same step, if it is not nil.
+// runs afterwards, in the same transaction, if it is not nil.
 func (o *Office) manage(a Actor, change func(*work.Company) error, follow func(*storage.Tx) error) error {
 	return o.write(a, func(tx *storage.Tx) error {
 		if err := o.authorise(tx.Company(), a, Manage, nil); err != nil {

@@ -49,7 +49,8 @@ func randomStaff(seed uint64, names []string) mt.Script {
 		case c.Round == "plan":
 			steps := []mt.Step{step()}
 			for i := range random.IntN(5) {
-				if steps = append(steps, step()); random.IntN(3) == 0 {
+				steps = append(steps, step())
+				if random.IntN(3) == 0 {
 					steps[i+1].After = []int{1 + random.IntN(i+1)}
 				}
 			}
@@ -170,23 +171,26 @@ func checkRules(t *testing.T, r *work.Request, c *work.Company) {
 	for _, round := range r.Rounds {
 		task := r.Task(round.Task)
 		unsettled := func(within func(*work.Task) bool) bool {
-			return round.Live() && slices.ContainsFunc(r.Tasks, func(o *work.Task) bool { return o != task && !o.Settled() && within(o) })
+			return round.Live() && slices.ContainsFunc(r.Tasks, func(o *work.Task) bool { return o != task && !o.Over() && within(o) })
 		}
 		switch round.Kind {
 		case work.FollowUpRound:
-			if followUps[task.ID]++; followUps[task.ID] > 1 || unsettled(func(o *work.Task) bool { return r.Within(o, task.ID) }) {
+			followUps[task.ID]++
+			if followUps[task.ID] > 1 || unsettled(func(o *work.Task) bool { return r.Within(o, task.ID) }) {
 				t.Errorf("the follow-up of task %d is early or not the first", task.ID)
 			}
 		case work.ReviewRound:
-			if reviews[round.Pass]++; reviews[round.Pass] > 1 || unsettled(func(*work.Task) bool { return true }) {
+			reviews[round.Pass]++
+			if reviews[round.Pass] > 1 || unsettled(func(*work.Task) bool { return true }) {
 				t.Errorf("the review of pass %d is early or not the first", round.Pass)
 			}
 		case work.WorkRound:
 			checkAllowed(t, r, c, task)
 		}
-		if round.State == work.Running && round.Kind.Writes() {
+		if round.State == work.Running && round.Kind.Has(work.Lands) {
 			for _, name := range task.Names() {
-				if files[name]++; files[name] > 1 {
+				files[name]++
+				if files[name] > 1 {
 					t.Errorf("two running rounds name %s", name)
 				}
 			}
@@ -196,7 +200,7 @@ func checkRules(t *testing.T, r *work.Request, c *work.Company) {
 
 // checkAllowed judges a task that has started by the rules, afresh.
 func checkAllowed(t *testing.T, r *work.Request, c *work.Company, task *work.Task) {
-	if slices.ContainsFunc(task.Follows, func(id work.TaskID) bool { return !r.Task(id).Settled() }) {
+	if slices.ContainsFunc(task.Follows, func(id work.TaskID) bool { return !r.Task(id).Over() }) {
 		t.Errorf("task %d started before a step that it comes after", task.ID)
 	}
 	if r.PlanFirst && task.Pass == 1 && (r.Plan == nil || r.Plan.ApprovedBy == "") {
@@ -234,7 +238,7 @@ func checkNothingLost(g *rig, client *randomClient, script mt.Script) {
 		round := slices.IndexFunc(r.Rounds, func(round *work.Round) bool {
 			return int64(round.Task) == c.Task && string(round.Kind) == c.Round && round.State == work.Finished
 		})
-		if round < 0 || !r.Rounds[round].Kind.Writes() {
+		if round < 0 || !r.Rounds[round].Kind.Has(work.Lands) {
 			continue
 		}
 		stored := []string{}

@@ -15,9 +15,9 @@ import (
 	"deskforce/office"
 	"deskforce/office/agent"
 	"deskforce/office/check"
-	"deskforce/office/engine"
 	"deskforce/office/model"
 	mt "deskforce/office/model/modeltest"
+	"deskforce/office/progress"
 	"deskforce/office/project"
 	"deskforce/office/web"
 	"deskforce/office/work"
@@ -119,7 +119,7 @@ func (g *rig) alter(change func(*work.Company)) {
 		c := tx.Company().Clone()
 		change(c)
 		now := time.Now()
-		return errors.Join(tx.SaveCompany(c), engine.Restaff(tx, now), engine.Wake(tx, now, c.Settings.MonthlyCap > g.db.Company().Settings.MonthlyCap))
+		return errors.Join(tx.SaveCompany(c), progress.Restaff(tx, now), progress.Wake(tx, now, c.Settings.MonthlyCap > g.db.Company().Settings.MonthlyCap))
 	}))
 }
 

@@ -49,7 +49,8 @@ func checkRole(c *work.Company, role work.Role) error {
 // RemoveRole removes a role that nobody holds, and frees its desks.
 func (o *Office) RemoveRole(a Actor, id work.RoleID) (role work.Role, err error) {
 	err = o.manage(a, func(c *work.Company) error {
-		if role = c.Role(id); role.Removed {
+		role = c.Role(id)
+		if role.Removed {
 			return errNoRole
 		}
 		if holders := c.Holders(id); len(holders) > 0 {

@@ -95,7 +95,8 @@ func TestARoundThatGoesNowhereFails(t *testing.T) {
 			g := newRig(t, tc.script)
 			id := g.direct("Sam", "Write")
 			failure := g.waiting(id, work.WaitFailed)
-			if g.has(failure.Text, tc.problem); len(g.models.Calls()) != tc.calls {
+			g.has(failure.Text, tc.problem)
+			if len(g.models.Calls()) != tc.calls {
 				t.Errorf("%d calls, want %d", len(g.models.Calls()), tc.calls)
 			}
 			g.models.SetScript(func(mt.Call) mt.Reply { return finishing(mt.Write("b.txt", "b")) })
@@ -111,7 +112,8 @@ func TestFault3OverflowStartsAfreshWithTheDraft(t *testing.T) {
 	g := newRig(t, turns{"Sam": {mt.Use(mt.Write("part.txt", "first part\n"), mt.Tool("list_files")), mt.Overflow()}}.script)
 	g.report(g.direct("Sam", "Write"))
 	fresh := g.models.Calls()[2]
-	if g.has(fresh.Text(), "already changed part.txt", "first part", "list_files"); len(fresh.Messages) != 1 || g.file("write", "part.txt") == "" {
+	g.has(fresh.Text(), "already changed part.txt", "first part", "list_files")
+	if len(fresh.Messages) != 1 || g.file("write", "part.txt") == "" {
 		t.Errorf("%d messages", len(fresh.Messages))
 	}
 }
@@ -136,7 +138,8 @@ func TestAReplyContinuesADirectAnswer(t *testing.T) {
 	g.reply(id, saying("How many live there?"))
 	g.idle(id)
 	second, notices := g.models.Calls()[1], g.notices(id)
-	if g.has(second.News(), "How many live there?"); second.Messages[1].Role != model.Assistant || notices[1].Speech.Text != "Two million." {
+	g.has(second.News(), "How many live there?")
+	if second.Messages[1].Role != model.Assistant || notices[1].Speech.Text != "Two million." {
 		t.Errorf("messages %+v, notices %+v", second.Messages, notices)
 	}
 	if _, err := os.Stat(g.path()); err == nil {
@@ -231,7 +234,7 @@ func TestAProjectHasOneActiveRequest(t *testing.T) {
 	}
 	active, dropped, queued := next("Kit"), next("Iris"), next("Cora")
 	g.ok(g.Cancel(ada, dropped))
-	if r := g.idle(queued); !r.Queued {
+	if r := g.idle(queued); r.Place != work.InQueue {
 		t.Fatal("the request did not queue")
 	}
 	close(gate)
@@ -257,7 +260,8 @@ func TestAStoredReplyIsNotBoughtAgain(t *testing.T) {
 	g.waiting(id, work.WaitQuestion)
 	g.crash()
 	g.reply(id, saying("That one"))
-	if g.report(id); len(g.models.Made("Sam", "")) != 2 || len(g.models.Made("Leo", "answer")) != 1 || g.file("bakery", "index.html") != "x" {
+	g.report(id)
+	if len(g.models.Made("Sam", "")) != 2 || len(g.models.Made("Leo", "answer")) != 1 || g.file("bakery", "index.html") != "x" {
 		t.Errorf("calls: %v", g.models.Calls())
 	}
 }
@@ -289,7 +293,8 @@ func TestOnlyNewFindingsAreRaised(t *testing.T) {
 	g.ok(g.Approve(ada, id, g.waiting(id, work.WaitPlan).Number))
 	report, review := g.report(id), g.models.Made("Maya", "review")[0].News()
 	g.has(review, "index.html:1", "new.png")
-	if g.lacks(review, "old.png"); len(report.Findings) != 1 || report.Older != 1 {
+	g.lacks(review, "old.png")
+	if len(report.Findings) != 1 || report.Older != 1 {
 		t.Errorf("findings %+v, and %d older", report.Findings, report.Older)
 	}
 }
@@ -325,7 +330,8 @@ func TestAPanicFailsOnlyItsRound(t *testing.T) {
 	failure := g.waiting(id, work.WaitFailed)
 	g.ok(g.Skip(ada, id, work.RoundID(failure.Number)))
 	report := g.report(id)
-	if g.has(strings.Join(report.Gaps, ""), "Skipped", "Iris", "out of range"); report.FileCount != 3 {
+	g.has(strings.Join(report.Gaps, ""), "Skipped", "Iris", "out of range")
+	if report.FileCount != 3 {
 		t.Errorf("files: %v", report.Files)
 	}
 }
@@ -341,7 +347,8 @@ func TestNoHandOffIsDroppedOrDoubled(t *testing.T) {
 func TestPastedCodeGetsAReminderUnlessItWasSaved(t *testing.T) {
 	for text, calls := range map[string]int{"```js\nsaved()\n```\nRun:\n```sh\nnode a.js\n```": 2, "```js\nother()\n```": 3, "<!DOCTYPE html><p>Hi": 3} {
 		g := newRig(t, turns{"Kit": {mt.Use(mt.Write("a.js", "saved()\n")), mt.Say(text)}}.script)
-		if g.report(g.direct("Kit", "Code")); len(g.models.Calls()) != calls {
+		g.report(g.direct("Kit", "Code"))
+		if len(g.models.Calls()) != calls {
 			t.Errorf("%q took %d calls, want %d", text, len(g.models.Calls()), calls)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"deskforce/office/backoff"
-	"deskforce/office/engine"
 	"deskforce/office/ledger"
+	"deskforce/office/progress"
 	"deskforce/office/schedule"
 	"deskforce/office/work"
 	"deskforce/storage"
@@ -75,7 +75,7 @@ func (o *Office) fireDue(ctx context.Context, started time.Time) (next time.Time
 }
 
 // fire runs, skips or suspends a due schedule. That and the move to its next
-// run are one step, so a crash can neither double a run nor lose one.
+// run are one transaction, so a crash can neither double a run nor lose one.
 func (o *Office) fire(ctx context.Context, due *work.Template, late bool) error {
 	ctx, cancel := context.WithTimeout(ctx, lookUpTime)
 	defer cancel()
@@ -178,13 +178,13 @@ func (o *Office) run(tx *storage.Tx, t *work.Template, client work.Person, late 
 	}
 	if waiting != nil {
 		waiting.Tell("The next run is due, so this one is wrapped up with what there is.")
-		if err := errors.Join(waiting.WrapUp(tx.Company()), engine.Save(tx, waiting, o.config.Now())); err != nil {
+		if err := errors.Join(waiting.WrapUp(tx.Company()), progress.Save(tx, waiting, o.config.Now())); err != nil {
 			return err
 		}
 	}
 	r.Scheduled, r.Late, r.Zone = true, late, t.Schedule.Zone
 	r.Opened()
-	return engine.Save(tx, r, o.config.Now())
+	return progress.Save(tx, r, o.config.Now())
 }
 
 // checkCap refuses a run whose first call the monthly cap would stop.

@@ -60,7 +60,8 @@ func (c *clockwork) Person(context.Context, string) (work.Person, error) { retur
 func (c *clockwork) Room(_ context.Context, id string) (work.Room, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.lookUps++; c.trouble != nil {
+	c.lookUps++
+	if c.trouble != nil {
 		return work.Room{ID: id}, c.trouble(id)
 	}
 	return work.Room{ID: id}, nil
@@ -279,7 +280,8 @@ func TestASuspendedScheduleTellsTheAdminsOnceAndCanBeTakenOver(t *testing.T) {
 			cause(c)
 			c.runUntil("2027-02-04 12:00")
 			c.ran()
-			if c.has(c.told(true), "“Report the news” is suspended: "+why); len(c.notices(0)) != 1 {
+			c.has(c.told(true), "“Report the news” is suspended: "+why)
+			if len(c.notices(0)) != 1 {
 				t.Errorf("notices: %+v", c.notices(0))
 			}
 			resumed, err := c.SaveTemplate(ada, office.Recipe{Order: office.Order{Message: saying("Report"), Room: general, Template: id}, Line: "0 9 * * *"})

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"deskforce/office/engine"
 	"deskforce/office/ledger"
 	"deskforce/office/model"
+	"deskforce/office/progress"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -20,7 +20,8 @@ func (o *Office) Configure(a Actor, change func(*work.Settings)) error {
 	return o.manage(a, func(c *work.Company) (err error) {
 		before = c.Settings
 		s := &c.Settings
-		if change(s); s.Model != before.Model {
+		change(s)
+		if s.Model != before.Model {
 			if s.Model, err = o.readModel(s.Model); err != nil {
 				return err
 			}
@@ -35,7 +36,7 @@ func (o *Office) Configure(a Actor, change func(*work.Settings)) error {
 		if !raised && after.Paused == before.Paused {
 			return nil
 		}
-		return engine.Wake(tx, o.config.Now(), raised)
+		return progress.Wake(tx, o.config.Now(), raised)
 	})
 }
 
@@ -83,7 +84,7 @@ func (o *Office) SetPrice(a Actor, name string, price work.Price) (canonical str
 		}
 		c.Prices[strings.ToLower(canonical)] = price
 		return nil
-	}, func(tx *storage.Tx) error { return engine.Wake(tx, o.config.Now(), true) })
+	}, func(tx *storage.Tx) error { return progress.Wake(tx, o.config.Now(), true) })
 	return canonical, err
 }
 

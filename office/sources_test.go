@@ -62,7 +62,8 @@ func TestALargeProjectStaysWithinThePromptsBudget(t *testing.T) {
 	g.idle(g.order(office.Order{Message: saying("Explain part7/file3.txt"), Project: "big"}))
 	plan := g.models.Made("Maya", "plan")
 	g.has(plan[0].Text(), "part7/file3.txt:\n```", "part2/ (40 files; list_files names them)")
-	if g.has(plan[1].News(), "part3/file39.txt (1000 bytes)"); len(plan[0].Text()) > 10_000 {
+	g.has(plan[1].News(), "part3/file39.txt (1000 bytes)")
+	if len(plan[0].Text()) > 10_000 {
 		t.Errorf("the prompt is %d bytes", len(plan[0].Text()))
 	}
 }

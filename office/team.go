@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"deskforce/office/engine"
+	"deskforce/office/progress"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -98,12 +98,13 @@ func spareAvatar(c *work.Company, id work.EmployeeID) string {
 // their open tasks wait to be reassigned.
 func (o *Office) LetGo(a Actor, id work.EmployeeID) (e work.Employee, err error) {
 	err = o.manage(a, func(c *work.Company) error {
-		if e = c.Employee(id); e.Gone {
+		e = c.Employee(id)
+		if e.Gone {
 			return errNoEmployee
 		}
 		c.Employees[id-1].Gone = true
 		return nil
-	}, func(tx *storage.Tx) error { return engine.Restaff(tx, o.config.Now()) })
+	}, func(tx *storage.Tx) error { return progress.Restaff(tx, o.config.Now()) })
 	return e, err
 }
 

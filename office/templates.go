@@ -90,7 +90,8 @@ func (o *Office) SaveTemplate(a Actor, recipe Recipe) (t *work.Template, err err
 			return err
 		}
 		t.Room, t.Text, t.Channels, t.Project, t.PlanFirst, t.Budget = r.Room, r.Text, recipe.Channels, r.Project, recipe.PlanFirst, recipe.Budget
-		if t.Owner = owner; recipe.To == "" {
+		t.Owner = owner
+		if recipe.To == "" {
 			t.Owner = 0
 		}
 		if err := cmp.Or(nameTemplate(tx.Queries, t, recipe.Name), o.setSchedule(t, a, recipe.Line)); err != nil {
@@ -152,7 +153,8 @@ func (o *Office) setSchedule(t *work.Template, a Actor, line string) (err error)
 	if !s.Live() || t.Creator == a.ID {
 		t.Creator, s.Zone = a.ID, a.Zone
 	}
-	if s.Line, s.Suspended = line, ""; *s == before {
+	s.Line, s.Suspended = line, ""
+	if *s == before {
 		return nil // a run that is due just now is not lost to an edit
 	}
 	if s.Next, err = schedule.Next(s.Line, s.Zone, o.config.Now()); err != nil {
@@ -222,7 +224,8 @@ func ownerOf(c *work.Company, t *work.Template) work.EmployeeID {
 func (o *Office) Forecast(t *work.Template) (f work.Forecast, err error) {
 	const shown, averaged = 3, 10
 	s, now := t.Schedule, o.config.Now()
-	if f.Runs, err = schedule.Upcoming(s.Line, s.Zone, now, shown); err != nil || t.Digest {
+	f.Runs, err = schedule.Upcoming(s.Line, s.Zone, now, shown)
+	if err != nil || t.Digest {
 		return f, err
 	}
 	c := o.db.Company()
@@ -236,7 +239,8 @@ func (o *Office) Forecast(t *work.Template) (f work.Forecast, err error) {
 	f.PerMonth, f.Assumed = schedule.PerMonth(s.Line, s.Zone, now), len(plan.Assumed) > 0
 	f.PerRun = min(plan.Estimate, cmp.Or(t.Budget, c.Settings.Budget))
 	past, err := o.db.ReportedRuns(t.ID, averaged)
-	if f.Samples = len(past); f.Samples > 0 {
+	f.Samples = len(past)
+	if f.Samples > 0 {
 		var sum work.Money
 		for _, run := range past {
 			sum += run.Spent

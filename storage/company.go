@@ -6,7 +6,7 @@ import "deskforce/office/work"
 // database. The value is shared: change only a clone.
 func (db *DB) Company() *work.Company { return db.company.Load() }
 
-// Company returns the company as this step sees it. The value is shared.
+// Company returns the company as this transaction sees it. The value is shared.
 func (tx *Tx) Company() *work.Company { return tx.company }
 
 // SaveCompany replaces the company. The caller must not change c afterwards.

@@ -1,12 +1,12 @@
 // Package storage keeps the office in SQLite. All SQL lives here.
 //
-// One goroutine owns the only writing connection. [DB.Write] hands it a step,
-// which is atomic, and on disk when Write returns. Steps that arrive together
+// One goroutine owns the only writing connection. [DB.Write] hands it a transaction,
+// which is atomic, and on disk when Write returns. Those that arrive together
 // share one commit, so durability costs one fsync however busy the office is.
 // After each commit, watchers are told what changed; nothing polls.
 //
 // Reads are methods of [Queries]. Through a [DB] they see the last commit and
-// never wait for the writer; through a [Tx] they see the step so far.
+// never wait for the writer; through a [Tx] they see its changes so far.
 package storage
 
 import (
@@ -44,12 +44,9 @@ type DB struct {
 	readers, writers *sql.DB
 	writer           *sql.Conn
 	company          atomic.Pointer[work.Company]
-	// busy holds, for the writer alone, the stored form of requests that have a
-	// round running, since their steps come thick and fast.
-	busy map[work.RequestID]*work.Request
 
-	steps   chan *step
-	urgent  chan *step
+	queue   chan *write
+	urgent  chan *write
 	closing chan struct{}
 	closed  chan struct{}
 
@@ -66,8 +63,7 @@ func Open(dir string) (_ *DB, err error) {
 	}
 	db := &DB{
 		lock:  flock.New(filepath.Join(dir, "office.lock")),
-		busy:  map[work.RequestID]*work.Request{},
-		steps: make(chan *step), urgent: make(chan *step), closing: make(chan struct{}), closed: make(chan struct{}),
+		queue: make(chan *write), urgent: make(chan *write), closing: make(chan struct{}), closed: make(chan struct{}),
 	}
 	if locked, err := db.lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("lock %s: %w", dir, err)
@@ -169,7 +165,7 @@ func formatOf(path string) (version int64, err error) {
 	return value[int64](q, "SELECT coalesce(max(version_id), 0) FROM goose_db_version")
 }
 
-// Close finishes the steps under way and releases the data directory.
+// Close finishes the transactions under way and releases the data directory.
 func (db *DB) Close() error {
 	close(db.closing)
 	<-db.closed

@@ -83,7 +83,7 @@ func TestADraftTellsEmptyFromDeleted(t *testing.T) {
 	mustWrite(t, db, func(tx *Tx) error {
 		return errors.Join(tx.AddRequest(r), tx.AddToDraft(r.ID, 1, work.Change{Path: "empty"}, work.Change{Path: "gone", Deleted: true}))
 	})
-	if draft, err := db.Draft(r.ID, 1); err != nil || len(draft) != 2 || draft[0].Deleted || !draft[1].Deleted {
+	if draft, err := db.DraftChanges(r.ID, 1); err != nil || len(draft) != 2 || draft[0].Deleted || !draft[1].Deleted {
 		t.Errorf("%+v, %v", draft, err)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"deskforce/office/work"
 )
 
-// Probe commits a write that changes nothing, and so fails when a step would.
+// Probe commits a write that changes nothing, and so fails when a transaction would.
 func (db *DB) Probe() error {
 	// SQLite skips an UPDATE that leaves a row as it was, but never this.
 	return db.Write(func(tx *Tx) error { return tx.exec("PRAGMA user_version = 0") })

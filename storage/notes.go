@@ -19,7 +19,8 @@ func (tx *Tx) AddNote(n work.Note) error {
 // [work.Room.UsableIn] decides, with how many there are in all.
 func (q Queries) NotesFor(r *work.Request, limit int) (notes []work.Note, all int, err error) {
 	const where = "WHERE request != ? AND " + usable
-	if notes, err = q.notes(where+" ORDER BY id DESC LIMIT ?", r.ID, r.Room.ID, r.Room.Shared, limit); err != nil || len(notes) < limit {
+	notes, err = q.notes(where+" ORDER BY id DESC LIMIT ?", r.ID, r.Room.ID, r.Room.Shared, limit)
+	if err != nil || len(notes) < limit {
 		return notes, len(notes), err
 	}
 	all, err = value[int](q, "SELECT count(*) FROM notes "+where, r.ID, r.Room.ID, r.Room.Shared)

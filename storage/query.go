@@ -1,16 +1,14 @@
 package storage
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"database/sql/driver"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // Queries holds the reads that a [DB] and a [Tx] have in common. They take no
@@ -25,19 +23,22 @@ type Queries struct {
 // doc is a record as a JSON column: an argument, or with a pointer, a place to scan into.
 type doc struct{ record any }
 
-// docOptions has documents take any text, as people and models send it.
-func docOptions() json.Options {
-	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), jsontext.PreserveRawStrings(true), jsonv1.FormatDurationAsNano(true))
+// Value leaves HTML's characters unescaped, so that JSON which a record holds
+// raw, such as a provider's signed reasoning, comes back as it was.
+func (d doc) Value() (driver.Value, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(d.record)
+	return out.Bytes(), err
 }
-
-func (d doc) Value() (driver.Value, error) { return json.Marshal(d.record, docOptions()) }
 
 func (d doc) Scan(column any) error {
 	data, ok := column.([]byte)
 	if !ok {
 		return fmt.Errorf("a document column holds %T", column)
 	}
-	return json.Unmarshal(data, d.record, docOptions())
+	return json.Unmarshal(data, d.record)
 }
 
 // list returns a query's rows, each scanned into the places that fields names.

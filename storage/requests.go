@@ -19,15 +19,7 @@ func (q Queries) Request(id work.RequestID) (*work.Request, error) {
 	return first(q.requests("WHERE id = ?", id))
 }
 
-// Request returns a request for this step to change, or [ErrNotFound].
-func (tx *Tx) Request(id work.RequestID) (*work.Request, error) {
-	if r := tx.busy[id]; r != nil {
-		return r.Clone(), nil
-	}
-	return tx.Queries.Request(id)
-}
-
-// AddRequest gives a new request its id. [Tx.SaveRequest] must follow in the same step.
+// AddRequest gives a new request its id. [Tx.SaveRequest] must follow in the same transaction.
 func (tx *Tx) AddRequest(r *work.Request) error {
 	id, err := tx.insert(`INSERT INTO requests VALUES (NULL, ?, '', 0, '', ?, '', 0, 0, 0, 0, ?, 0, x'')`,
 		r.Client, r.Template, r.Created.UnixMilli())
@@ -53,29 +45,10 @@ func (tx *Tx) SaveRequest(r *work.Request, now time.Time) error {
 // SaveProgress is [Tx.SaveRequest] for a change to a round's own bookkeeping,
 // of which nobody needs to be told.
 func (tx *Tx) SaveProgress(r *work.Request, now time.Time) error {
-	before, c := tx.busy[r.ID], columnsOf(r)
-	tx.saved = append(tx.saved, r.ID)
-	if delete(tx.busy, r.ID); c.busy {
-		tx.busy[r.ID] = r
-	}
-	if before != nil && columnsOf(before) == c { // SQLite would rewrite every index entry
-		return tx.exec("UPDATE requests SET updated = ?, doc = ? WHERE id = ?", now.UnixMilli(), doc{r}, r.ID)
-	}
 	return tx.exec(`UPDATE requests SET client = ?, room = ?, private = ?, project = ?, stage = ?,
 		active = ?, busy = ?, waiting = ?, stalled = ?, updated = ?, doc = ? WHERE id = ?`,
-		c.client, c.room.ID, c.room.Private, c.project, c.stage, c.active, c.busy, c.waiting, c.stalled, now.UnixMilli(), doc{r}, r.ID)
-}
-
-// columns are the facts about a request that queries select by.
-type columns struct {
-	client, project                string
-	room                           work.Room
-	stage                          work.Stage
-	active, busy, waiting, stalled bool
-}
-
-func columnsOf(r *work.Request) columns {
-	return columns{r.Client, r.Project, r.Room, r.Stage, r.Active(), r.Busy(), len(r.Waits()) > 0, r.Stalled()}
+		r.Client, r.Room.ID, r.Room.Private, r.Project, r.Stage,
+		r.Active(), r.Busy(), len(r.Waits()) > 0, r.Stalled(), now.UnixMilli(), doc{r}, r.ID)
 }
 
 // BusyRequests returns the requests that have a running round.
@@ -105,7 +78,8 @@ func (q Queries) NextInProject(project string, other work.RequestID) (work.Reque
 // with how many there are in all.
 func (q Queries) EarlierInProject(r *work.Request, limit int) (earlier []*work.Request, all int, err error) {
 	const where = "WHERE project = ? AND project != '' AND id != ? AND NOT active"
-	if earlier, err = q.requests(where+" ORDER BY id DESC LIMIT ?", r.Project, r.ID, limit); err != nil || len(earlier) < limit {
+	earlier, err = q.requests(where+" ORDER BY id DESC LIMIT ?", r.Project, r.ID, limit)
+	if err != nil || len(earlier) < limit {
 		return earlier, len(earlier), err
 	}
 	all, err = value[int](q, "SELECT count(*) FROM requests "+where, r.Project, r.ID)

@@ -20,17 +20,15 @@ const maxBatch = 16
 // ErrClosed says that the database has been closed.
 var ErrClosed = errors.New("the database is closed")
 
-// A Tx is one step: all of its writes are kept, or none.
+// A Tx is one transaction: all of its writes are kept, or none.
 type Tx struct {
 	Queries
 	company *work.Company
-	busy    map[work.RequestID]*work.Request // the writer's
-	saved   []work.RequestID
 	changes Changes
 	after   []func()
 }
 
-// Changes says what a committed step changed. Its records are shared, and must
+// Changes says what a committed transaction changed. Its records are shared, and must
 // not be modified.
 type Changes struct {
 	Requests []*work.Request  // as they now stand
@@ -38,37 +36,38 @@ type Changes struct {
 	Office   bool             // the company, or a template
 }
 
-type step struct {
+// A write is a transaction that waits for the writer, or for its commit.
+type write struct {
 	run  func(*Tx) error
 	tx   Tx
 	err  error
 	done chan struct{}
 }
 
-// Write runs fn as one step, and returns once that is on disk. If fn returns an
-// error or panics, the step is undone. Steps run one at a time, so fn must not
+// Write runs fn as one transaction, and returns once that is on disk. If fn returns an
+// error or panics, the transaction is undone. Transactions run one at a time, so fn must not
 // wait for anything, least of all for a model, git, Slack or another Write.
-func (db *DB) Write(fn func(*Tx) error) error { return db.submit(db.steps, fn) }
+func (db *DB) Write(fn func(*Tx) error) error { return db.submit(db.queue, fn) }
 
-// WriteFirst is [DB.Write] for a step that a person is waiting for. It goes
+// WriteFirst is [DB.Write] for a transaction that a person is waiting for. It goes
 // ahead of the queue.
 func (db *DB) WriteFirst(fn func(*Tx) error) error { return db.submit(db.urgent, fn) }
 
-func (db *DB) submit(queue chan<- *step, fn func(*Tx) error) error {
-	s := &step{run: fn, done: make(chan struct{})}
+func (db *DB) submit(queue chan<- *write, fn func(*Tx) error) error {
+	w := &write{run: fn, done: make(chan struct{})}
 	select {
-	case queue <- s:
-		<-s.done
-		return s.err
+	case queue <- w:
+		<-w.done
+		return w.err
 	case <-db.closing:
 		return ErrClosed
 	}
 }
 
-// After has fn called once the step is committed. Like a watcher, it must not wait.
+// After has fn called once the transaction is committed. Like a watcher, it must not wait.
 func (tx *Tx) After(fn func()) { tx.after = append(tx.after, fn) }
 
-// Watch has fn called after each committed step, in order, until stop is called.
+// Watch has fn called after each committed transaction, in order, until stop is called.
 // It runs on the writing goroutine, so it must not wait.
 func (db *DB) Watch(fn func(Changes)) (stop func()) {
 	db.mu.Lock()
@@ -77,12 +76,12 @@ func (db *DB) Watch(fn func(Changes)) (stop func()) {
 	return func() {
 		db.mu.Lock()
 		defer db.mu.Unlock()
-		db.watchers = slices.DeleteFunc(db.watchers, func(w *func(Changes)) bool { return w == &fn })
+		db.watchers = slices.DeleteFunc(db.watchers, func(other *func(Changes)) bool { return other == &fn })
 	}
 }
 
-// Signal is [DB.Watch] as a channel. That holds one value if any step that matters
-// has been committed since it was last read. With a nil matters, every step does.
+// Signal is [DB.Watch] as a channel. That holds one value if any transaction that matters
+// has been committed since it was last read. With a nil matters, every transaction does.
 func (db *DB) Signal(matters func(Changes) bool) (committed <-chan struct{}, stop func()) {
 	signal := make(chan struct{}, 1)
 	return signal, db.Watch(func(changes Changes) {
@@ -101,7 +100,7 @@ func (db *DB) serve() {
 		select {
 		case first := <-db.urgent:
 			db.commit(first, true)
-		case first := <-db.steps:
+		case first := <-db.queue:
 			db.commit(first, false)
 		case <-db.closing:
 			return
@@ -109,38 +108,37 @@ func (db *DB) serve() {
 	}
 }
 
-// next returns a step that is waiting, an urgent one if there is one, or nil.
-func (db *DB) next() (s *step, urgent bool) {
+// next returns a transaction that is waiting, an urgent one if there is one, or nil.
+func (db *DB) next() (w *write, urgent bool) {
 	select {
-	case s = <-db.urgent:
-		return s, true
+	case w = <-db.urgent:
+		return w, true
 	default:
 	}
 	select {
-	case s = <-db.steps:
+	case w = <-db.queue:
 	default:
 	}
-	return s, false
+	return w, false
 }
 
-// commit runs a step and those that wait behind it in one transaction, and then
+// commit runs a transaction and those that wait behind it in one commit, and then
 // lets them all return.
-func (db *DB) commit(first *step, urgent bool) {
+func (db *DB) commit(first *write, urgent bool) {
 	batch, company, err := db.transact(first, urgent)
 	if err != nil {
 		_ = db.exec("ROLLBACK") // after some errors, SQLite has already rolled back
-		clear(db.busy)
 	} else {
 		db.company.Store(company)
 	}
-	for _, s := range batch {
+	for _, w := range batch {
 		if err != nil {
-			s.err = fmt.Errorf("write the database: %w", err)
+			w.err = fmt.Errorf("write the database: %w", err)
 		}
-		if s.err == nil {
-			db.announce(&s.tx)
+		if w.err == nil {
+			db.announce(&w.tx)
 		}
-		close(s.done)
+		close(w.done)
 	}
 }
 
@@ -156,7 +154,7 @@ func (db *DB) announce(tx *Tx) {
 }
 
 // Unwritable reports whether an error is the database's own and may pass, as a
-// full disk does, so that the same step is worth trying again later.
+// full disk does, so that the same transaction is worth trying again later.
 func Unwritable(err error) bool {
 	var e sqlite3.Error
 	return errors.As(err, &e) && slices.Contains([]sqlite3.ErrNo{
@@ -164,51 +162,46 @@ func Unwritable(err error) bool {
 	}, e.Code)
 }
 
-// transact runs each step within a savepoint, until none waits, the batch is
+// transact runs each transaction within a savepoint, until none waits, the batch is
 // full or an urgent one has run. It returns the company as they leave it.
-func (db *DB) transact(s *step, urgent bool) (batch []*step, company *work.Company, err error) {
-	batch, company = []*step{s}, db.company.Load()
+func (db *DB) transact(w *write, urgent bool) (batch []*write, company *work.Company, err error) {
+	batch, company = []*write{w}, db.company.Load()
 	if err := db.exec("BEGIN IMMEDIATE"); err != nil {
 		return batch, nil, err
 	}
 	for {
-		if err := db.exec("SAVEPOINT step"); err != nil {
+		if err := db.exec("SAVEPOINT write"); err != nil {
 			return batch, nil, err
 		}
-		s.tx = Tx{Queries: Queries{db.writer}, company: company, busy: db.busy}
-		if s.err = s.try(); s.err == nil {
-			company = s.tx.company
-		} else if err := db.undo(&s.tx); err != nil {
-			return batch, nil, s.err // it took the whole transaction with it
+		w.tx = Tx{Queries: Queries{db.writer}, company: company}
+		w.err = w.try()
+		if w.err == nil {
+			company = w.tx.company
+		} else if err := db.exec("ROLLBACK TO write"); err != nil {
+			return batch, nil, w.err // it took the whole batch with it
 		}
-		if err := db.exec("RELEASE step"); err != nil {
+		if err := db.exec("RELEASE write"); err != nil {
 			return batch, nil, err
 		}
 		if urgent || len(batch) == maxBatch {
 			break
 		}
-		if s, urgent = db.next(); s == nil {
+		w, urgent = db.next()
+		if w == nil {
 			break
 		}
-		batch = append(batch, s)
+		batch = append(batch, w)
 	}
 	return batch, company, db.exec("COMMIT")
 }
 
-func (db *DB) undo(tx *Tx) error {
-	for _, id := range tx.saved {
-		delete(db.busy, id)
-	}
-	return db.exec("ROLLBACK TO step")
-}
-
-func (s *step) try() (err error) {
+func (w *write) try() (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 		}
 	}()
-	return s.run(&s.tx)
+	return w.run(&w.tx)
 }
 
 func (db *DB) exec(query string) error {

@@ -65,7 +65,7 @@ func stage(r *work.Request) string {
 		return "Wrapped up, with a report in the thread"
 	case r.Stage == work.Reported:
 		return "Delivered, with a report in the thread"
-	case r.Queued:
+	case r.Place == work.InQueue:
 		return "Queued behind another request in this project"
 	case r.WaitsOnClient():
 		return "Waiting on you"
@@ -103,7 +103,7 @@ func tree(r *work.Request, c *work.Company) string {
 	walk = func(parent work.TaskID, depth int) {
 		for _, t := range r.Children(parent) {
 			line := strings.Repeat("\u2003", min(depth, 4)) + taskLine(r, t, c)
-			if all = append(all, line); !t.Settled() {
+			if all = append(all, line); !t.Over() {
 				open = append(open, line)
 			}
 			walk(t.ID, depth+1)

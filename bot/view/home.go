@@ -124,7 +124,7 @@ func (d Agenda) running() []slack.Block {
 
 func progressOf(r *work.Request) string {
 	switch {
-	case r.Queued:
+	case r.Place == work.InQueue:
 		return "queued behind another request"
 	case r.WaitsOnClient():
 		return "waiting on " + Line(cmp.Or(r.ClientName, r.Client), 80)
@@ -139,7 +139,7 @@ func progressOf(r *work.Request) string {
 	}
 	settled := 0
 	for _, t := range r.Tasks {
-		if t.Settled() {
+		if t.Over() {
 			settled++
 		}
 	}

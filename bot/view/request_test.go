@@ -131,7 +131,7 @@ func troubled(c *work.Company, tasks int, text string) *work.Request {
 func TestBoardsAsAPersonReadsThem(t *testing.T) {
 	c := company()
 	queued, done := proposed(c, twoSteps()...), troubled(c, 1, "Design the look")
-	queued.Stage, queued.Queued, queued.Project = work.Planning, true, "bakery"
+	queued.Stage, queued.Place, queued.Project = work.Planning, work.InQueue, "bakery"
 	done.Stage, done.Root().State, done.Assumed = work.Reported, work.Done, nil
 	var boards []view.Message
 	for _, r := range []*work.Request{queued, proposed(c, twoSteps()...), troubled(c, 7, "Part"), done} {

@@ -102,7 +102,7 @@ func (s Stuck) Error() string { return string(s) }
 // Run carries a running round on until it is over, and then returns [ErrOver].
 // Any other error is worded for the client, and leaves the round running.
 func (a *Agent) Run(ctx context.Context, r *work.Request, round *work.Round, log *slog.Logger) error {
-	s := &sitting{Agent: a, log: log, r: r, round: round, turn: round.Turn}
+	s := &sitting{Agent: a, log: log, r: r, round: round, turn: round.Attempt}
 	if round.Kind == work.MeetingRound {
 		return s.meet(ctx)
 	}

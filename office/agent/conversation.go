@@ -32,13 +32,13 @@ type turn struct {
 }
 
 func loadConversation(q storage.Queries, id work.RequestID, number int) (conversation, error) {
-	turns, err := storage.Turns[turn](q, id, number)
+	turns, err := storage.Messages[turn](q, id, number)
 	return conversation{turns: turns, stored: len(turns)}, err
 }
 
 func (c *conversation) store(tx *storage.Tx, id work.RequestID, number int) error {
 	for seq := c.stored; seq < len(c.turns); seq++ {
-		if err := tx.AddTurn(id, number, seq, &c.turns[seq]); err != nil {
+		if err := tx.AddMessage(id, number, seq, &c.turns[seq]); err != nil {
 			return err
 		}
 	}

@@ -15,8 +15,8 @@ import (
 // its first round lands, which gives the owner time to name it.
 func (s *sitting) openDraft(ctx context.Context) error {
 	s.own = map[string]work.Change{}
-	if s.round.Drafting {
-		changes, err := s.DB.Draft(s.r.ID, s.round.Task)
+	if s.round.HasDraft {
+		changes, err := s.DB.DraftChanges(s.r.ID, s.round.Task)
 		if err != nil {
 			return err
 		}
@@ -38,7 +38,7 @@ func (s *sitting) openDraft(ctx context.Context) error {
 		s.r = r
 	}
 	attached := saved(s.r)
-	s.edit(func(round *work.Round) { round.Drafting, round.Base, round.Attached = true, head, attached })
+	s.edit(func(round *work.Round) { round.HasDraft, round.Base, round.Attached = true, head, attached })
 	return s.layDraft()
 }
 

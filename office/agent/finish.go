@@ -109,7 +109,7 @@ func (s *sitting) conclude(ctx context.Context, o work.Outcome) (_ result, err e
 // lands reports whether finishing has anything to put in the project: changes,
 // attachments, or a name that hand-offs are about to need.
 func (s *sitting) lands() bool {
-	return s.round.Kind.Writes() && (len(s.own) > 0 || s.r.Unsaved() || s.r.Project == "" && len(s.round.HandOffs) > 0)
+	return s.round.Kind.Has(work.Lands) && (len(s.own) > 0 || s.r.Unsaved() || s.r.Project == "" && len(s.round.HandOffs) > 0)
 }
 
 // land commits the draft in the employee's name, once.

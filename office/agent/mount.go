@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"deskforce/office/ledger"
+	"deskforce/office/progress"
 	"deskforce/office/project"
 	"deskforce/office/work"
 	"deskforce/storage"
@@ -19,7 +20,7 @@ import (
 // the client's attachments. It returns the request as it then stands. Each part
 // can be done again after a crash.
 func (a *Agent) mount(ctx context.Context, r *work.Request, attach bool) (_ *work.Request, err error) {
-	ready := func() bool { return r.Mounted && (!attach || !r.Unsaved()) }
+	ready := func() bool { return r.Place == work.Mounted && (!attach || !r.Unsaved()) }
 	if ready() {
 		return r, nil
 	}
@@ -49,10 +50,12 @@ func (a *Agent) mount(ctx context.Context, r *work.Request, attach bool) (_ *wor
 		base = head // a new project begins with its attachments
 	}
 	return a.update(r.ID, func(tx *storage.Tx, r *work.Request) error {
-		if !r.Began {
-			r.Began, r.Base, r.Branch = true, base, branch
+		if !r.HasBase {
+			r.HasBase, r.Base, r.Branch = true, base, branch
 		}
-		r.Mounted = r.Holding
+		if r.Place == work.Holding {
+			r.Place = work.Mounted
+		}
 		for i := range count {
 			if file := &r.Attachments[i]; !file.Saved {
 				if file.Saved, file.Problem = true, problems[file.Path]; file.Problem != "" {
@@ -73,7 +76,7 @@ func (a *Agent) update(id work.RequestID, change func(*storage.Tx, *work.Request
 		if err := change(tx, r); err != nil {
 			return err
 		}
-		return a.save(tx, r)
+		return progress.Save(tx, r, a.Now())
 	})
 	return r, err
 }
@@ -170,7 +173,7 @@ func (a *Agent) attachments(r *work.Request, from int) ([]work.Change, error) {
 	if from >= len(r.Attachments) {
 		return nil, nil
 	}
-	files, err := a.DB.Draft(r.ID, storage.ClientDraft)
+	files, err := a.DB.DraftChanges(r.ID, storage.Attachments)
 	return slices.DeleteFunc(files, func(c work.Change) bool {
 		return !slices.ContainsFunc(r.Attachments[from:], func(a work.Attachment) bool { return a.Path == c.Path && a.Problem == "" })
 	}), err

@@ -114,7 +114,7 @@ func (b *briefing) delivered() []work.Credit {
 // underway returns the other tasks that name files and are still to deliver.
 func (b *briefing) underway() []*work.Task {
 	return slices.DeleteFunc(slices.Clone(b.R.Tasks), func(t *work.Task) bool {
-		return t.Settled() || len(t.Files) == 0 || b.R.Within(b.Task, t.ID)
+		return t.Over() || len(t.Files) == 0 || b.R.Within(b.Task, t.ID)
 	})
 }
 

@@ -31,7 +31,7 @@ const (
 // toolTable lists the tools. Every round is offered the same ones, so that all
 // of them share one cached prefix.
 func toolTable() []tool {
-	writes, plans := work.RoundKind.Writes, func(k work.RoundKind) bool { return k == work.PlanRound }
+	writes, plans := func(k work.RoundKind) bool { return k.Has(work.Writes) }, func(k work.RoundKind) bool { return k == work.PlanRound }
 	return []tool{
 		{name: "list_files", handle: with((*sitting).listFiles)},
 		{name: "read_file", handle: with((*sitting).readFile)},
@@ -41,7 +41,7 @@ func toolTable() []tool {
 		{name: "delete_file", handle: with((*sitting).deleteFile), allowed: writes},
 		{name: "fetch_url", handle: with((*sitting).fetchURL)},
 		{name: "read_channel", handle: with((*sitting).readChannel)},
-		{name: "delegate", handle: with((*sitting).delegate), allowed: work.RoundKind.HandsOff},
+		{name: "delegate", handle: with((*sitting).delegate), allowed: func(k work.RoundKind) bool { return k.Has(work.HandsOff) }},
 		{name: "ask_manager", handle: (*sitting).askManager},
 		{name: "ask_client", handle: with((*sitting).askClient)},
 		{name: "save_note", handle: with((*sitting).saveNote)},

@@ -1,6 +1,6 @@
 // Package engine runs the rounds that the database says are running.
 //
-// Every change to a request goes through [Save], which applies the rules of
+// Every change to a request goes through [progress.Save], which applies the rules of
 // package work in the same step. The engine watches commits: it starts a
 // goroutine for each round that has become [work.Running], and stops the one of
 // any round that no longer is. It keeps nothing else, so starting up and
@@ -20,6 +20,7 @@ import (
 	"deskforce/office/agent"
 	"deskforce/office/backoff"
 	"deskforce/office/ledger"
+	"deskforce/office/progress"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -42,7 +43,7 @@ type turn struct {
 
 // New returns an engine, which does nothing until it is run.
 func New(config agent.Config) *Engine {
-	save := func(tx *storage.Tx, r *work.Request) error { return Save(tx, r, config.Now()) }
+	save := func(tx *storage.Tx, r *work.Request) error { return progress.Save(tx, r, config.Now()) }
 	return &Engine{Config: config, agent: agent.New(config, save), running: map[work.RequestID]map[turn]context.CancelFunc{}}
 }
 
@@ -79,7 +80,7 @@ func (e *Engine) recoverAll(tx *storage.Tx) ([]*work.Request, error) {
 		return nil, err
 	}
 	for _, call := range open {
-		if err := Update(tx, call.Request, e.Now(), func(r *work.Request) error { return ledger.Abandon(tx, r, call) }); err != nil {
+		if err := progress.Update(tx, call.Request, e.Now(), func(r *work.Request) error { return ledger.Abandon(tx, r, call) }); err != nil {
 			return nil, err
 		}
 	}
@@ -102,7 +103,7 @@ func (e *Engine) turnMonths(ctx context.Context) {
 	for {
 		now := e.Now().UTC()
 		wait := time.Date(now.Year(), now.Month()+1, 1, 0, 0, 0, 0, time.UTC).Sub(now)
-		if err := e.DB.Write(func(tx *storage.Tx) error { return Wake(tx, now, false) }); err != nil {
+		if err := e.DB.Write(func(tx *storage.Tx) error { return progress.Wake(tx, now, false) }); err != nil {
 			e.Log.Error("cannot wake capped work; trying again", "error", err)
 			wait = time.Minute
 		}
@@ -124,7 +125,7 @@ func (e *Engine) follow(ctx context.Context, r *work.Request) {
 		}
 	}
 	for _, round := range r.Rounds {
-		t := turn{round.ID, round.Turn}
+		t := turn{round.ID, round.Attempt}
 		if round.State != work.Running || turns[t] != nil {
 			continue
 		}
@@ -197,7 +198,7 @@ func (e *Engine) fail(id work.RequestID, t turn, cause error) error {
 // end applies a change to a round, unless its turn is already over.
 func (e *Engine) end(id work.RequestID, t turn, change func(*storage.Tx, *work.Request, *work.Round) error) error {
 	return e.DB.Write(func(tx *storage.Tx) error {
-		return Update(tx, id, e.Now(), func(r *work.Request) error {
+		return progress.Update(tx, id, e.Now(), func(r *work.Request) error {
 			if round := r.Round(t.round); round.Runs(t.number) {
 				return change(tx, r, round)
 			}

@@ -31,7 +31,7 @@ func (e *Engine) runChecks(ctx context.Context, r *work.Request, round *work.Rou
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return e.end(r.ID, turn{round.ID, round.Turn}, func(_ *storage.Tx, r *work.Request, round *work.Round) error {
+	return e.end(r.ID, turn{round.ID, round.Attempt}, func(_ *storage.Tx, r *work.Request, round *work.Round) error {
 		r.FinishChecks(round, results)
 		return nil
 	})
@@ -41,7 +41,7 @@ func (e *Engine) runChecks(ctx context.Context, r *work.Request, round *work.Rou
 func (e *Engine) report(ctx context.Context, r *work.Request, round *work.Round) error {
 	var d work.Delivery
 	checklist := r.Pass.Checklist
-	if r.Began {
+	if r.HasBase {
 		var err error
 		if checklist, err = e.deliver(ctx, r, &d); err != nil {
 			d = work.Delivery{Problems: []string{"The files could not be read: " + err.Error()}}
@@ -56,7 +56,7 @@ func (e *Engine) report(ctx context.Context, r *work.Request, round *work.Round)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return e.end(r.ID, turn{round.ID, round.Turn}, func(tx *storage.Tx, r *work.Request, round *work.Round) error {
+	return e.end(r.ID, turn{round.ID, round.Attempt}, func(tx *storage.Tx, r *work.Request, round *work.Round) error {
 		if err := ledger.Learn(tx, r, e.Now()); err != nil {
 			return err
 		}
@@ -136,7 +136,7 @@ func shownText(files *project.Draft, changed []string, scheduled bool) string {
 // deliverable when no file is.
 func lastWord(r *work.Request) string {
 	for _, t := range r.Children(0) {
-		if t.Pass == r.Pass.Number && t.Kind.HandsOff() {
+		if t.Pass == r.Pass.Number && t.Kind.Has(work.HandsOff) {
 			return r.Result(t.ID).Summary
 		}
 	}
@@ -173,10 +173,10 @@ func (e *Engine) attachPreview(ctx context.Context, head string, files *project.
 func (e *Engine) attachDrafts(r *work.Request, d *work.Delivery) error {
 	var drafts []work.Change
 	for _, round := range r.Rounds {
-		if round.Pass != r.Pass.Number || round.State != work.Dropped || !round.Drafting {
+		if round.Pass != r.Pass.Number || round.State != work.Dropped || !round.HasDraft {
 			continue
 		}
-		changes, err := e.DB.Draft(r.ID, round.Task)
+		changes, err := e.DB.DraftChanges(r.ID, round.Task)
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,7 @@ import "slices"
 // up, and when the review, the checks and the report are due. It leaves every
 // round that may run in the state [Running]. Calling it again changes nothing.
 func (r *Request) Advance(c *Company) {
-	if r.Queued || !r.Open() || r.Stage == Opening {
+	if r.Place == InQueue || !r.Open() || r.Stage == Opening {
 		return
 	}
 	switch r.Stage {
@@ -26,7 +26,7 @@ func (r *Request) Advance(c *Company) {
 }
 
 // closeTasks ends each task whose round and hand-offs are over, or gives it its
-// follow-up. Children come after their parents, so going backwards settles a
+// follow-up. Children come after their parents, so going backwards closes a
 // whole branch at once.
 func (r *Request) closeTasks() {
 	for _, t := range slices.Backward(r.Tasks) {
@@ -36,7 +36,7 @@ func (r *Request) closeTasks() {
 		children := r.Children(t.ID)
 		delivered := func(child *Task) bool { return child.HandedOff() && child.State == Done }
 		switch {
-		case !allSettled(children):
+		case !allOver(children):
 		case !t.FollowedUp && slices.ContainsFunc(children, delivered):
 			t.FollowedUp = true
 			r.addRound(FollowUpRound, t)
@@ -46,16 +46,16 @@ func (r *Request) closeTasks() {
 	}
 }
 
-// conclude takes the next of the closing steps once everything else is over.
+// conclude takes the next of the closing rounds once everything else is over.
 func (r *Request) conclude(checks bool) {
-	if !allSettled(r.Tasks) || slices.ContainsFunc(r.Rounds, (*Round).Live) {
+	if !allOver(r.Tasks) || slices.ContainsFunc(r.Rounds, (*Round).Live) {
 		return
 	}
 	pass := &r.Pass
 	worked := !pass.Wrapped && slices.ContainsFunc(r.Rounds, func(round *Round) bool {
-		return round.Pass == pass.Number && round.State == Finished && round.Kind.Writes()
+		return round.Pass == pass.Number && round.State == Finished && round.Kind.Has(Lands)
 	})
-	checks = checks && worked && r.Began
+	checks = checks && worked && r.HasBase
 	switch {
 	case worked && !pass.Reviewed && r.workers() > 1:
 		pass.Reviewed = true
@@ -74,7 +74,7 @@ func (r *Request) conclude(checks bool) {
 func (r *Request) workers() int {
 	seen := map[EmployeeID]bool{}
 	for _, round := range r.Rounds {
-		if round.State == Finished && (round.Kind == PlanRound || round.Kind.Writes()) {
+		if round.State == Finished && (round.Kind == PlanRound || round.Kind.Has(Lands)) {
 			seen[round.Employee] = true
 		}
 	}
@@ -109,7 +109,7 @@ func (r *Request) markVacancies(c *Company) {
 
 // due reports whether a task has only meetings and files left to wait for.
 func (r *Request) due(t *Task) bool {
-	return t.State == Pending && !t.Vacant && !slices.ContainsFunc(t.Follows, func(id TaskID) bool { return !r.Task(id).Settled() })
+	return t.State == Pending && !t.Vacant && !slices.ContainsFunc(t.Follows, func(id TaskID) bool { return !r.Task(id).Over() })
 }
 
 // start runs every ready round and due task whose files no running round names.
@@ -124,7 +124,8 @@ func (r *Request) start() {
 	}
 	run := func(round *Round) {
 		round.State = Running
-		round.Turn++
+		round.Attempt++
+		round.HeldCall, round.Doing = 0, ""
 	}
 	for _, round := range r.Rounds {
 		t := r.Task(round.Task)
@@ -155,7 +156,7 @@ func (r *Request) start() {
 }
 
 // A claim is something that only one running round may hold: a file, or the
-// turn of those who met and now work one after the other.
+// place of those who met and now work one after the other.
 type claim struct {
 	file    string
 	meeting int
@@ -190,8 +191,8 @@ func (r *Request) claimsOf(t *Task, kind RoundKind) []claim {
 	return wanted
 }
 
-func allSettled(tasks []*Task) bool {
-	return !slices.ContainsFunc(tasks, func(t *Task) bool { return !t.Settled() })
+func allOver(tasks []*Task) bool {
+	return !slices.ContainsFunc(tasks, func(t *Task) bool { return !t.Over() })
 }
 
 func overlap(a, b []string) bool {

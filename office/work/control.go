@@ -15,7 +15,11 @@ func (r *Request) Cancel(by string, c *Company) error {
 	}
 	r.stop(c)
 	what := "this request"
-	if r.Stage, r.Queued = Cancelled, false; r.Reports > 0 {
+	r.Stage = Cancelled
+	if r.Place == InQueue {
+		r.Place = Outside
+	}
+	if r.Reports > 0 {
 		r.Stage, what = Reported, "the changes"
 	}
 	r.notify(Notice{Text: &TextNotice{By: by, Text: "cancelled " + what + ". Finished work is kept, and nothing more is spent."}})
@@ -54,7 +58,7 @@ func (r *Request) stop(c *Company) {
 		if t.State == Held {
 			origins[t.Origin] = true
 		}
-		if !t.Settled() {
+		if !t.Over() {
 			t.State, t.Vacant = Stopped, false
 		}
 	}
@@ -127,8 +131,8 @@ func (r *Request) Reassign(id TaskID, to EmployeeID, c *Company) error {
 	if c.Employee(to).Gone {
 		return RefuseField("employee", "Choose someone who works here: %s.", c.Names())
 	}
-	if t.Level == 1 && t.Employee == r.Owner() && r.Root().Settled() {
-		r.Root().Employee = to // the closing steps that remain are the new owner's
+	if t.Level == 1 && t.Employee == r.Owner() && r.Root().Over() {
+		r.Root().Employee = to // the closing rounds that remain are the new owner's
 	}
 	t.Employee, t.Vacant = to, false
 	if round := r.LiveRound(id); round != nil {

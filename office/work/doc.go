@@ -9,7 +9,7 @@
 // transaction, and then runs whichever rounds are [Running].
 //
 // A [Task] is a piece of work that belongs to one employee; a [Round] is one
-// sitting at it, such as the work itself or the follow-up on its hand-offs.
+// conversation about it, such as the work itself or the follow-up on its hand-offs.
 //
 //	        Approve              its turn            round and hand-offs over
 //	Held ────────────▶ Pending ────────────▶ Active ─────────────────────────▶ Done

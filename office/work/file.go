@@ -6,17 +6,30 @@ import (
 	"strings"
 )
 
+// A FileMode is what kind of file a path holds. Its numbers are stored.
+type FileMode int
+
+// The modes of a file.
+const (
+	KeepMode FileMode = iota // as the file was, and plain for a new one
+	PlainFile
+	ExecutableFile
+	LinkFile // a symbolic link, whose content is its target
+)
+
 // A File is one entry of a project as it stands in a commit or a draft.
 type File struct {
 	Path string // relative, with forward slashes
 	Size int64
 	Hash string // git's blob id: equal hashes mean equal content
+	Mode FileMode
 }
 
 // A Change is one file of a round's draft: its whole new content, or its removal.
 type Change struct {
 	Path    string
 	Content []byte
+	Mode    FileMode
 	Deleted bool
 }
 

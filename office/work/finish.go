@@ -37,7 +37,7 @@ func (r *Request) Finish(round *Round, o Outcome, c *Company) {
 			speech.About = slices.Clone(m.Files)
 		}
 		r.notify(Notice{Speech: speech})
-	case round.Kind == ReviewRound:
+	case round.Kind.Has(Reviews):
 		r.Pass.Checklist = o.Checklist
 	default:
 		r.handOff(round, o.Earlier, c)

@@ -60,7 +60,7 @@ func (r *Request) stands(t *Task) bool {
 	if t == r.Root() && len(r.Result(t.ID).Commits) == 0 {
 		return false // the tasks beneath it are the work
 	}
-	return t.Kind == WorkRound && !t.Undone && (t.State == Done || !t.Settled())
+	return t.Kind == WorkRound && !t.Undone && (t.State == Done || !t.Over())
 }
 
 // handOff turns the hand-offs of a finished round into tasks, holding those

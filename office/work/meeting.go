@@ -2,7 +2,7 @@ package work
 
 import "slices"
 
-// A Meeting settles who changes what in files that several tasks name.
+// A Meeting decides who changes what in files that several tasks name.
 type Meeting struct {
 	Tasks    []TaskID `json:"tasks"`
 	Speakers []TaskID `json:"speakers"` // one task of each employee, in speaking order
@@ -83,7 +83,8 @@ func (r *Request) convene(group []*Task) {
 			m.Speakers = append(m.Speakers, t.ID)
 		}
 		for _, name := range t.Names() {
-			if named[name]++; named[name] == 2 {
+			named[name]++
+			if named[name] == 2 {
 				m.Files = append(m.Files, t.spelling(name))
 			}
 		}

@@ -21,6 +21,7 @@ type Notice struct {
 	Question *QuestionNotice `json:"question,omitzero"`
 	Speech   *SpeechNotice   `json:"speech,omitzero"`
 	Held     *HeldNotice     `json:"held,omitzero"`
+	Calls    *CallsNotice    `json:"calls,omitzero"`
 	Failure  *FailureNotice  `json:"failure,omitzero"`
 	Vacancy  *VacancyNotice  `json:"vacancy,omitzero"`
 	Money    *MoneyNotice    `json:"money,omitzero"`
@@ -65,12 +66,12 @@ type QuestionNotice struct {
 	Text string `json:"text"`
 }
 
-// A SpeechNotice is a direct answer, or a turn in a meeting.
+// A SpeechNotice is a direct answer, or what one employee says in a meeting.
 type SpeechNotice struct {
 	From   Badge    `json:"from"`
 	Text   string   `json:"text"` // Markdown
 	Answer bool     `json:"answer,omitzero"`
-	About  []string `json:"about,omitzero"` // the files, on a meeting's first turn
+	About  []string `json:"about,omitzero"` // the files, for a meeting's first speaker
 }
 
 // A HeldNotice shows the hand-offs of one round that broke a rule.

@@ -44,10 +44,12 @@ type Plan struct {
 // Tidy fills in what a step may leave out, and refuses what it cannot be.
 func (s *Step) Tidy(c *Company) error {
 	s.Brief = strings.TrimSpace(s.Brief)
-	if s.Title = Headline(s.Title, MaxTitleLength); s.Title == "" {
+	s.Title = Headline(s.Title, MaxTitleLength)
+	if s.Title == "" {
 		s.Title = Headline(s.Brief, 60)
 	}
-	if s.Size = Size(Fold(string(s.Size))); s.Size != Small && s.Size != Large {
+	s.Size = Size(Fold(string(s.Size)))
+	if s.Size != Small && s.Size != Large {
 		s.Size = Medium
 	}
 	switch {
@@ -96,7 +98,8 @@ func WithoutBlanks(steps []Step) []Step {
 		}
 		slices.Sort(after)
 		s.After = slices.Compact(after)
-		if becomes[i] = s.After; strings.TrimSpace(s.Brief) != "" {
+		becomes[i] = s.After
+		if strings.TrimSpace(s.Brief) != "" {
 			kept = append(kept, s)
 			becomes[i] = []int{len(kept)}
 		}
@@ -135,7 +138,8 @@ func (r *Request) adopt(p Plan, earlier []Wording, c *Company) {
 	handOffs := 0
 	for i := range p.Steps {
 		s := &p.Steps[i]
-		if s.Breach = ""; s.Employee != r.Owner() {
+		s.Breach = ""
+		if s.Employee != r.Owner() {
 			handOffs++
 			s.Breach = HandOff{Giver: r.Owner(), Level: 1, Number: handOffs, Step: *s, Others: earlier}.Breach(c)
 		}

@@ -30,7 +30,7 @@ type Remark struct {
 // For reports whether an employee is to be given the remark in a kind of round.
 // Whoever plans has them all, since the plan is everyone's.
 func (m *Remark) For(id EmployeeID, kind RoundKind) bool {
-	return m.To == 0 || m.To == id || kind == PlanRound
+	return m.To == 0 || m.To == id || kind.Has(Plans)
 }
 
 // Question returns the question with this number, or nil.
@@ -199,7 +199,7 @@ func (r *Request) gatherUnheard() {
 	r.Unsorted = nil
 	for i, m := range r.Remarks {
 		heard := func(round *Round) bool {
-			return round.State == Finished && round.Kind.Writes() && round.Seen > i && m.For(round.Employee, round.Kind)
+			return round.State == Finished && round.Kind.Has(Lands) && round.Seen > i && m.For(round.Employee, round.Kind)
 		}
 		if !m.Heard && m.Answers == 0 && !slices.ContainsFunc(r.Rounds, heard) {
 			unheard = append(unheard, new(*m))

@@ -42,12 +42,10 @@ type Request struct {
 
 	Project string `json:"project,omitzero"` // empty until the owner or the office names it
 	Wanted  string `json:"wanted,omitzero"`  // the name that an employee chose for it
-	Queued  bool   `json:"queued,omitzero"`  // another request is active in the project
-	Holding bool   `json:"holding,omitzero"` // it is the project's one active request
-	Mounted bool   `json:"mounted,omitzero"` // the folder has been made ready since it took hold
-	Began   bool   `json:"began,omitzero"`   // the folder has ever been made ready for it
-	Base    string `json:"base,omitzero"`    // the commit at which it began
-	Branch  string `json:"branch,omitzero"`  // its own, in a repository that was added
+	Place   Place  `json:"place,omitzero"`
+	HasBase bool   `json:"began,omitzero"`  // the folder has ever been made ready for it, which set Base and Branch
+	Base    string `json:"base,omitzero"`   // the commit at which it began
+	Branch  string `json:"branch,omitzero"` // its own, in a repository that was added
 
 	Budget Money `json:"budget"`
 	Spent  Money `json:"spent,omitzero"`

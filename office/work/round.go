@@ -5,33 +5,6 @@ import "time"
 // RoundID numbers a [Round] within its request.
 type RoundID int
 
-// A RoundKind says what a round is for.
-type RoundKind string
-
-// The kinds of round. Their values appear in the header of each model call.
-const (
-	PlanRound     RoundKind = "plan"
-	WorkRound     RoundKind = "work"
-	MeetingRound  RoundKind = "meeting"
-	FollowUpRound RoundKind = "follow-up"
-	ReviewRound   RoundKind = "review"
-	FixRound      RoundKind = "fix"
-	ChangesRound  RoundKind = "changes"
-
-	// AnswerRound is a manager's answer. It is a call within the asker's round.
-	AnswerRound RoundKind = "answer"
-
-	// The office's own rounds, which have no employee and call no model.
-	ChecksRound RoundKind = "checks"
-	ReportRound RoundKind = "report"
-)
-
-// Writes reports whether a round of this kind may change files.
-func (k RoundKind) Writes() bool { return k.HandsOff() || k == ReviewRound || k == FixRound }
-
-// HandsOff reports whether a round of this kind may hand work to others.
-func (k RoundKind) HandsOff() bool { return k == WorkRound || k == FollowUpRound || k == ChangesRound }
-
 // A RoundState is where a round stands.
 type RoundState string
 
@@ -40,6 +13,7 @@ const (
 	Ready    RoundState = "ready"    // runs as soon as no running round names its files
 	Running  RoundState = "running"  // the engine runs it, again after a restart
 	Asking   RoundState = "asking"   // Ready again when the client answers
+	Awaiting RoundState = "awaiting" // Ready again when its held tool call is approved or declined
 	Unfunded RoundState = "unfunded" // Ready again after Add budget
 	Capped   RoundState = "capped"   // Ready again when the cap is raised or the month turns
 	Paused   RoundState = "paused"   // Ready again when the office resumes
@@ -48,7 +22,7 @@ const (
 	Dropped  RoundState = "dropped" // skipped or stopped; its draft never lands
 )
 
-// A Round is one sitting at a task.
+// A Round is one employee's conversation about a task, from briefing to finish.
 type Round struct {
 	ID       RoundID    `json:"id"`
 	Task     TaskID     `json:"task,omitzero"`
@@ -56,16 +30,16 @@ type Round struct {
 	Employee EmployeeID `json:"employee,omitzero"`
 	Pass     int        `json:"pass"`
 	State    RoundState `json:"state"`
-	// Turn counts the times that it began to run. A runner whose turn is over,
+	// Attempt counts the times that it began to run. A runner whose attempt is over,
 	// as after a reassignment, may record nothing but what it spent.
-	Turn int `json:"turn,omitzero"`
+	Attempt int `json:"turn,omitzero"`
 
 	// Fixed when its conversation opens.
 	Conversation int    `json:"conversation,omitzero"` // 0 until then, and to start afresh
 	Speaker      string `json:"speaker,omitzero"`
 	Model        string `json:"model,omitzero"`
 
-	Drafting bool   `json:"drafting,omitzero"` // Base and Attached are set
+	HasDraft bool   `json:"drafting,omitzero"` // Base and Attached are set
 	Base     string `json:"base,omitzero"`     // the commit under its draft
 	Attached int    `json:"attached,omitzero"` // how many of the request's attachments Base holds
 
@@ -74,6 +48,9 @@ type Round struct {
 	HandOffs []Step   `json:"hand_offs,omitzero"`
 	Replaced []string `json:"replaced,omitzero"` // files on which a colleague's version won
 	Landing  bool     `json:"landing,omitzero"`  // past the point at which it can be stopped
+
+	HeldCall ToolCallID `json:"held_call,omitzero"` // that it waits on, while it is Awaiting
+	Doing    string     `json:"doing,omitzero"`     // the title of its tool call that is running or held
 
 	Replies  int       `json:"replies,omitzero"`  // since it began or was retried
 	Restarts int       `json:"restarts,omitzero"` // for want of context, likewise
@@ -96,13 +73,14 @@ type Round struct {
 // Live reports whether the round is not over.
 func (r *Round) Live() bool { return r.State != Finished && r.State != Dropped }
 
-// Runs reports whether the round is still running in the given turn.
-func (r *Round) Runs(turn int) bool { return r.State == Running && r.Turn == turn }
+// Runs reports whether the round is still running in the given attempt.
+func (r *Round) Runs(attempt int) bool { return r.State == Running && r.Attempt == attempt }
 
 // Unland takes a round back from landing, after a conflict. If its task was
 // stopped meanwhile, that is the end of it.
 func (r *Request) Unland(round *Round) {
-	if round.Landing = false; r.stopping(round) {
+	round.Landing = false
+	if r.stopping(round) {
 		round.State, round.HandOffs = Dropped, nil
 	}
 }
@@ -142,7 +120,8 @@ func (r *Request) Ask(round *Round, text string, c *Company) {
 // carrying on the same conversation would fail the same way.
 func (r *Request) Fail(round *Round, problem string, stuck bool, c *Company) {
 	round.Problem, round.Stuck = problem, stuck
-	if r.Unland(round); !round.Live() {
+	r.Unland(round)
+	if !round.Live() {
 		return
 	}
 	round.State = Failed
@@ -151,10 +130,10 @@ func (r *Request) Fail(round *Round, problem string, stuck bool, c *Company) {
 }
 
 // Park sets a round aside as Unfunded, Capped or Paused. The client is told
-// once, however many rounds meet the same wall. A follow-up that the budget
+// once, however many rounds meet the same wall. An [Optional] round that the budget
 // cannot begin is dropped instead.
 func (r *Request) Park(round *Round, state RoundState, month string) {
-	if state == Unfunded && round.Kind == FollowUpRound && round.Replies == 0 {
+	if state == Unfunded && round.Kind.Has(Optional) && round.Replies == 0 {
 		round.State, round.Problem = Dropped, "the budget could not pay for it"
 		return
 	}
@@ -200,7 +179,7 @@ func (r *Request) has(state RoundState) bool {
 // landing at Cancel or Wrap up does.
 func (r *Request) stopping(round *Round) bool {
 	t := r.Task(round.Task)
-	return t != nil && t.Settled()
+	return t != nil && t.Over()
 }
 
 // Month names the calendar month, in UTC, that spending at t counts towards.

@@ -117,7 +117,7 @@ func TestFailingChecksGetOneRoundOfFixingInEachPass(t *testing.T) {
 	c := fivePeople()
 	c.Settings.Checks = true
 	r := approved(t, c, job(maya, "Write it"))
-	r.Began = true
+	r.HasBase = true
 	broken := work.CheckResult{Verdict: work.Broken}
 	got := playOut(r, c, broken)
 	for _, result := range []work.CheckResult{broken, {Verdict: work.NotRun}} {
@@ -196,7 +196,8 @@ func TestChangesMayRedoEarlierWork(t *testing.T) {
 	r.Advance(c)
 	round := r.Rounds[len(r.Rounds)-1]
 	round.HandOffs = []work.Step{job(iris, "Draft the marketing words")}
-	if r.Finish(round, work.Outcome{}, c); len(r.Waits()) != 0 {
+	r.Finish(round, work.Outcome{}, c)
+	if len(r.Waits()) != 0 {
 		t.Errorf("held: %+v", r.Waits())
 	}
 }
@@ -273,7 +274,8 @@ func TestWhatAReplyMeans(t *testing.T) {
 	} {
 		c := fivePeople()
 		r, sent := tc.state(c), noon.Add(time.Second)
-		if r.TakeNotices(); tc.early {
+		r.TakeNotices()
+		if tc.early {
 			sent = noon.Add(-time.Second)
 		}
 		if err := r.Reply(&work.Remark{Text: tc.text}, sent, c); err != nil {

@@ -80,7 +80,8 @@ func Presences(active []*Request) map[EmployeeID]Presence {
 				continue
 			}
 			p := all[t.Employee]
-			if p.Tasks++; pose > p.Pose || pose == p.Pose && p.Task == "" {
+			p.Tasks++
+			if pose > p.Pose || pose == p.Pose && p.Task == "" {
 				p.Pose, p.Task = pose, t.Title
 				if r.Room.Private {
 					p.Task = ""
@@ -98,7 +99,7 @@ func (s Status) pose() Pose {
 		return InMeeting
 	case StatusPlanning, StatusWorking, StatusFollowingUp, StatusRetrying:
 		return AtWork
-	case StatusProposed, StatusAsking, StatusNoMoney, StatusFailed, Status(Held):
+	case StatusProposed, StatusAsking, StatusAwaiting, StatusNoMoney, StatusFailed, Status(Held):
 		return OnHold
 	}
 	return AtEase

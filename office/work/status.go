@@ -10,6 +10,7 @@ const (
 	WaitPlan     WaitKind = "plan"     // Approve, Edit, Replan
 	WaitQuestion WaitKind = "question" // a reply
 	WaitHeld     WaitKind = "held"     // Approve, Decline
+	WaitCall     WaitKind = "call"     // Approve, Decline
 	WaitFailed   WaitKind = "failed"   // Retry, Skip
 	WaitVacant   WaitKind = "vacant"   // Reassign
 	WaitBudget   WaitKind = "budget"   // Add budget
@@ -20,10 +21,10 @@ const (
 // [WaitCap], and otherwise from its client.
 type Wait struct {
 	Kind     WaitKind
-	Number   int        // of the plan's version, question, task or round that a button names
+	Number   int        // of the plan's version, question, task, tool call or round that a button names
 	Employee EmployeeID // whose work it holds up, if one employee's
 	Title    string     // of that work
-	Text     string     // the plan's summary, the question, the breach or the problem
+	Text     string     // the plan's summary, the question, the breach, the call's title or the problem
 }
 
 // Waits lists what the request needs from people now.
@@ -46,6 +47,9 @@ func (r *Request) Waits() []Wait {
 		}
 	}
 	for _, round := range r.Rounds {
+		if round.State == Awaiting {
+			waits = append(waits, Wait{WaitCall, int(round.HeldCall), round.Employee, r.RoundTitle(round), round.Doing})
+		}
 		if round.State == Failed {
 			waits = append(waits, Wait{WaitFailed, int(round.ID), round.Employee, r.RoundTitle(round), round.Problem})
 		}
@@ -70,25 +74,17 @@ func (r *Request) Quiet() bool { return r.Open() && r.Unattended() && len(r.Wait
 
 // RoundTitle says in a line what a round is about.
 func (r *Request) RoundTitle(round *Round) string {
-	switch round.Kind {
-	case ChecksRound:
-		return "Syntax and tests"
-	case ReportRound:
-		return "The report"
-	case PlanRound:
-		return "The plan"
-	case MeetingRound:
-		return "Meeting on " + r.Task(round.Task).Title
-	case FollowUpRound:
-		return "Follow-up on " + r.Task(round.Task).Title
+	kind := round.Kind.Row()
+	if kind.Title != "" {
+		return kind.Title
 	}
-	return r.Task(round.Task).Title
+	return kind.TitlePrefix + r.Task(round.Task).Title
 }
 
 // A Status is what a task is doing, in the words of the board.
 type Status string
 
-// The statuses of a task that is not settled or held. Any other task has its
+// The statuses of a task that is not over or held. Any other task has its
 // [TaskState] as its status.
 const (
 	StatusWaiting     Status = "waiting its turn"
@@ -100,6 +96,7 @@ const (
 	StatusManaging    Status = "waiting for the team"
 	StatusRetrying    Status = "retrying"
 	StatusAsking      Status = "has a question"
+	StatusAwaiting    Status = "needs approval"
 	StatusNoMoney     Status = "out of money"
 	StatusPaused      Status = "paused"
 	StatusFailed      Status = "failed"
@@ -110,7 +107,7 @@ const (
 func (r *Request) Status(t *Task) Status {
 	round := r.LiveRound(t.ID)
 	switch {
-	case t.Settled() || t.State == Held:
+	case t.Over() || t.State == Held:
 		return Status(t.State)
 	case t.Vacant:
 		return StatusVacant
@@ -134,6 +131,8 @@ func (round *Round) status() Status {
 		return StatusWaiting
 	case round.State == Asking:
 		return StatusAsking
+	case round.State == Awaiting:
+		return StatusAwaiting
 	case round.State == Unfunded || round.State == Capped:
 		return StatusNoMoney
 	case round.State == Paused:
@@ -142,12 +141,6 @@ func (round *Round) status() Status {
 		return StatusFailed
 	case round.Setbacks > 0:
 		return StatusRetrying
-	case round.Kind == PlanRound:
-		return StatusPlanning
-	case round.Kind == MeetingRound:
-		return StatusMeeting
-	case round.Kind == FollowUpRound:
-		return StatusFollowingUp
 	}
-	return StatusWorking
+	return round.Kind.Row().Status
 }

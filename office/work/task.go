@@ -13,7 +13,7 @@ type TaskID int
 // A TaskState is where a task stands. The package comment draws the changes.
 type TaskState string
 
-// The states of a task. The last four are settled.
+// The states of a task. The last four are over.
 const (
 	Held     TaskState = "held"     // it breaks a rule; left by Approve or Decline
 	Pending  TaskState = "pending"  // waiting for earlier steps, a meeting or a file
@@ -35,7 +35,7 @@ type Task struct {
 	Kind   RoundKind  `json:"kind"` // of its first round
 	State  TaskState  `json:"state"`
 
-	Follows []TaskID `json:"follows,omitzero"` // tasks that must settle first
+	Follows []TaskID `json:"follows,omitzero"` // tasks that must be over first
 	Origin  RoundID  `json:"origin,omitzero"`  // the round that handed it off, unless a plan did
 	Redoes  TaskID   `json:"redoes,omitzero"`  // the task that the client asked to have changed
 	Meeting int      `json:"meeting,omitzero"`
@@ -48,8 +48,8 @@ type Task struct {
 	Notes      []string `json:"notes,omitzero"`
 }
 
-// Settled reports whether nothing more will happen to the task.
-func (t *Task) Settled() bool { return t.State != Held && t.State != Pending && t.State != Active }
+// Over reports whether nothing more will happen to the task.
+func (t *Task) Over() bool { return t.State != Held && t.State != Pending && t.State != Active }
 
 // HandedOff reports whether a manager gave the task to its employee. A step of
 // the owner's own is not a hand-off.
@@ -107,7 +107,7 @@ type Result struct {
 func (r *Request) Result(id TaskID) Result {
 	var result Result
 	for _, round := range r.Rounds {
-		if round.Task != id || !round.Kind.Writes() || round.State != Finished {
+		if round.Task != id || !round.Kind.Has(Lands) || round.State != Finished {
 			continue
 		}
 		result.Summary = round.Summary

@@ -1,4 +1,7 @@
-package engine
+// Package progress stores a request that has changed, with all that follows from
+// the change. Whoever changes a request in a way that people may see, or that may
+// let a round run, ends their transaction with [Save].
+package progress
 
 import (
 	"time"
@@ -7,25 +10,28 @@ import (
 	"deskforce/storage"
 )
 
-// Save completes a step that changed a request: it decides what comes next, and
+// Save completes a transaction that changed a request: it decides what comes next, and
 // stores that with the change and its notices. Rounds that it makes ready start
-// when the step is committed.
+// when it is committed.
 //
 // It also keeps a project to one active request, the others queuing behind it.
 func Save(tx *storage.Tx, r *work.Request, now time.Time) error {
-	if r.Project != "" && r.Open() && !r.Holding && !r.Queued {
+	if r.Project != "" && r.Open() && r.Place == work.Outside {
 		ahead, err := tx.NextInProject(r.Project, r.ID)
 		if err != nil {
 			return err
 		}
-		r.Queued, r.Holding = ahead != 0, ahead == 0
+		r.Place = work.InQueue
+		if ahead == 0 {
+			r.Place = work.Holding
+		}
 	}
 	r.Advance(tx.Company())
 	if r.Active() {
 		return tx.SaveRequest(r, now)
 	}
-	held := r.Holding
-	r.Holding, r.Mounted = false, false
+	held := r.Place.Holds()
+	r.Place = work.Outside
 	if r.Stage != work.Answered { // whose conversation a reply carries on
 		if err := tx.DropRounds(r); err != nil {
 			return err
@@ -39,7 +45,7 @@ func Save(tx *storage.Tx, r *work.Request, now time.Time) error {
 		return err
 	}
 	return Update(tx, next, now, func(r *work.Request) error {
-		r.Queued, r.Holding = false, true
+		r.Place = work.Holding
 		return nil
 	})
 }
@@ -96,5 +102,19 @@ func Restaff(tx *storage.Tx, now time.Time) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// SaveCall stores a tool call of r's, and if it was held, brings its message up
+// to date. The caller saves r.
+func SaveCall(tx *storage.Tx, r *work.Request, call *work.ToolCall) error {
+	if err := tx.SaveToolCall(call); err != nil || call.HeldWith == 0 {
+		return err
+	}
+	shown, err := tx.HeldWith(*call)
+	if err != nil {
+		return err
+	}
+	r.ShowCalls(shown, true, tx.Company())
 	return nil
 }
