@@ -29,7 +29,7 @@ func layers() [][]string {
 		{"office/tools"},
 		{"office/mount", "office/inspect"},
 		{"office/ledger", "office/progress"},
-		{"office/model", "office/check", "office/web", "office/project", "storage"},
+		{"office/model", "office/forge", "office/check", "office/web", "office/project", "storage"},
 		{"office/shell"},
 		{"office/work", "office/schedule", "office/backoff", "office/sandbox", "git"},
 	}
