@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"github.com/google/go-github/v93/github"
@@ -192,9 +191,11 @@ func (g gitHub) Answer(ctx context.Context, number int, thread, text string) err
 		_, _, err := g.Issues.CreateComment(ctx, g.owner, g.name, number, github.IssueCommentRequest{Body: text})
 		return err
 	}
-	first, err := strconv.ParseInt(thread, 10, 64)
+	// The SDK's own reply leaves out fields that GitHub's description requires of its endpoint.
+	path := fmt.Sprintf("repos/%s/%s/pulls/%d/comments/%s/replies", g.owner, g.name, number, thread)
+	request, err := g.NewRequest(ctx, http.MethodPost, path, github.IssueCommentRequest{Body: text})
 	if err == nil {
-		_, _, err = g.PullRequests.CreateCommentInReplyTo(ctx, g.owner, g.name, number, text, first)
+		_, err = g.Do(request, nil)
 	}
 	return err
 }

@@ -16,22 +16,22 @@ func GitHub(t testing.TB) *Sim {
 		const repo = " /api/v3/repos/bakery/shop"
 		g := gitHub{s}
 		return map[string]route{
-			"GET" + repo:                                      fixed(github.Repository{Name: new("shop")}),
-			"GET" + repo + "/pulls":                           g.list,
-			"POST" + repo + "/pulls":                          g.create,
-			"GET" + repo + "/pulls/{pull}":                    s.onPull(g.get),
-			"GET" + repo + "/pulls/{pull}/reviews":            fixed([]github.PullRequestReview{}),
-			"GET" + repo + "/pulls/{pull}/comments":           s.onPull(g.lineComments),
-			"POST" + repo + "/pulls/{pull}/comments":          s.onPull(g.reply),
-			"GET" + repo + "/issues/{pull}/comments":          s.onPull(g.comments),
-			"POST" + repo + "/issues/{pull}/comments":         s.onPull(g.comment),
-			"GET" + repo + "/collaborators/{user}/permission": g.permission,
-			"GET" + repo + "/commits/{pull}/status":           fixed(github.CombinedStatus{State: new("pending")}),
-			"GET" + repo + "/commits/{pull}/check-runs":       s.onPull(g.checks),
-			"GET" + repo + "/actions/runs":                    g.runs,
-			"GET" + repo + "/actions/runs/{pull}/jobs":        s.onPull(g.jobs),
-			"GET" + repo + "/actions/jobs/{job}/logs":         g.linkToLog,
-			"GET /storage/{job}":                              s.log,
+			"GET" + repo:                                             fixed(github.Repository{Name: new("shop")}),
+			"GET" + repo + "/pulls":                                  g.list,
+			"POST" + repo + "/pulls":                                 g.create,
+			"GET" + repo + "/pulls/{pull}":                           s.onPull(g.get),
+			"GET" + repo + "/pulls/{pull}/reviews":                   fixed([]github.PullRequestReview{}),
+			"GET" + repo + "/pulls/{pull}/comments":                  s.onPull(g.lineComments),
+			"POST" + repo + "/pulls/{pull}/comments/{first}/replies": s.onPull(g.reply),
+			"GET" + repo + "/issues/{pull}/comments":                 s.onPull(g.comments),
+			"POST" + repo + "/issues/{pull}/comments":                s.onPull(g.comment),
+			"GET" + repo + "/collaborators/{user}/permission":        g.permission,
+			"GET" + repo + "/commits/{pull}/status":                  fixed(github.CombinedStatus{State: new("pending")}),
+			"GET" + repo + "/commits/{pull}/check-runs":              s.onPull(g.checks),
+			"GET" + repo + "/actions/runs":                           g.runs,
+			"GET" + repo + "/actions/runs/{pull}/jobs":               s.onPull(g.jobs),
+			"GET" + repo + "/actions/jobs/{job}/logs":                g.linkToLog,
+			"GET /storage/{job}":                                     s.log,
 		}
 	})
 }
@@ -126,13 +126,10 @@ func (g gitHub) comment(_ http.ResponseWriter, r *http.Request, p *Pull) (int, a
 
 // reply takes only a reply to the first comment of a thread, as GitHub does.
 func (g gitHub) reply(_ http.ResponseWriter, r *http.Request, p *Pull) (int, any) {
-	var body struct {
-		Body string
-		To   int64 `json:"in_reply_to"`
-	}
+	var body struct{ Body string }
 	g.decode(r, &body)
 	for _, n := range p.Notes {
-		if n.ID == body.To && n.Path != "" && n.ReplyTo == 0 {
+		if fmt.Sprint(n.ID) == r.PathValue("first") && n.Path != "" && n.ReplyTo == 0 {
 			return http.StatusCreated, lineComment(g.note(p, Note{Login: Office, Text: body.Body, Path: n.Path, Line: n.Line, ReplyTo: n.ID}))
 		}
 	}
