@@ -30,8 +30,9 @@ func layers() [][]string {
 		{"office/mount", "office/inspect"},
 		{"office/ledger", "office/progress"},
 		{"office/model", "office/forge", "office/check", "office/web", "office/project", "storage"},
-		{"office/shell"},
+		{"office/shell", "office/document"},
 		{"office/work", "office/schedule", "office/backoff", "office/sandbox", "git"},
+		{"office/textfile"},
 	}
 }
 

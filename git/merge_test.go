@@ -114,7 +114,7 @@ func TestManyChangesLeaveTheLinesBetweenThemAlone(t *testing.T) {
 	if !ok || !slices.Equal(got, text(func(n int) bool { return n%10 == 0 || n == 1505 })) {
 		t.Errorf("the merge is wrong, or a conflict (clean: %v)", ok)
 	}
-	if p, err := textPatch("a", "b", base, ours); err != nil || p.Added != 300 || p.Removed != 300 {
+	if p, err := textPatch("a", "b", string(base), string(ours)); err != nil || p.Added != 300 || p.Removed != 300 {
 		t.Errorf("+%d -%d, %v", p.Added, p.Removed, err)
 	}
 }

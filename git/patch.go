@@ -2,6 +2,7 @@ package git
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -13,8 +14,9 @@ type Patch struct {
 	Added, Removed int // lines
 }
 
-// Patch describes a delta between plain files.
-func (r *Repo) Patch(d Delta) (Patch, error) {
+// Patch describes a delta between plain files. It compares the lines that asText
+// makes of each side, or calls the file binary if asText reports false.
+func (r *Repo) Patch(d Delta, asText func(content []byte) (string, bool)) (Patch, error) {
 	oldName, old, err := r.patchSide("a/"+d.Path, d.Old)
 	if err != nil {
 		return Patch{}, err
@@ -23,11 +25,13 @@ func (r *Repo) Patch(d Delta) (Patch, error) {
 	if err != nil {
 		return Patch{}, err
 	}
+	before, wasText := asText(old)
+	after, isText := asText(content)
 	var p Patch
 	switch {
 	case d.Old.Hash == d.New.Hash:
-	case IsText(old) && IsText(content):
-		p, err = textPatch(oldName, newName, old, content)
+	case wasText && isText:
+		p, err = textPatch(oldName, newName, before, after)
 	default:
 		p.Text = fmt.Sprintf("Binary files %s and %s differ\n", oldName, newName)
 	}
@@ -35,20 +39,35 @@ func (r *Repo) Patch(d Delta) (Patch, error) {
 	return p, err
 }
 
-func textPatch(oldName, newName string, old, new []byte) (p Patch, err error) {
-	before, after := splitLines(old), splitLines(new)
-	offsets := make([]int, len(before)+1)
-	for i, line := range before {
+func textPatch(oldName, newName, before, after string) (p Patch, err error) {
+	edits := LineEdits(before, after)
+	for _, edit := range edits {
+		p.Added += countLines(edit.New)
+		p.Removed += countLines(before[edit.Start:edit.End])
+	}
+	p.Text, err = udiff.ToUnified(oldName, newName, before, edits, udiff.DefaultContextLines)
+	return p, err
+}
+
+// LineEdits returns, in order, the edits of whole lines that turn before into after.
+func LineEdits(before, after string) []udiff.Edit {
+	old, lines := slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after))
+	offsets := make([]int, len(old)+1)
+	for i, line := range old {
 		offsets[i+1] = offsets[i] + len(line)
 	}
 	var edits []udiff.Edit
-	for _, d := range diffLines(before, after) {
-		edits = append(edits, udiff.Edit{Start: offsets[d.Start], End: offsets[d.End], New: strings.Join(after[d.ReplStart:d.ReplEnd], "")})
-		p.Added += d.ReplEnd - d.ReplStart
-		p.Removed += d.End - d.Start
+	for _, d := range diffLines(old, lines) {
+		edits = append(edits, udiff.Edit{Start: offsets[d.Start], End: offsets[d.End], New: strings.Join(lines[d.ReplStart:d.ReplEnd], "")})
 	}
-	p.Text, err = udiff.ToUnified(oldName, newName, string(old), edits, udiff.DefaultContextLines)
-	return p, err
+	return edits
+}
+
+func countLines(text string) (n int) {
+	for range strings.Lines(text) {
+		n++
+	}
+	return n
 }
 
 func (r *Repo) patchSide(name string, e Entry) (string, []byte, error) {

@@ -1,15 +1,19 @@
 package project
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"deskforce/git"
+	"deskforce/office/textfile"
 )
 
 // A Diff is the difference between two commits, in the files that a draft shows.
 type Diff struct {
-	Text           string // unified
+	Text           string // unified, in UTF-8, to be read
+	Patch          []byte // the same with each file's own bytes, to be applied
 	Added, Removed int    // lines; a binary file has none
 }
 
@@ -53,18 +57,39 @@ func (s *Store) DiffRange(name, from, to string) (d Diff, err error) {
 	return d, err
 }
 
-func diffTrees(repo *git.Repo, before, after *git.Tree) (Diff, error) {
+func diffTrees(repo *git.Repo, before, after *git.Tree) (diff Diff, err error) {
 	var text strings.Builder
-	var added, removed int
 	for _, d := range changesBetween(before, after) {
-		patch, err := repo.Patch(d)
+		var legacy textfile.File // a side that is not UTF-8
+		patch, err := repo.Patch(d, func(content []byte) (string, bool) {
+			file, ok := textfile.Decode(content)
+			if ok && file.Encoding != "utf-8" {
+				legacy = file
+			}
+			return file.Lines(), ok
+		})
 		if err != nil {
 			return Diff{}, err
 		}
-		text.WriteString(patch.Text)
-		added, removed = added+patch.Added, removed+patch.Removed
+		text.WriteString(readable(patch.Text, legacy))
+		diff.Patch = append(diff.Patch, patch.Text...)
+		diff.Added, diff.Removed = diff.Added+patch.Added, diff.Removed+patch.Removed
 	}
-	return Diff{text.String(), added, removed}, nil
+	diff.Text = text.String()
+	return diff, nil
+}
+
+// readable returns a file's patch in UTF-8.
+func readable(patch string, of textfile.File) string {
+	names, hunks, found := strings.Cut(patch, "\n@@")
+	if !found || utf8.ValidString(hunks) {
+		return patch
+	}
+	decoded, _ := textfile.DecodeAs([]byte(hunks), "text/plain; charset="+cmp.Or(of.Encoding, "utf-8")) // they came from text
+	if of.Assumed {
+		names = strings.Replace(names, "\n", "\nshown as "+of.Encoding+", which is assumed; the file keeps its own bytes\n", 1)
+	}
+	return names + "\n@@" + decoded.Text
 }
 
 // treesAround returns the files before and after a commit.

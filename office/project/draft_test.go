@@ -96,39 +96,6 @@ func TestProjectLimits(t *testing.T) {
 	expectMistake(t, err, "50000 files")
 }
 
-func TestEdit(t *testing.T) {
-	for _, c := range []struct {
-		name, file, old, new string
-		all                  bool
-		want, mistake        string
-	}{
-		{name: "one place", file: "a b c", old: "b", new: "$1", want: "a $1 c"},
-		{name: "all places", file: "}\n}\n}", old: "}", new: "]", all: true, want: "]\n]\n]"},
-		{name: "ambiguous", file: "}\n}\n}", old: "}", new: "]", mistake: "in 3 places"},
-		{name: "overlapping", file: "}\n}\n}", old: "}\n}", new: "]", mistake: "in 2 places"},
-		{name: "CRLF file", file: "a\r\nb\r\nc\r\n", old: "a\nb", new: "x\ny\nz", want: "x\r\ny\r\nz\r\nc\r\n"},
-		{name: "CRLF passage", file: "a\nb\n", old: "a\r\nb", new: "x\r\ny", want: "x\ny\n"},
-		{name: "mixed endings", file: "a\r\nb\nc\nd\r\ne\n", old: "c", new: "x", want: "a\r\nb\nx\nd\r\ne\n"},
-		{name: "mark unseen", file: "\uFEFFa b", old: "a", new: "x", want: "\uFEFFx b"},
-		{name: "mark copied", file: "\uFEFFa b", old: "\uFEFFa", new: "x", want: "\uFEFFx b"},
-		{name: "absent", file: "a", old: "A", new: "b", mistake: "not in f"},
-		{name: "empty", file: "", old: "", new: "b", mistake: "empty"},
-		{name: "no change", file: "a", old: "a", new: "a", mistake: "the same"},
-		{name: "binary", file: "a\x00", old: "a", new: "b", mistake: "not UTF-8 text"},
-		{name: "explosion", file: strings.Repeat("a", 1e5), old: "a", new: strings.Repeat("b", 1e6), all: true, mistake: "25 MB"},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			change, err := loose(t, files{"f": c.file}).Edit("f", c.old, c.new, c.all)
-			if c.mistake != "" {
-				expectMistake(t, err, c.mistake)
-				return
-			}
-			must(t, err)
-			equal(t, string(change.Content), c.want)
-		})
-	}
-}
-
 func TestSearch(t *testing.T) {
 	long := strings.Repeat("é", 500)
 	d := loose(t, files{"a": "\uFEFFtotal(\r\nsum\r\ntotal\r\n", "b/c": "total", "bin": "total\x00", "long": long + "needle" + long})

@@ -1,83 +1,76 @@
 package project
 
 import (
+	"errors"
 	"strings"
 
+	"github.com/aymanbagabas/go-udiff"
+
 	"deskforce/git"
+	"deskforce/office/textfile"
 	"deskforce/office/work"
 )
-
-const byteOrderMark = "\uFEFF"
 
 // IsText reports whether content is UTF-8 without NUL bytes.
 func IsText(content []byte) bool { return git.IsText(content) }
 
+// WriteText creates a text file in UTF-8, or rewrites one in its own encoding
+// and line endings, so that the lines which stay keep their bytes.
+func (d *Draft) WriteText(path, text string) (work.Change, error) {
+	content, err := d.Read(path)
+	if _, absent := errors.AsType[Mistake](err); err != nil && !absent {
+		return work.Change{}, err
+	}
+	file, isText := textfile.Decode(content)
+	if !isText || len(content) == 0 || len(text) > MaxFileSize {
+		return d.Write(path, []byte(text))
+	}
+	return d.apply(path, file, git.LineEdits(file.Text, file.Plain(text)))
+}
+
 // Edit replaces old with new in a text file: in the one place where it stands,
-// or everywhere if all is set. CRLF and LF match each other, and the file
-// keeps its line endings and its byte order mark.
+// or everywhere if all is set. Any line ending matches any other, and the rest
+// of the file keeps its bytes.
 func (d *Draft) Edit(path, old, new string, all bool) (work.Change, error) {
 	content, err := d.Read(path)
 	if err != nil {
 		return work.Change{}, err
 	}
-	text, marked := strings.CutPrefix(string(content), byteOrderMark)
-	if marked {
-		old, new = strings.TrimPrefix(old, byteOrderMark), strings.TrimPrefix(new, byteOrderMark)
-	}
-	old, new = toLF(old), toLF(new)
-	plain := toLF(text)
-	places := strings.Count(plain, old)
-	switch first := strings.Index(plain, old); {
-	case !IsText(content):
-		return work.Change{}, mistakef("%s is not UTF-8 text, so it cannot be edited. Write the whole file instead.", path)
+	file, isText := textfile.Decode(content)
+	old, new = file.Plain(old), file.Plain(new)
+	places := strings.Count(file.Text, old)
+	switch first := strings.Index(file.Text, old); {
+	case !isText:
+		return work.Change{}, mistakef("%s is not text, so it cannot be edited. Change it with a program, through run.", path)
 	case old == "":
 		return work.Change{}, Mistake("The text to replace is empty. Give a passage of the file, or write the whole file.")
 	case old == new:
 		return work.Change{}, Mistake("The old and new text are the same, so nothing would change. Give the text as it should be.")
 	case places == 0:
 		return work.Change{}, mistakef("That text is not in %s. Read the file and copy the passage exactly, with its spaces.", path)
-	case !all && strings.Contains(plain[first+1:], old): // also where two matches overlap
+	case !all && strings.Contains(file.Text[first+1:], old): // also where two matches overlap
 		return work.Change{}, mistakef("That text is in %d places in %s. Add lines around it to pick one, or set all to change every one.", max(places, 2), path)
 	}
-	if err := d.checkSize(path, len(plain)+places*(len(new)-len(old))); err != nil {
+	if err := d.checkSize(path, len(file.Text)+places*(len(new)-len(old))); err != nil {
 		return work.Change{}, err
 	}
-	text = replaceKeepingEndings(text, plain, old, new)
-	if marked {
-		text = byteOrderMark + text
+	within := git.LineEdits(old, new) // the passage may hold lines that only mark the place
+	var edits []udiff.Edit
+	at := 0
+	for range places {
+		at += strings.Index(file.Text[at:], old)
+		for _, edit := range within {
+			edits = append(edits, udiff.Edit{Start: at + edit.Start, End: at + edit.End, New: edit.New})
+		}
+		at += len(old)
 	}
-	return d.Write(path, []byte(text))
+	return d.apply(path, file, edits)
 }
 
-func toLF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
-
-// replaceKeepingEndings replaces old where it stands in plain, which is text
-// with LF endings. New lines end as most of the file's do.
-func replaceKeepingEndings(text, plain, old, new string) string {
-	if crlf := len(text) - len(plain); 2*crlf > strings.Count(plain, "\n") {
-		new = strings.ReplaceAll(new, "\n", "\r\n")
+func (d *Draft) apply(path string, file textfile.File, edits []udiff.Edit) (work.Change, error) {
+	content, err := file.Apply(edits)
+	if err != nil {
+		return work.Change{}, mistakef("%s was not changed: %v. Only if the whole file is meant to become UTF-8, delete it first and write it anew.", path, err)
 	}
-	// take cuts from text what n bytes of plain stand for.
-	take := func(n int) (taken string) {
-		end := 0
-		for range n {
-			if strings.HasPrefix(text[end:], "\r\n") {
-				end++
-			}
-			end++
-		}
-		taken, text = text[:end], text[end:]
-		return taken
-	}
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(plain, old)
-		if !found {
-			return out.String() + text
-		}
-		out.WriteString(take(len(before)))
-		take(len(old))
-		out.WriteString(new)
-		plain = after
-	}
+	return d.Write(path, content)
 }

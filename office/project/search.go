@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+
+	"deskforce/office/textfile"
 )
 
 // maxMatchText is how much of a long line a Match shows, in bytes.
@@ -32,11 +34,9 @@ func (d *Draft) Search(pattern string, most int) (matches []Match, total int, er
 		if err != nil {
 			return nil, 0, err
 		}
-		if !IsText(content) {
-			continue
-		}
+		file, _ := textfile.Decode(content) // a binary file has no lines
 		number := 0
-		for line := range bytes.Lines(bytes.TrimPrefix(content, []byte(byteOrderMark))) {
+		for line := range bytes.Lines([]byte(file.Text)) {
 			number++
 			line = bytes.TrimRight(line, "\r\n")
 			if at := re.FindIndex(line); at != nil {
