@@ -23,6 +23,10 @@ func layers() [][]string {
 	return [][]string{
 		{"cmd"},
 		{"bot"},
+		{"bot/frontdesk"},
+		{"bot/inbox", "bot/outbox"},
+		{"bot/slackapi"},
+		{"bot/view", "bot/typed", "bot/picture", "bot/jobs", "bot/cache"},
 		{"office"},
 		{"office/engine"},
 		{"office/agent"},
@@ -30,6 +34,7 @@ func layers() [][]string {
 		{"office/mount", "office/inspect"},
 		{"office/ledger", "office/progress"},
 		{"office/model", "office/forge", "office/check", "office/web", "office/project", "storage"},
+		{"office/toolkit"},
 		{"office/shell", "office/document"},
 		{"office/work", "office/schedule", "office/backoff", "office/sandbox", "git"},
 		{"office/textfile"},
@@ -54,8 +59,6 @@ func partOf(pkg string) (part string, layer int) {
 // packages are named without the module.
 func mayImport(from, to string, ours bool) bool {
 	switch {
-	case to == "text/template" || to == "html/template": // they stop the linker from dropping unused methods
-		return false
 	case under(to, "github.com/slack-go"):
 		return under(from, "bot")
 	case under(to, "database/sql", "github.com/mattn/go-sqlite3"):
@@ -70,8 +73,10 @@ func mayImport(from, to string, ours bool) bool {
 		return to == "office/work"
 	case under(from, "bot/view", "bot/typed", "bot/picture"):
 		return under(to, "bot/typed", "office/work", "office/schedule")
-	case from == "bot":
-		return to == "office" || under(to, "bot", "storage", "office/work", "office/schedule", "office/backoff")
+	case under(from, "bot/slackapi", "bot/jobs", "bot/cache") && (to == "office" || to == "storage"):
+		return false
+	case under(from, "bot") && from != "bot/bottest" && strings.HasPrefix(to, "office/"):
+		return under(to, "office/work", "office/schedule", "office/backoff")
 	}
 	importer, above := partOf(from)
 	imported, below := partOf(to)

@@ -16,8 +16,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/slack-go/slack"
 
-	"deskforce/bot"
 	"deskforce/bot/bottest"
+	"deskforce/bot/frontdesk"
 	"deskforce/bot/slacksim"
 	"deskforce/bot/typed"
 	"deskforce/bot/view"
@@ -138,7 +138,7 @@ func TestEveryRouteIsInTheAccessTable(t *testing.T) {
 		}
 	}
 	slices.Sort(covered)
-	if diff := cmp.Diff(bot.RouteNames(), slices.Compact(covered)); diff != "" {
+	if diff := cmp.Diff(frontdesk.New(frontdesk.Config{}).Routes(), slices.Compact(covered)); diff != "" {
 		t.Errorf("give each route a row in doors (-routed +in the table):\n%s", diff)
 	}
 }
@@ -296,8 +296,13 @@ func TestWhoMayGoThroughEachDoor(t *testing.T) {
 func (l *lobby) turnAway(d door, strangers map[*slacksim.Person]string) {
 	refused := func(p *slacksim.Person, words ...string) {
 		private, public := l.try(p, d, true)
-		if private = strings.ReplaceAll(private, "@", ""); public != "" || slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(private, w) }) {
-			l.t.Errorf("%s at %v was told %q and the channel %q; want only a private %q", p.Name, d, private, public, words)
+		if public != "" {
+			l.t.Errorf("%s at %v: the channel was told %q", p.Name, d, public)
+		}
+		for _, word := range words {
+			if !strings.Contains(strings.ReplaceAll(private, "@", ""), word) {
+				l.t.Errorf("%s at %v was told %q, without %q", p.Name, d, private, word)
+			}
 		}
 	}
 	for p, why := range strangers {
@@ -336,8 +341,11 @@ func TestAnAdminOutsideAPrivateChannelCanTouchNoneOfItsWork(t *testing.T) {
 			continue
 		}
 		private, public := l.try(owner, d, false)
-		if public != "" || !strings.Contains(private, "that you are not in") && !strings.Contains(private, "that you can see") {
-			t.Errorf("at %v they were told %q and others %q", d, private, public)
+		if public != "" {
+			t.Errorf("at %v others were told %q", d, public)
+		}
+		if !strings.Contains(private, "that you are not in") && !strings.Contains(private, "that you can see") {
+			t.Errorf("at %v they were told %q", d, private)
 		}
 	}
 	if diff := cmp.Diff(before, l.state()); diff != "" {

@@ -180,7 +180,8 @@ func TestACrashAsSlackTakesEachPostDoublesNone(t *testing.T) {
 		s.Sees(s.Admin, shown)
 		s.Crash()
 		down.Store(false)
-		if s.Resume(); shown == "Estimate" {
+		s.Resume()
+		if shown == "Estimate" {
 			s.Click(s.Admin, "Approve", "Estimate")
 		}
 	}
@@ -309,8 +310,9 @@ func TestUnderSlacksRateLimitsFiftyRequestsAllEndTrue(t *testing.T) {
 	same(t, "questions", len(s.Said("Reply in this thread")), n)
 	same(t, "true boards", len(s.Said("has a question", "Spent")), n)
 	limited := slices.DeleteFunc(s.Calls(), func(c slacksim.Call) bool { return c.Error != "ratelimited" })
-	if len(limited) == 0 || len(limited) > 4*n {
-		t.Errorf("%d calls met a 429: want some, and no storm", len(limited))
+	same(t, "any call met a 429", len(limited) > 0, true)
+	if len(limited) > 4*n {
+		t.Errorf("%d calls met a 429, which is a storm", len(limited))
 	}
 }
 
@@ -372,9 +374,10 @@ func wantTrueBoards(t *testing.T, s *bottest.Story, n int) {
 		truth, err := slacksim.ParseBlocks(wire, slacksim.InMessage)
 		s.OK(err)
 		boards := s.Said(fmt.Sprintf("Request %d for", r.ID), "Spent ")
-		if len(boards) != 1 || slacksim.Render(boards[0].Blocks) != slacksim.Render(truth) {
-			t.Errorf("request %d has the boards\n%s\nwant one:\n%s", r.ID, slacksim.Transcript(boards), slacksim.Render(truth))
+		if len(boards) != 1 {
+			t.Fatalf("request %d has the boards\n%s", r.ID, slacksim.Transcript(boards))
 		}
+		same(t, "the board", slacksim.Render(boards[0].Blocks), slacksim.Render(truth))
 	}
 }
 
@@ -418,9 +421,11 @@ func TestEveryKindOfSlackTroubleAtOnceLosesAndDoublesNothing(t *testing.T) {
 	s.Settle()
 	wantTrueBoards(t, s, n)
 	for _, board := range bottest.Boards(s.General) {
-		if thread := board.Thread(); len(thread) != 5 || len(thread[4].Files) != 1 {
-			t.Errorf("want a board, a question, its answer, a report and its file:\n%s", slacksim.Transcript(thread))
+		thread := board.Thread()
+		if len(thread) != 5 {
+			t.Fatalf("want a board, a question, its answer, a report and its file:\n%s", slacksim.Transcript(thread))
 		}
+		same(t, "files in the last message", len(thread[4].Files), 1)
 	}
 	if calls := len(s.Models.Calls()); calls != 2*n {
 		t.Errorf("%d model calls, not %d", calls, 2*n)
@@ -452,9 +457,9 @@ func TestUnderRateLimitsPlansAndQuestionsOvertakeFiftyBoards(t *testing.T) {
 			editsBehind++
 		}
 	}
-	if posts != n || limited == 0 || editsBehind == 0 {
-		t.Errorf("%d plans and questions went out, with %d edits after the last and %d calls limited; want %d, some and some", posts, editsBehind, limited, n)
-	}
+	same(t, "plans and questions posted", posts, n)
+	same(t, "any call was limited", limited > 0, true)
+	same(t, "any edit came after the last of them", editsBehind > 0, true)
 }
 
 func TestWhileTheAppIsUninstalledItsMailWaits(t *testing.T) {

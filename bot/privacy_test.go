@@ -72,7 +72,8 @@ func TestPrivateWorkShowsNowhereElse(t *testing.T) {
 			s.Settle()
 
 			for place, text := range lookAround(s, owner, s.General) {
-				if text == "" || strings.Contains(strings.ToLower(text), confidential) {
+				same(t, "nothing came from "+place, text == "", false)
+				if strings.Contains(strings.ToLower(text), confidential) {
 					t.Errorf("an owner of the workspace who is not in it got from %s: %q", place, text)
 				}
 			}

@@ -127,7 +127,8 @@ func TestSomeoneWhoIsNoClientIsRefusedOncePerThread(t *testing.T) {
 		s.Restart()
 		p.Reply(board, "I said cold")
 		s.Settle()
-		if same(t, "refusals to "+p.Name, len(p.Told()), 1); len(p.Told()) > 0 {
+		same(t, "refusals to "+p.Name, len(p.Told()), 1)
+		if len(p.Told()) > 0 {
 			s.Has(p.Told()[0].String(), "Ask an admin: @Ana")
 		}
 	}

@@ -158,7 +158,8 @@ func TestReadChannelKeepsToItsAudience(t *testing.T) {
 		s.Models.SetScript(bottest.Turns{"Cora": replies(mt.Use(mt.Tool("read_channel", "channel", c.read.ID)))}.Script)
 		s.Assign(s.Admin, c.from, "--to Cora --no-plan Summarise #"+c.read.Name)
 		result := s.Called("Cora", "work", 2*i+2).News()
-		if s.Has(result, c.want); c.from != c.read {
+		s.Has(result, c.want)
+		if c.from != c.read {
 			s.Lacks(result, "the secret")
 		}
 	}

@@ -3,7 +3,6 @@ package bot_test
 import (
 	"archive/zip"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
@@ -52,17 +51,21 @@ func TestTheFirstReleasesDataDirectoryCarriesOn(t *testing.T) {
 	}
 	first, err := s.DB.Request(1)
 	s.OK(err)
-	if ledger, err := s.DB.Calls(0, 1); err != nil || first.Stage != work.Reported || first.Spent == 0 || first.Spent != ledger[0].Cost {
-		t.Errorf("the first request is %s, having spent %d; the ledger begins %v (%v)", first.Stage, first.Spent, ledger, err)
-	}
+	ledger, err := s.DB.Calls(0, 1)
+	s.OK(err)
+	same(t, "the first request's stage", first.Stage, work.Reported)
+	same(t, "it spent something", first.Spent > 0, true)
+	same(t, "its spending", first.Spent, ledger[0].Cost)
 
 	s.Admin.Reply(board, "Warm")
 	s.Sees(s.Admin, "Add a verse", "verse.md", "[Request changes]")
 	resumed := s.Called("Iris", "work", 1)
 	s.Has(resumed.News(), "Warm")
-	if calls := resumed.Messages[1].Calls; len(calls) != 2 || !strings.Contains(calls[0].Arguments, "A second crust") {
-		t.Errorf("the conversation carries on from %v", calls)
+	calls := resumed.Messages[1].Calls
+	if len(calls) != 2 {
+		t.Fatalf("the round carries on from %v", calls)
 	}
+	s.Has(calls[0].Arguments, "A second crust")
 	s.Has(s.File("poem", "poem.md")+s.File("poem", "verse.md"), "Crust and crumb\nA second crust\n")
 
 	s.Click(s.Admin, "Approve", "Estimate")

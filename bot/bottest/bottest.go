@@ -25,6 +25,7 @@ import (
 	"time"
 
 	"deskforce/bot"
+	"deskforce/bot/slackapi"
 	"deskforce/bot/slacksim"
 	"deskforce/office"
 	"deskforce/office/agent"
@@ -119,9 +120,9 @@ func (s *Story) Pass(d time.Duration) { s.ahead.Add(int64(d)) }
 func (s *Story) Resume() {
 	s.t.Helper()
 	log := slog.New(slog.NewTextHandler(s.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	workspace, err := bot.Dial(s.Ctx, bot.SlackConfig{
+	workspace, err := slackapi.Dial(s.Ctx, slackapi.Config{
 		BotToken: slacksim.BotToken, AppToken: slacksim.AppToken, APIURL: s.APIURL(),
-		Backoff: 2 * time.Millisecond, Silence: s.options.Silence, Now: s.Now,
+		Backoff: 2 * time.Millisecond, Silence: s.options.Silence, Now: s.Now, Log: log,
 	})
 	s.OK(err)
 	db, err := storage.Open(s.Dir)

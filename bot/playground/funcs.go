@@ -2,21 +2,20 @@ package playground
 
 import (
 	"fmt"
+	"html/template"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	template "github.com/DataDog/datadog-agent/pkg/template/html"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 
 	"deskforce/bot/slacksim"
 )
 
-// funcs returns what the templates may call. They can call no method: the standard
-// library's templates can, which makes the linker keep every method of the program.
+// funcs returns what the templates may call.
 func (p *Page) funcs() template.FuncMap {
 	zone, err := time.LoadLocation(p.me.Zone)
 	if err != nil {
@@ -41,19 +40,8 @@ func (p *Page) funcs() template.FuncMap {
 		"size":     size,
 		"shortcut": func() string { return slacksim.ShortcutName },
 		"isApp":    func(who *slacksim.Person) bool { return who.Standing == slacksim.Bot },
-
-		"problem":   placedBlock.problem,
-		"field":     placedBlock.field,
-		"inputType": field.inputType,
-		"has":       slices.Contains[[]string],
-		"join":      strings.Join,
-		"plain":     (*slacksim.Text).String,
-		"multiple":  slacksim.Element.Multiple,
-		"asText":    slacksim.Element.AsText,
-		"asMrkdwn":  slacksim.Element.Mrkdwn,
-		"fileID":    slacksim.Image.FileID,
-		"author":    slacksim.Message.Author,
-		"root":      slacksim.Message.Root,
+		"has":      slices.Contains[[]string],
+		"join":     strings.Join,
 	}
 }
 
@@ -70,13 +58,14 @@ func placeBlocks(v slacksim.View, blocks []slacksim.Block) (placed []placedBlock
 	return placed
 }
 
-// problem is what the last submission found wrong with this input.
-func (b placedBlock) problem() string { return b.view.Errors[b.ID] }
+// Problem is what the last submission found wrong with this input.
+func (b placedBlock) Problem() string { return b.view.Errors[b.ID] }
 
-// field returns one of the block's elements, ready to draw.
-func (b placedBlock) field(e slacksim.Element) field {
+// Field returns one of the block's elements, ready to draw.
+func (b placedBlock) Field(e slacksim.Element) field {
 	f := field{Element: e, Block: b.Block, Values: b.view.Values(b.ID, e), Acts: b.Type != "input" || b.Dispatch}
-	if f.Name = "input:" + b.ID; b.Type != "input" {
+	f.Name = "input:" + b.ID
+	if b.Type != "input" {
 		f.Name = "control:" + b.ID + ":" + e.ActionID
 	}
 	return f
@@ -91,8 +80,8 @@ type field struct {
 	Acts   bool // using it tells the app at once
 }
 
-// inputType is the HTML input that stands for the element, or empty if none does.
-func (f field) inputType() string {
+// InputType is the HTML input that stands for the element, or empty if none does.
+func (f field) InputType() string {
 	return map[string]string{
 		"plain_text_input": "text", "number_input": "number", "email_text_input": "email", "url_text_input": "url",
 		"datepicker": "date", "timepicker": "time",

@@ -3,13 +3,12 @@ package playground
 import (
 	"cmp"
 	"html"
+	"html/template"
 	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	template "github.com/DataDog/datadog-agent/pkg/template/html"
 
 	"deskforce/bot/slacksim"
 )

@@ -15,12 +15,11 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"embed"
+	"html/template"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
-
-	template "github.com/DataDog/datadog-agent/pkg/template/html"
 
 	"deskforce/bot/slacksim"
 )

@@ -3,13 +3,12 @@ package playground
 import (
 	"encoding/json"
 	"fmt"
+	"html/template"
 	"mime"
 	"net/http"
 	"slices"
 	"strings"
 	"time"
-
-	template "github.com/DataDog/datadog-agent/pkg/template/html"
 
 	"deskforce/bot/slacksim"
 )
@@ -41,7 +40,8 @@ type post struct {
 func (p *Page) screen(r *http.Request) screen {
 	s := screen{Options: p.opts, Me: p.me, Channels: p.me.Channels(), Root: r.FormValue("t"), Offline: p.sim.Connections() == 0}
 	s.Modal, _ = p.me.Modal()
-	if s.Channel = p.channel(r); s.Channel == nil {
+	s.Channel = p.channel(r)
+	if s.Channel == nil {
 		s.Home, _ = p.me.Home()
 		s.Root = ""
 		return s

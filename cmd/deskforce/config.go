@@ -13,13 +13,13 @@ import (
 	"strconv"
 	"strings"
 
-	"deskforce/bot"
+	"deskforce/bot/slackapi"
 	"deskforce/office/model"
 )
 
 // A config is all that the office is run with.
 type config struct {
-	slack    bot.SlackConfig
+	slack    slackapi.Config
 	models   model.Config
 	model    string // the default, as it was typed; empty for the first provider's
 	data     string
@@ -37,7 +37,7 @@ var userID = regexp.MustCompile(`^[UW][A-Z0-9]{2,}$`)
 // readConfig reads the settings, and refuses those that are wrong on their face.
 func readConfig(getenv func(string) string) (c config, err error) {
 	c = config{
-		slack:  bot.SlackConfig{BotToken: getenv("SLACK_BOT_TOKEN"), AppToken: getenv("SLACK_APP_TOKEN"), APIURL: getenv("SLACK_API_URL")},
+		slack:  slackapi.Config{BotToken: getenv("SLACK_BOT_TOKEN"), AppToken: getenv("SLACK_APP_TOKEN"), APIURL: getenv("SLACK_API_URL")},
 		models: model.ConfigFromEnv(getenv), model: getenv("DESKFORCE_MODEL"), getenv: getenv,
 		admins: strings.Fields(strings.ToUpper(strings.ReplaceAll(getenv("DESKFORCE_ADMINS"), ",", " "))),
 	}
@@ -76,7 +76,7 @@ func readConfig(getenv func(string) string) (c config, err error) {
 // missing names, a line each, all that the office cannot start without.
 func (c config) missing() error {
 	_, noModel := c.defaultModel(model.New(c.models))
-	return errors.Join(bot.CheckTokens(c.slack), noModel)
+	return errors.Join(slackapi.CheckTokens(c.slack), noModel)
 }
 
 // dataDirectory returns DESKFORCE_DATA, or else the usual place for a user's data.

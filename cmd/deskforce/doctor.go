@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"deskforce/bot"
+	"deskforce/bot/slackapi"
 	"deskforce/office/check"
 	"deskforce/office/ledger"
 	"deskforce/office/model"
@@ -85,15 +85,15 @@ func (d *doctor) report(topic string, err error, g grade, well string) {
 }
 
 func (d *doctor) checkSlack(ctx context.Context) {
-	if err := bot.CheckTokens(d.slack); errors.Is(err, bot.ErrSwapped) {
+	if err := slackapi.CheckTokens(d.slack); errors.Is(err, slackapi.ErrSwapped) {
 		d.print(problem, "Tokens", err.Error())
 		return
 	}
 	ctx, cancel := context.WithTimeout(ctx, slackPatience)
 	defer cancel()
-	workspace, err := bot.CheckBotToken(ctx, d.slack)
+	workspace, err := slackapi.CheckBotToken(ctx, d.slack)
 	d.report("Bot token", err, problem, "works in "+workspace+", with every scope")
-	d.report("App token", bot.CheckAppToken(ctx, d.slack), problem, "works")
+	d.report("App token", slackapi.CheckAppToken(ctx, d.slack), problem, "works")
 }
 
 // checkDatabase returns the company, which is empty if there is none to read.

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"deskforce/bot"
+	"deskforce/bot/slackapi"
 	"deskforce/office"
 	"deskforce/office/agent"
 	"deskforce/office/check"
@@ -34,7 +35,7 @@ func run(ctx context.Context, getenv func(string) string, logs io.Writer) error 
 		return err
 	}
 	if c.health != "" {
-		address, stop, err := listen(c.health, monitor{a.db, a.bot.Connected, log}.routes())
+		address, stop, err := listen(c.health, monitor{a.db, a.slack.Connected, log}.routes())
 		if err != nil {
 			return errors.Join(fmt.Errorf("DESKFORCE_HEALTH_ADDR: %w; choose a free address of this machine", err), a.close())
 		}
@@ -48,7 +49,7 @@ func run(ctx context.Context, getenv func(string) string, logs io.Writer) error 
 type app struct {
 	db     *storage.DB
 	models *model.Client
-	slack  *bot.Workspace
+	slack  *slackapi.Workspace
 	office *office.Office
 	bot    *bot.Bot
 }
@@ -59,7 +60,9 @@ func assemble(ctx context.Context, c config, log *slog.Logger) (*app, error) {
 	a := &app{models: model.New(c.models)}
 	defaultModel, noModel := c.defaultModel(a.models)
 	var err error
-	if a.slack, err = bot.Dial(ctx, c.slack); err != nil || noModel != nil {
+	c.slack.Log = log
+	a.slack, err = slackapi.Dial(ctx, c.slack)
+	if err != nil || noModel != nil {
 		return nil, errors.Join(err, noModel, a.close())
 	}
 	if a.db, err = storage.Open(c.data); err != nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"deskforce"
-	"deskforce/bot"
+	"deskforce/bot/slackapi"
 )
 
 // A setup is one walk through the settings. Each is saved as soon as it is
@@ -73,14 +73,14 @@ func (s *setup) tokens() []*token {
 		variable: "SLACK_BOT_TOKEN", title: "bot token", prefix: "xoxb-",
 		where: "In the app's settings, open Install App, install it to your workspace, and copy the Bot User OAuth Token.",
 		check: func(ctx context.Context, value string) (string, error) {
-			workspace, err := bot.CheckBotToken(ctx, bot.SlackConfig{BotToken: value, APIURL: address})
+			workspace, err := slackapi.CheckBotToken(ctx, slackapi.Config{BotToken: value, APIURL: address})
 			return "works in " + workspace + ", with every scope", err
 		},
 	}, {
 		variable: "SLACK_APP_TOKEN", title: "app token", prefix: "xapp-",
 		where: "Open Basic Information, and under App-Level Tokens generate one with the scope connections:write.",
 		check: func(ctx context.Context, value string) (string, error) {
-			return "works", bot.CheckAppToken(ctx, bot.SlackConfig{AppToken: value, APIURL: address})
+			return "works", slackapi.CheckAppToken(ctx, slackapi.Config{AppToken: value, APIURL: address})
 		},
 	}}
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"deskforce/bot"
+	"deskforce/bot/slackapi"
 )
 
 func (s *setup) chooseAdmin(ctx context.Context) error {
@@ -13,13 +13,13 @@ func (s *setup) chooseAdmin(ctx context.Context) error {
 		s.say("  ✓ DESKFORCE_ADMINS names %s.", admins)
 		return nil
 	}
-	workspace := bot.SlackConfig{BotToken: s.setting("SLACK_BOT_TOKEN"), APIURL: s.setting("SLACK_API_URL")}
+	workspace := slackapi.Config{BotToken: s.setting("SLACK_BOT_TOKEN"), APIURL: s.setting("SLACK_API_URL")}
 	for {
 		name, err := s.read(ctx, "Your name in Slack or your member ID (Enter for nobody else): ", false)
 		if err != nil || name == "" {
 			return err
 		}
-		found, err := bot.FindMembers(ctx, workspace, strings.TrimPrefix(name, "@"))
+		found, err := slackapi.FindMembers(ctx, workspace, strings.TrimPrefix(name, "@"))
 		switch {
 		case err != nil:
 			s.say("  ✗ Slack did not list its members: %v. Try again.", err)

@@ -5,8 +5,7 @@ import (
 	"embed"
 	"regexp"
 	"strings"
-
-	template "github.com/DataDog/datadog-agent/pkg/template/text" // as in the prompts; it keeps the binary small
+	"text/template"
 
 	"deskforce/office/model"
 	"deskforce/office/model/modeltest"

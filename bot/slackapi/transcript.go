@@ -1,0 +1,140 @@
+package slackapi
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/slack-go/slack"
+
+	"deskforce/bot/typed"
+	"deskforce/office/work"
+)
+
+const (
+	postsOnAPage  = 40
+	repliesShown  = 50    // of one thread, the newest
+	longestPost   = 4_000 // characters
+	threadsLastBy = 3 * 24 * time.Hour
+)
+
+// ReadChannel returns a page of a channel, with the replies in its threads. Both
+// the client and the app must be members. A private channel is read only into
+// itself, and nothing else is read into a channel shared with another organisation.
+func (w *Workspace) ReadChannel(ctx context.Context, reading work.Reading) (page work.Transcript, err error) {
+	client, err := w.mayRead(ctx, reading)
+	if err != nil {
+		return page, err
+	}
+	zone, err := time.LoadLocation(client.Zone)
+	if err != nil {
+		zone = time.UTC
+	}
+	params := slack.GetConversationHistoryParameters{ChannelID: reading.Channel, Cursor: reading.Cursor, Limit: postsOnAPage}
+	if reading.After != "" { // an older message may have new replies
+		params.Oldest = stamp(TimeOf(reading.After).Add(-threadsLastBy))
+	}
+	for {
+		var history *slack.GetConversationHistoryResponse
+		err := w.insist(ctx, "conversations.history", func() (err error) {
+			history, err = w.api.GetConversationHistoryContext(ctx, &params)
+			return err
+		})
+		if err != nil {
+			return page, unreadable(err)
+		}
+		for _, m := range slices.Backward(history.Messages) {
+			posts, err := w.posts(ctx, reading, &m.Msg, zone)
+			if err != nil {
+				return page, unreadable(err)
+			}
+			page.Posts = append(page.Posts, posts...)
+		}
+		page.Next = history.ResponseMetaData.NextCursor
+		params.Cursor = page.Next
+		if len(page.Posts) > 0 || page.Next == "" {
+			return page, nil
+		}
+	}
+}
+
+func unreadable(err error) error {
+	if Gone(err) {
+		return errors.New("the app is not in it; someone who is can type /invite @Deskforce there")
+	}
+	return fmt.Errorf("the call to Slack failed (%s)", cmp.Or(Code(err), "no answer"))
+}
+
+func (w *Workspace) mayRead(ctx context.Context, reading work.Reading) (client work.Person, err error) {
+	room, err := w.Room(ctx, reading.Channel)
+	if err != nil {
+		return client, unreadable(err)
+	}
+	theirs, err := w.conversations(ctx, reading.Client, "public_channel", "private_channel")
+	if err == nil {
+		client, err = w.Person(ctx, reading.Client)
+	}
+	if err != nil {
+		return client, unreadable(err)
+	}
+	return client, reading.Check(room, slices.Contains(theirs, reading.Channel))
+}
+
+// posts returns a message of a channel with its replies, if any of them is new.
+// The app's own messages, and Slack's notices, are no material.
+func (w *Workspace) posts(ctx context.Context, reading work.Reading, root *slack.Msg, zone *time.Location) ([]work.Post, error) {
+	material := func(m *slack.Msg) bool {
+		return m.BotID != w.self.BotID && !strings.HasPrefix(m.SubType, "channel_") && !strings.HasPrefix(m.SubType, "group_")
+	}
+	if !material(root) || max(root.Timestamp, root.LatestReply) <= reading.After {
+		return nil, nil
+	}
+	post := func(m *slack.Msg) work.Post {
+		text := []rune(w.Transcribe(ctx, m))
+		if len(text) > longestPost {
+			text = append(text[:longestPost], []rune("… [the rest is at its link]")...)
+		}
+		return work.Post{
+			Mark: m.Timestamp, Author: w.Author(ctx, m), Text: string(text), Reply: m != root,
+			Link: w.Permalink(reading.Channel, m.Timestamp, m.ThreadTimestamp), Time: TimeOf(m.Timestamp).In(zone).Format("Mon 2 Jan 2006 15:04"),
+		}
+	}
+	posts := []work.Post{post(root)}
+	if root.Timestamp <= reading.After {
+		posts[0].Text = "[from before, with new replies] " + posts[0].Text
+	}
+	if root.ReplyCount == 0 {
+		return posts, nil
+	}
+	replies, err := w.Messages(ctx, Place{Channel: reading.Channel, Thread: root.Timestamp}, TimeOf(reading.After))
+	replies = slices.DeleteFunc(replies, func(m slack.Message) bool { return m.Timestamp == root.Timestamp || !material(&m.Msg) })
+	if over := len(replies) - repliesShown; over > 0 {
+		posts[0].Text += fmt.Sprintf(" [%d earlier replies are left out]", over)
+		replies = replies[over:]
+	}
+	for _, m := range replies {
+		posts = append(posts, post(&m.Msg))
+	}
+	return posts, err
+}
+
+// Author returns the name under which a message shows.
+func (w *Workspace) Author(ctx context.Context, m *slack.Msg) string {
+	if m.Username != "" || m.User == "" {
+		return cmp.Or(m.Username, "An app")
+	}
+	return cmp.Or(w.Names(ctx)(m.User), m.User)
+}
+
+// Transcribe returns a message's words, and the names of its files.
+func (w *Workspace) Transcribe(ctx context.Context, m *slack.Msg) string {
+	text := typed.Message(*m, w.Names(ctx)).Words
+	for _, file := range m.Files {
+		text += " [file: " + cmp.Or(file.Name, file.Title, "unnamed") + "]"
+	}
+	return strings.TrimSpace(text)
+}
