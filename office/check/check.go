@@ -9,12 +9,10 @@ package check
 
 import (
 	"context"
-	"errors"
 	"hash/maphash"
 	"path/filepath"
 	"time"
 
-	"deskforce/office/check/browser"
 	"deskforce/office/check/source"
 	"deskforce/office/check/suite"
 	"deskforce/office/sandbox"
@@ -73,42 +71,4 @@ func (c *Checker) Run(ctx context.Context, t Tree) []work.CheckResult {
 	}
 	run := suite.Run{Sandbox: c.box, Limits: c.limits, GoCache: c.goCache, Files: files, Read: t.Read, Parsed: project.Files()}
 	return run.Results(ctx)
-}
-
-// ErrNoPage is the error of Preview for a project with no page that works without a build or a server.
-var ErrNoPage = errors.New("the project has no page that a browser can show as it stands")
-
-// A Preview is a web project's front page as a browser shows it.
-type Preview struct {
-	Page           string   // the file shown
-	Desktop, Phone []byte   // PNG pictures of its length, up to [browser.MaxHeight]
-	Errors         []string // from the console, without those caused by the lack of a network
-}
-
-// Preview photographs the project's front page. It runs the page's scripts, in the sandbox.
-func (c *Checker) Preview(ctx context.Context, t Tree) (Preview, error) {
-	project, err := c.index(t, t.Files())
-	if err != nil {
-		return Preview{}, err
-	}
-	page := project.FrontPage()
-	if page == "" {
-		return Preview{}, ErrNoPage
-	}
-	if err := c.Browser(); err != nil {
-		return Preview{}, err
-	}
-	site := func(urlPath string) (string, []byte) {
-		if file := project.Locate(page, urlPath); file != "" {
-			if content, err := t.Read(file); err == nil {
-				return file, content
-			}
-		}
-		return "", nil
-	}
-	pictures, err := browser.Photograph(ctx, c.box, site, page)
-	if err != nil {
-		return Preview{}, err
-	}
-	return Preview{Page: page, Desktop: pictures.Desktop, Phone: pictures.Phone, Errors: pictures.Errors}, nil
 }

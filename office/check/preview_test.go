@@ -48,7 +48,8 @@ func TestPreviewShowsTheWholePage(t *testing.T) {
 		"site/404.html": "<p>Lost",
 		"site/index.html": `<!doctype html><meta name="viewport" content="width=device-width"><link rel="stylesheet" href="/site.css">
 			<script src="https://cdn.invalid/chart.js"></script><script>new Chart()</script><script type="module" src="js/app.js"></script>
-			<main><img src="gone.png"></main><footer></footer>`,
+			<script src="empty.js" onerror="console.error('not served')"></script><main><img src="gone.png"></main><footer></footer>`,
+		"site/empty.js": "",
 		"site/site.css": `body { margin: 0 } main { height: 1900px } footer { height: 100px; transition: background 9s }
 			footer.seen { background: #0f0 } @media (max-width: 500px) { footer.seen { background: #00f } }`,
 		"site/js/app.js": `import { reveal } from "/js/reveal.js";
@@ -78,6 +79,47 @@ func TestPreviewFollowsARedirectAndCutsALongPage(t *testing.T) {
 	expectPicture(t, "desktop", desktop, image.Pt(1280, 8000), color.RGBA{R: 255, A: 255})
 }
 
+func TestPreviewOutlivesAPageThatLeavesTheSite(t *testing.T) {
+	p, _, _ := preview(t, files{"index.html": `<script>location.replace("https://shop.invalid/")</script>`})
+	if len(p.Errors) > 0 {
+		t.Errorf("got the errors %q", p.Errors)
+	}
+}
+
+func TestDrawingShowsAnSVGWithoutRunningIt(t *testing.T) {
+	c := sandboxed(t)
+	if err := c.Browser(); err != nil {
+		t.Skip(err)
+	}
+	shot, err := c.Drawing(t.Context(), []byte(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"><rect width="1" height="1" fill="red"/>
+		<script>document.querySelector("rect").remove()</script></svg>`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	picture, err := png.Decode(bytes.NewReader(shot))
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectPicture(t, "the drawing", picture, image.Pt(800, 800), color.RGBA{R: 255, A: 255})
+	if _, err := c.Drawing(t.Context(), []byte(`<svg><rect/></svg>`)); err == nil || !strings.Contains(err.Error(), "xmlns") {
+		t.Errorf("with no namespace: %v", err)
+	}
+}
+
+func TestPrintMakesAPDF(t *testing.T) {
+	c := sandboxed(t)
+	if _, err := c.libreOffice(); err != nil {
+		t.Skip(err)
+	}
+	pdf, err := c.Print(t.Context(), "-a letter.rtf", []byte(`{\rtf1 Dear all}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.HasPrefix(pdf, []byte("%PDF-")) {
+		t.Errorf("got %.40q", pdf)
+	}
+}
+
 func TestPreviewNeedsAPage(t *testing.T) {
 	for name, project := range map[string]files{
 		"no HTML":       {"app.py": ""},
@@ -91,7 +133,7 @@ func TestPreviewNeedsAPage(t *testing.T) {
 }
 
 func TestABrowserThatIsMissingOrCrashesIsAnError(t *testing.T) {
-	c, bin, tree := sandboxed(t), t.TempDir(), files{"index.html": "<p>"}.tree()
+	c, later, bin, tree := sandboxed(t), sandboxed(t), t.TempDir(), files{"index.html": "<p>"}.tree()
 	t.Setenv("PATH", bin)
 	if _, err := c.Preview(t.Context(), tree); err == nil || !strings.Contains(err.Error(), "Chromium is not installed") {
 		t.Errorf("with no browser: %v", err)
@@ -99,7 +141,7 @@ func TestABrowserThatIsMissingOrCrashesIsAnError(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(bin, "chromium"), []byte("#!/bin/sh\necho out of luck\nexit 7"), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := c.Preview(t.Context(), tree); err == nil || !strings.Contains(err.Error(), "exit code 7: out of luck") {
+	if _, err := later.Preview(t.Context(), tree); err == nil || !strings.Contains(err.Error(), "exit code 7: out of luck") {
 		t.Errorf("with a browser that crashes: %v", err)
 	}
 }

@@ -1,27 +1,23 @@
 // Package browser photographs a page with Chromium, inside the sandbox.
 //
-// Chromium has neither the project's files nor a server. It is driven over a pipe, and the office answers
-// each of its requests as if from http://localhost/, so that ES modules, fetch and addresses that start
-// with a slash work as they will once the site is published.
-// chromedp, which the playground's tests use, needs a TCP port, and the sandbox has no network to reach one by.
+// Chromium has neither the project's files nor a server. chromedp drives it over a pair of pipes, and the
+// office answers each of its requests as if from http://localhost/, so that ES modules, fetch and addresses
+// that start with a slash work as they will once the site is published.
 package browser
 
 import (
 	"context"
-	_ "embed"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
+	"io"
 	"os"
 	"strings"
 	"time"
 
+	"github.com/chromedp/chromedp"
+
 	"deskforce/office/sandbox"
 )
-
-// MaxHeight is how much of a long page a picture shows, in CSS pixels.
-const MaxHeight = 8000
 
 // Chromium's own sandbox cannot be built inside ours, which allows no further namespaces.
 const command = `chromium --headless --no-sandbox --remote-debugging-pipe --user-data-dir=/tmp/profile --no-first-run
@@ -29,28 +25,20 @@ const command = `chromium --headless --no-sandbox --remote-debugging-pipe --user
 	--disable-crash-reporter --disable-extensions --hide-scrollbars --mute-audio --force-prefers-reduced-motion
 	--log-level=3 about:blank`
 
-//go:embed settle.js
-var settleScript string
+// maxTraffic bounds what the browser, and so the page, can make the office hold. Screenshots are most of it.
+const maxTraffic = 128 << 20
 
-// A Site returns the file that a path of a URL leads to, or "" if there is none.
+// A Site returns the file that a path of a URL leads to, or "" if there is none. One goroutine calls it.
 type Site func(urlPath string) (file string, content []byte)
 
 // Pictures are what a page looked like and what went wrong in it.
 type Pictures struct {
-	Desktop, Phone []byte // in PNG format
-	Errors         []string
+	Shots  [][]byte // in PNG format, one for each screen
+	Errors []string
 }
 
-// A screen is a device on which a page is shown.
-type screen struct {
-	Width   int  `json:"width"`
-	Height  int  `json:"height"`
-	Density int  `json:"deviceScaleFactor"`
-	Mobile  bool `json:"mobile"`
-}
-
-// Photograph shows one page of a site on a desktop and on a phone.
-func Photograph(ctx context.Context, box *sandbox.Sandbox, site Site, page string) (Pictures, error) {
+// Photograph shows one page of a site on each of the screens.
+func Photograph(ctx context.Context, box *sandbox.Sandbox, site Site, page string, screens ...Screen) (Pictures, error) {
 	tool, err := box.Chromium()
 	if err != nil {
 		return Pictures{}, err
@@ -75,14 +63,20 @@ func Photograph(ctx context.Context, box *sandbox.Sandbox, site Site, page strin
 		replies.Close()
 		ended <- explain(result, err)
 	}()
-	t := &tab{site: site}
-	t.conn = newConn(fromBrowser, toBrowser, t.event)
-	pictures, err := t.photograph(origin + (&url.URL{Path: "/" + page}).EscapedPath())
+	traffic := &io.LimitedReader{R: fromBrowser, N: maxTraffic}
+	pictures, err := photograph(running, pipes{chromedp.NewPipeConn(io.NopCloser(traffic), toBrowser)}, site, page, screens)
 	stop()
-	if cause := <-ended; err != nil && (ctx.Err() != nil || !errors.Is(cause, context.Canceled)) {
-		err = cause
+	switch cause := <-ended; {
+	case err == nil:
+		return pictures, nil
+	case ctx.Err() != nil:
+		return Pictures{}, ctx.Err()
+	case !errors.Is(cause, context.Canceled):
+		return Pictures{}, cause
+	case errors.Is(err, context.Canceled): // which is chromedp's word for a connection that ended
+		return Pictures{}, errors.New("the browser stopped answering, or the page printed too much")
 	}
-	return pictures, err
+	return Pictures{}, err
 }
 
 // explain says why a browser ended before it was told to.
@@ -97,104 +91,11 @@ func explain(result sandbox.Result, err error) error {
 	return fmt.Errorf("the browser ended with exit code %d: %.200s", result.Exit, output[strings.LastIndex(output, "\n")+1:])
 }
 
-// A tab is the one page that the browser shows.
-type tab struct {
-	*conn
-	session string
-	frame   string
-	site    Site
-	loaded  bool
-	console console
-}
+// pipes is a chromedp.Allocator for a browser that the sandbox starts and ends.
+type pipes struct{ conn *chromedp.PipeConn }
 
-func (t *tab) photograph(address string) (p Pictures, err error) {
-	if err = t.open(); err != nil {
-		return p, err
-	}
-	if p.Desktop, err = t.show(address, screen{Width: 1280, Height: 800, Density: 1}); err != nil {
-		return p, err
-	}
-	if p.Phone, err = t.show(address, screen{Width: 390, Height: 844, Density: 2, Mobile: true}); err != nil {
-		return Pictures{}, err
-	}
-	p.Errors = t.console.errors()
-	return p, nil
+func (p pipes) Allocate(ctx context.Context, options ...chromedp.BrowserOption) (*chromedp.Browser, error) {
+	return chromedp.NewBrowserTransport(ctx, p.conn, options...)
 }
-
-func (t *tab) open() error {
-	var target struct {
-		ID      string `json:"targetId"`
-		Flatten bool   `json:"flatten"`
-	}
-	var attached struct {
-		Session string `json:"sessionId"`
-	}
-	// Requests are caught for the whole browser, so that those of frames and workers are too.
-	if err := t.call("", "Fetch.enable", struct{}{}, nil); err != nil {
-		return err
-	}
-	if err := t.call("", "Target.createTarget", json.RawMessage(`{"url":"about:blank"}`), &target); err != nil {
-		return err
-	}
-	target.Flatten = true
-	if err := t.call("", "Target.attachToTarget", target, &attached); err != nil {
-		return err
-	}
-	t.session, t.frame = attached.Session, target.ID
-	for _, domain := range []string{"Page", "Runtime", "Log", "Inspector"} {
-		if err := t.call(t.session, domain+".enable", struct{}{}, nil); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// show loads the page afresh on a screen and returns a picture of its whole length.
-func (t *tab) show(address string, s screen) ([]byte, error) {
-	if err := t.call(t.session, "Emulation.setDeviceMetricsOverride", s, nil); err != nil {
-		return nil, err
-	}
-	if err := t.load(address); err != nil {
-		return nil, err
-	}
-	var layout struct {
-		Content struct{ Width, Height float64 } `json:"cssContentSize"`
-	}
-	if err := t.call(t.session, "Page.getLayoutMetrics", struct{}{}, &layout); err != nil {
-		return nil, err
-	}
-	// A page wider than the screen is shrunk to fit, as a phone would do.
-	width := min(max(layout.Content.Width, float64(s.Width)), float64(4*s.Width))
-	scale := float64(s.Width) / width
-	request := fmt.Sprintf(`{"captureBeyondViewport":true,"clip":{"x":0,"y":0,"width":%f,"height":%f,"scale":%f}}`,
-		width, min(max(layout.Content.Height, 1), MaxHeight), scale)
-	var picture struct{ Data []byte }
-	err := t.call(t.session, "Page.captureScreenshot", json.RawMessage(request), &picture)
-	return picture.Data, err
-}
-
-// load opens the page and waits until it has settled, following it if it sends the visitor elsewhere.
-func (t *tab) load(address string) error {
-	t.loaded = false
-	err := t.call(t.session, "Page.navigate", struct {
-		URL string `json:"url"`
-	}{address}, nil)
-	if err != nil {
-		return err
-	}
-	settle := struct {
-		Expression string `json:"expression"`
-		Await      bool   `json:"awaitPromise"`
-	}{fmt.Sprintf("(%s)(%d)", settleScript, MaxHeight), true}
-	for range 3 {
-		for !t.loaded {
-			if _, err := t.next(); err != nil {
-				return err
-			}
-		}
-		if err = t.call(t.session, "Runtime.evaluate", settle, nil); err == nil || errors.Is(err, errCrashed) {
-			break
-		}
-	}
-	return err
-}
+func (pipes) Attaches() bool { return true }
+func (pipes) Wait()          {}

@@ -8,6 +8,7 @@ async (maxHeight) => {
     await frame();
     await frame();
   };
+  if (document.readyState !== "complete") await new Promise((resume) => addEventListener("load", resume));
   for (const image of document.images) image.loading = "eager";
   await pause(200);
   const step = Math.max(innerHeight * 0.7, 200);
