@@ -40,7 +40,7 @@ func (s *Store) Draft(name, base string, changes []work.Change) (*Draft, error) 
 			return nil, err
 		}
 		if entries[path] = (git.Entry{}); !c.Deleted {
-			entries[path] = d.hold(path, c.Content)
+			entries[path] = withMode(d.hold(path, c.Content), c.Mode)
 		}
 	}
 	d.tree = d.tree.With(entries)
@@ -97,7 +97,7 @@ func (d *Draft) Files() []work.File {
 	all := changesBetween(nil, d.tree)
 	files := make([]work.File, len(all))
 	for i, f := range all {
-		files[i] = work.File{Path: f.Path, Size: f.New.Size, Hash: f.New.Hash.String()}
+		files[i] = fileOf(f)
 	}
 	return files
 }
@@ -106,7 +106,7 @@ func (d *Draft) Files() []work.File {
 func (d *Draft) Changes() []work.Change {
 	var changes []work.Change
 	for _, c := range git.Compare(d.base, d.tree) {
-		changes = append(changes, work.Change{Path: c.Path, Content: d.contents[c.New.Hash], Deleted: !c.New.Exists()})
+		changes = append(changes, work.Change{Path: c.Path, Content: d.contents[c.New.Hash], Deleted: !c.New.Exists(), Mode: newMode(c.Old, c.New)})
 	}
 	return changes
 }
@@ -158,8 +158,9 @@ func (d *Draft) Force(path string, content []byte) (work.Change, error) {
 		return work.Change{}, err
 	}
 	content = append([]byte{}, content...)
-	d.set(path, d.hold(path, content))
-	return work.Change{Path: path, Content: content}, nil
+	change := work.Change{Path: path, Content: content, Mode: newMode(d.base.At(path), d.tree.At(path))}
+	d.set(path, withMode(d.hold(path, content), change.Mode))
+	return change, nil
 }
 
 // Delete removes a file.
@@ -203,7 +204,11 @@ func (d *Draft) ignoreFile(path string) string {
 
 func (d *Draft) checkSize(path string, size int) error {
 	files, total := d.tree.Total()
-	old := d.tree.At(path)
+	return checkRoom(path, size, d.tree.At(path), files, total)
+}
+
+// checkRoom says why a file cannot take the place of old in a project of that many files and bytes.
+func checkRoom(path string, size int, old git.Entry, files int, total int64) error {
 	switch growth := int64(size) - old.Size; {
 	case size > MaxFileSize:
 		return mistakef("%s would be over %d MB, the limit for one file. Make it smaller or split it.", path, MaxFileSize>>20)

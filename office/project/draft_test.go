@@ -28,7 +28,7 @@ func TestEmptyDraftTouchesNoDisk(t *testing.T) {
 	d := loose(t, nil)
 	_, err := d.Write("./a//b.txt", []byte("hello\n"))
 	must(t, err)
-	equal(t, d.Files(), []work.File{{Path: "a/b.txt", Size: 6, Hash: "ce013625030ba8dba906f756967f9e9ca394464a"}})
+	equal(t, d.Files(), []work.File{{Path: "a/b.txt", Size: 6, Hash: "ce013625030ba8dba906f756967f9e9ca394464a", Mode: work.PlainFile}})
 	if _, err := os.Stat(d.store.dir); err == nil {
 		t.Fatal("the store's folder was made")
 	}

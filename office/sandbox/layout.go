@@ -47,9 +47,10 @@ func (s *Sandbox) arguments(job Job) []string {
 	args := strings.Fields(`--unshare-all --unshare-user --disable-userns --uid 65534 --gid 65534 --hostname sandbox
 		--cap-drop ALL --die-with-parent --new-session --proc /proc --dev /dev
 		--size 1048576 --tmpfs /run --symlink /run/hosts /etc/hosts --symlink /run/passwd /etc/passwd`)
-	for _, dir := range []string{"/tmp", "/dev/shm", ProjectDir} {
-		args = append(args, "--size", strconv.FormatInt(min(job.Limits.Disk, maxInMemory), 10), "--tmpfs", dir)
+	inMemory := func(dir string) []string {
+		return []string{"--size", strconv.FormatInt(min(job.Limits.Disk, maxInMemory), 10), "--tmpfs", dir}
 	}
+	args = slices.Concat(args, inMemory("/tmp"), inMemory("/dev/shm"), inMemory(ProjectDir))
 	private, system := s.privatePaths(), strings.Fields(systemPaths)
 	for _, shown := range system {
 		args = append(args, show(shown, private)...)
@@ -63,11 +64,14 @@ func (s *Sandbox) arguments(job Job) []string {
 		args = append(args, "--symlink", target, path.Join(toolDir, name))
 	}
 	for _, m := range job.mounts() {
-		bind := "--ro-bind"
-		if m.Writable {
-			bind = "--bind"
+		switch {
+		case m.Source == "":
+			args = append(args, inMemory(m.Target)...)
+		case m.Writable:
+			args = append(args, "--bind", m.Source, m.Target)
+		default:
+			args = append(args, "--ro-bind", m.Source, m.Target)
 		}
-		args = append(args, bind, m.Source, m.Target)
 	}
 	search := strings.Join(slices.Concat(job.Tool.Bin, []string{toolDir, "/usr/local/bin", "/usr/bin", "/bin"}), ":")
 	env := []string{"PATH=" + search, "HOME=/tmp/home", "USER=nobody", "LANG=C.UTF-8", "CI=true", "NO_COLOR=1"}
@@ -86,6 +90,29 @@ func (job Job) mounts() []Mount {
 		return job.Tool.Mounts
 	}
 	return append([]Mount{{Source: job.Folder, Target: ProjectDir, Writable: true}}, job.Tool.Mounts...)
+}
+
+// clearMountPoints removes the links and files that stand in the job's folder where a folder is to be mounted.
+// An earlier job may have left a link there, which bubblewrap would follow out of the folder.
+func (job Job) clearMountPoints() error {
+	for _, m := range job.Tool.Mounts {
+		within, ok := strings.CutPrefix(m.Target, ProjectDir+"/")
+		if !ok || job.Folder == "" {
+			continue
+		}
+		here := job.Folder
+		for name := range strings.SplitSeq(within, "/") {
+			here = filepath.Join(here, name)
+			info, err := os.Lstat(here)
+			if err != nil || info.IsDir() {
+				continue
+			}
+			if err := os.Remove(here); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // inside returns a test for whether a folder is above p.

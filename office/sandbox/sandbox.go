@@ -130,6 +130,9 @@ func (s *Sandbox) Run(ctx context.Context, job Job) (Result, error) {
 		return Result{}, err
 	}
 	defer leave()
+	if err := job.clearMountPoints(); err != nil {
+		return Result{}, fmt.Errorf("the sandbox did not start: %w", err)
+	}
 	return s.run(ctx, bwrap, job)
 }
 

@@ -175,6 +175,20 @@ func TestAFolderOnDiskIsBounded(t *testing.T) {
 	}
 }
 
+func TestAMountTakesThePlaceOfALink(t *testing.T) {
+	packages := t.TempDir()
+	write(t, packages+"/.cache/old", "")
+	job := shell("ls -A web/modules web/modules/.cache; touch web/modules/.cache/new; [ -L web ] || echo folder")
+	job.Folder = t.TempDir()
+	job.Tool.Mounts = []Mount{{Source: packages, Target: ProjectDir + "/web/modules"}, {Target: ProjectDir + "/web/modules/.cache"}}
+	if err := os.Symlink("elsewhere", job.Folder+"/web"); err != nil {
+		t.Fatal(err)
+	}
+	if got := run(t, working(t), job).Output; got != "web/modules:\n.cache\n\nweb/modules/.cache:\nfolder\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestBothEndsOfTheOutputAreKept(t *testing.T) {
 	s := working(t)
 	for script, want := range map[string]string{
