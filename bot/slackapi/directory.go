@@ -12,7 +12,8 @@ import (
 	"deskforce/office/work"
 )
 
-const slackbot = "USLACKBOT"
+// isSlack reports whether a user is Slack itself, from whom its system notices come.
+func isSlack(user string) bool { return user == "USLACKBOT" || user == "USLACK" }
 
 // Person returns someone by id. One whom Slack does not know is an outsider.
 func (w *Workspace) Person(ctx context.Context, id string) (work.Person, error) {
@@ -32,11 +33,13 @@ func (w *Workspace) Person(ctx context.Context, id string) (work.Person, error) 
 }
 
 func (w *Workspace) personOf(u *slack.User) work.Person {
-	ours := u.TeamID == w.self.TeamID || w.self.EnterpriseID != "" && u.Enterprise.EnterpriseID == w.self.EnterpriseID
+	// On Enterprise Grid, a member's team id may be missing or another workspace's.
+	member := u.TeamID == w.self.TeamID || slices.Contains(u.Enterprise.Teams, w.self.TeamID)
+	ours := member || w.self.EnterpriseID != "" && u.Enterprise.EnterpriseID == w.self.EnterpriseID
 	return work.Person{
 		ID: u.ID, Name: cmp.Or(u.Profile.DisplayName, u.RealName, u.Name, u.ID), Zone: u.TZ,
-		Admin: u.TeamID == w.self.TeamID && (u.IsAdmin || u.IsOwner), Guest: u.IsRestricted || u.IsUltraRestricted,
-		Outsider: !ours || u.IsStranger || u.Deleted || u.IsBot || u.ID == slackbot,
+		Admin: member && (u.IsAdmin || u.IsOwner), Guest: u.IsRestricted || u.IsUltraRestricted,
+		Outsider: !ours || u.IsStranger || u.Deleted || u.IsBot || isSlack(u.ID),
 	}
 }
 

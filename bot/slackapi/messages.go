@@ -17,9 +17,10 @@ import (
 // channel itself has had since a time. A thread's first message always comes too.
 func (w *Workspace) Messages(ctx context.Context, at Place, since time.Time) (all []slack.Message, err error) {
 	if at.Thread == "" {
+		latest := w.latest()
 		err = w.pages(ctx, "conversations.history", func(cursor string) (string, error) {
 			page, err := w.api.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{
-				ChannelID: at.Channel, Oldest: stamp(since), Cursor: cursor, Limit: 200, IncludeAllMetadata: true,
+				ChannelID: at.Channel, Oldest: stamp(since), Latest: latest, Cursor: cursor, Limit: 200, IncludeAllMetadata: true,
 			})
 			if err != nil {
 				return "", err
@@ -58,9 +59,6 @@ func TimeOf(ts string) time.Time {
 	return time.UnixMicro(micros)
 }
 
-// stamp returns a time as a message's timestamp.
-func stamp(t time.Time) string { return fmt.Sprintf("%010d.%06d", t.Unix(), t.Nanosecond()/1000) }
-
 // WithoutMention returns markup without the mention of the app that it starts with.
 func (w *Workspace) WithoutMention(markup string) string {
 	mention, rest, _ := strings.Cut(strings.TrimSpace(markup), ">")
@@ -84,8 +82,21 @@ func (w *Workspace) Read(ctx context.Context, m *slack.Msg) typed.Text {
 // Spoken reports whether a person wrote a message, and not an app or Slack itself.
 func (w *Workspace) Spoken(m *slack.Msg) bool {
 	written := slices.Contains([]string{"", "thread_broadcast", "file_share", "me_message"}, m.SubType)
-	return written && m.BotID == "" && m.User != "" && m.User != slackbot && m.User != w.self.UserID
+	return written && m.BotID == "" && m.User != "" && !isSlack(m.User) && m.User != w.self.UserID
 }
 
 // ClockSkew is how far Slack's clock may be from ours.
 const ClockSkew = 5 * time.Minute
+
+// stamp returns a time as the bound of a reading. That is none for the epoch or
+// before, since Slack refuses a timestamp of zero.
+func stamp(t time.Time) string {
+	if t.Unix() <= 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d.%06d", t.Unix(), t.Nanosecond()/1000)
+}
+
+// latest returns a bound that is after every message, even if our clock is hours
+// slow. Given an oldest and no latest, Slack starts from the oldest, not the newest.
+func (w *Workspace) latest() string { return stamp(w.Now().Add(24 * time.Hour)) }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"time"
@@ -64,9 +65,21 @@ func appTokenRefused(err error) error {
 // once, which with Socket Mode switched off is hundreds of times a second.
 func (w *Workspace) dialer(ctx context.Context) *websocket.Dialer {
 	var next time.Time
+	release := func() bool { return false }
 	return &websocket.Dialer{
 		HandshakeTimeout: 30 * time.Second,
 		WriteBufferSize:  32 << 10, // Slack drops an ack that comes in two frames
+		NetDialContext: func(dialing context.Context, network, address string) (net.Conn, error) {
+			conn, err := new(net.Dialer).DialContext(dialing, network, address)
+			if err != nil {
+				return nil, err
+			}
+			// The handshake heeds no cancellation, and a stop would wait for its time-out.
+			// The last connection has been closed by the time that the next is dialled.
+			release()
+			release = context.AfterFunc(ctx, func() { _ = conn.Close() })
+			return conn, nil
+		},
 		Proxy: func(r *http.Request) (*url.URL, error) { // the first thing that each dial does
 			if err := backoff.Sleep(ctx, time.Until(next)); err != nil {
 				return nil, err

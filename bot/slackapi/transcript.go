@@ -36,7 +36,7 @@ func (w *Workspace) ReadChannel(ctx context.Context, reading work.Reading) (page
 	}
 	params := slack.GetConversationHistoryParameters{ChannelID: reading.Channel, Cursor: reading.Cursor, Limit: postsOnAPage}
 	if reading.After != "" { // an older message may have new replies
-		params.Oldest = stamp(TimeOf(reading.After).Add(-threadsLastBy))
+		params.Oldest, params.Latest = stamp(TimeOf(reading.After).Add(-threadsLastBy)), w.latest()
 	}
 	for {
 		var history *slack.GetConversationHistoryResponse
@@ -88,7 +88,7 @@ func (w *Workspace) mayRead(ctx context.Context, reading work.Reading) (client w
 // The app's own messages, and Slack's notices, are no material.
 func (w *Workspace) posts(ctx context.Context, reading work.Reading, root *slack.Msg, zone *time.Location) ([]work.Post, error) {
 	material := func(m *slack.Msg) bool {
-		return m.BotID != w.self.BotID && !strings.HasPrefix(m.SubType, "channel_") && !strings.HasPrefix(m.SubType, "group_")
+		return m.BotID != w.self.BotID && !isSlack(m.User) && !strings.HasPrefix(m.SubType, "channel_") && !strings.HasPrefix(m.SubType, "group_")
 	}
 	if !material(root) || max(root.Timestamp, root.LatestReply) <= reading.After {
 		return nil, nil

@@ -3,6 +3,7 @@ package slacksim
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -142,9 +143,18 @@ func (s *Sim) history(args url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := within(c.top, args)
-	slices.Reverse(found)
-	return s.messagePage(found, args)
+	found, err := within(c.top, args)
+	if err != nil {
+		return nil, err
+	}
+	// Each page has its newest first. With oldest alone, the pages run forwards from there.
+	if args.Get("oldest") == "" || args.Get("latest") != "" {
+		slices.Reverse(found)
+		return s.messagePage(found, args)
+	}
+	result, err := s.messagePage(found, args)
+	slices.Reverse(result.Messages)
+	return result, err
 }
 
 // replies starts every page with the root, whatever span was asked for.
@@ -157,7 +167,11 @@ func (s *Sim) replies(args url.Values) (any, error) {
 	if root == nil {
 		return nil, refuse("thread_not_found")
 	}
-	result, err := s.messagePage(within(c.replies[root.TS], args), args)
+	found, err := within(c.replies[root.TS], args)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.messagePage(found, args)
 	result.Messages = slices.Insert(result.Messages, 0, root.wire(isTrue(args.Get("include_all_metadata"))))
 	return result, err
 }
@@ -169,7 +183,12 @@ func (s *Sim) messagePage(found []*Message, args url.Values) (messagePage, error
 }
 
 // within returns a copy of the messages between the arguments oldest and latest.
-func within(messages []*Message, args url.Values) []*Message {
+func within(messages []*Message, args url.Values) ([]*Message, error) {
+	for _, bound := range []string{"oldest", "latest"} {
+		if ts := args.Get(bound); ts != "" && !timestamp.MatchString(ts) {
+			return nil, misuse("invalid_ts_"+bound, ts)
+		}
+	}
 	inclusive := isTrue(args.Get("inclusive"))
 	from, exact := slices.BinarySearchFunc(messages, fullTS(args.Get("oldest")), compareTS)
 	if exact && !inclusive {
@@ -180,8 +199,11 @@ func within(messages []*Message, args url.Values) []*Message {
 	if exact && inclusive {
 		to++
 	}
-	return slices.Clone(messages[:to])
+	return slices.Clone(messages[:to]), nil
 }
+
+// timestamp matches what Slack takes as a bound. It refuses a zero that is padded.
+var timestamp = regexp.MustCompile(`^(0|[1-9]\d*(\.\d+)?)$`)
 
 // fullTS pads a timestamp so that it compares as a string.
 func fullTS(ts string) string {
@@ -213,7 +235,8 @@ func page[T, W any](s *Sim, all []T, args url.Values, wire func(T) W) (items []W
 	for _, item := range all[from:to] {
 		items = append(items, wire(item))
 	}
-	if more.HasMore = to < len(all); more.HasMore {
+	more.HasMore = to < len(all)
+	if more.HasMore {
 		more.Metadata.Next = "next:" + strconv.Itoa(to)
 	}
 	return items, more, nil

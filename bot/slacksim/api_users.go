@@ -8,7 +8,7 @@ import (
 
 type wireUser struct {
 	ID       string `json:"id"`
-	TeamID   string `json:"team_id"`
+	TeamID   string `json:"team_id,omitempty"`
 	Name     string `json:"name"`
 	RealName string `json:"real_name,omitempty"`
 	Zone     string `json:"tz,omitempty"`
@@ -20,6 +20,9 @@ type wireUser struct {
 		DisplayName string `json:"display_name"`
 		RealName    string `json:"real_name"`
 	} `json:"profile,omitzero"`
+	Enterprise struct {
+		Teams []string `json:"teams"`
+	} `json:"enterprise_user,omitzero"`
 }
 
 // brief is what a click or a submission says of who made it.
@@ -34,7 +37,20 @@ func (p *Person) wire() wireUser {
 	w.Zone = p.Zone
 	w.Admin, w.Owner = p.Standing == Admin || p.Standing == Owner, p.Standing == Owner
 	w.Guest, w.Bot = p.Standing == Guest, p.Standing == Bot
+	if p.grid != nil {
+		w.TeamID, w.Enterprise.Teams = *p.grid, []string{"T0SISTER", p.team()}
+	}
 	return w
+}
+
+// JoinGrid gives p a record as on Enterprise Grid: its team id is the given one,
+// which may be empty, and their own workspace is only in the list of their teams.
+func (p *Person) JoinGrid(teamID string) { p.sim.change(func() { p.grid = &teamID }) }
+
+// SystemNotice has Slack itself write in a conversation. Nothing but the user's id
+// tells that from a person's message.
+func (s *Sim) SystemNotice(c *Channel, text string) Message {
+	return (&Person{ID: "USLACK", Name: "Slack", sim: s}).Say(c, text)
 }
 
 func (s *Sim) userInfo(args url.Values) (any, error) {

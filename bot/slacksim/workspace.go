@@ -29,6 +29,7 @@ type Person struct {
 	told   []*Message
 	modals []*View
 	home   *View
+	grid   *string // on Enterprise Grid, the team id in their record
 }
 
 // A Kind is a type of conversation.
