@@ -92,7 +92,7 @@ func copyFile(from, to string) error {
 	if err != nil {
 		return err
 	}
-	out, err := open(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
 	if err != nil {
 		return err
 	}

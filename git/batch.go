@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"syscall"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -54,7 +53,10 @@ func (b *batch) touch(path string) { b.dirs[filepath.Dir(path)] = true }
 // mkdir makes a folder and its parents, unless they exist.
 func (b *batch) mkdir(dir string) error {
 	err := os.Mkdir(dir, 0o777)
-	if errors.Is(err, fs.ErrNotExist) && b.mkdir(filepath.Dir(dir)) == nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := b.mkdir(filepath.Dir(dir)); err != nil {
+			return err
+		}
 		err = os.Mkdir(dir, 0o777)
 	}
 	if errors.Is(err, fs.ErrExist) {
@@ -74,20 +76,24 @@ func (b *batch) replace(path string, content []byte, mode fs.FileMode, wanted fu
 		return create(f.scratch, content, mode, false)
 	}
 	err := write()
-	if errors.Is(err, fs.ErrExist) && os.Remove(f.scratch) == nil {
+	if errors.Is(err, fs.ErrExist) { // left by a crash
+		if err := os.Remove(f.scratch); err != nil {
+			return err
+		}
 		err = write()
 	}
 	if err != nil {
 		return err
 	}
-	if b.staged = append(b.staged, f); len(b.staged) == batchWidth {
-		return b.settle()
+	b.staged = append(b.staged, f)
+	if len(b.staged) == batchWidth {
+		return b.install()
 	}
 	return nil
 }
 
-// settle flushes the staged files, and only then gives them their names.
-func (b *batch) settle() error {
+// install flushes the staged files, and only then gives them their names.
+func (b *batch) install() error {
 	var paths []string
 	for _, f := range b.staged {
 		if !f.link {
@@ -106,21 +112,22 @@ func (b *batch) settle() error {
 
 // rename makes the folder of to if need be: git gc removes empty ones.
 func (b *batch) rename(from, to string) error {
-	err := syscall.Rename(from, to)
+	err := os.Rename(from, to)
 	for try := 0; errors.Is(err, fs.ErrNotExist) && try < 3; try++ {
-		if err = b.mkdir(filepath.Dir(to)); err == nil {
-			err = syscall.Rename(from, to)
+		err = b.mkdir(filepath.Dir(to))
+		if err == nil {
+			err = os.Rename(from, to)
 		}
 	}
 	if err != nil {
-		return &fs.PathError{Op: "replace", Path: to, Err: err}
+		return err
 	}
 	b.touch(to)
 	return nil
 }
 
 func (b *batch) flush() error {
-	if err := b.settle(); err != nil {
+	if err := b.install(); err != nil {
 		return err
 	}
 	return flushAll(slices.Collect(maps.Keys(b.dirs)))

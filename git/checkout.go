@@ -174,7 +174,10 @@ func (r *Repo) remove(b *batch, name string) error {
 	if err := os.Remove(r.workPath(name)); err != nil && !absent(err) {
 		return err
 	}
-	for dir := path.Dir(name); dir != "." && syscall.Rmdir(r.workPath(dir)) == nil; dir = path.Dir(dir) {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if err := syscall.Rmdir(r.workPath(dir)); err != nil {
+			break // it is not empty
+		}
 		b.touch(r.workPath(dir))
 	}
 	return nil

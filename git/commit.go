@@ -2,7 +2,6 @@ package git
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 	"time"
 	"unicode"
@@ -30,16 +29,9 @@ func (r *Repo) Lookup(h Hash) (Commit, error) {
 	if c, ok := r.commits[h]; ok {
 		return c, nil
 	}
-	raw, err := r.objects.read(plumbing.CommitObject, h)
-	if err != nil {
-		return Commit{}, err
-	}
-	var encoded plumbing.MemoryObject
-	encoded.SetType(plumbing.CommitObject)
-	_, _ = encoded.Write(raw) // to memory
 	var decoded object.Commit
-	if err := decoded.Decode(&encoded); err != nil {
-		return Commit{}, damaged(r.gitDir, "commit "+h.String(), err)
+	if err := r.objects.decode(h, &decoded); err != nil {
+		return Commit{}, err
 	}
 	c := Commit{Hash: h, tree: decoded.TreeHash, LastLine: lastLine(decoded.Message)}
 	if len(decoded.ParentHashes) > 0 {
@@ -109,14 +101,13 @@ func (r *Repo) writeCommit(b *batch, tree *Tree, by Author, message string) (mov
 	if err != nil {
 		return move{}, err
 	}
-	raw := fmt.Appendf(nil, "tree %s\n", treeHash)
-	if !r.head.commit.IsZero() {
-		raw = fmt.Appendf(raw, "parent %s\n", r.head.commit)
-	}
 	signature := by.signature(time.Now())
 	message = strings.TrimSpace(strings.ReplaceAll(strings.ToValidUTF8(message, "\uFFFD"), "\x00", ""))
-	raw = fmt.Appendf(raw, "author %s\ncommitter %s\n\n%s\n", signature, signature, message)
-	h, err := r.objects.write(b, plumbing.CommitObject, raw)
+	encoded := object.Commit{TreeHash: treeHash, Author: signature, Committer: signature, Message: message + "\n"}
+	if !r.head.commit.IsZero() {
+		encoded.ParentHashes = []Hash{r.head.commit}
+	}
+	h, err := r.objects.encode(b, &encoded)
 	if err != nil {
 		return move{}, err
 	}
@@ -124,11 +115,11 @@ func (r *Repo) writeCommit(b *batch, tree *Tree, by Author, message string) (mov
 	return move{to: head{r.head.ref, h}, tree: tree}, b.flush()
 }
 
-func (a Author) signature(when time.Time) string {
+func (a Author) signature(when time.Time) object.Signature {
 	plain := func(s string) string {
 		return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(s, ""), func(r rune) bool {
 			return r == '<' || r == '>' || unicode.IsControl(r) || unicode.IsSpace(r)
 		}), " ")
 	}
-	return fmt.Sprintf("%s <%s> %d %s", cmp.Or(plain(a.Name), "Unknown"), plain(a.Email), when.Unix(), when.Format("-0700"))
+	return object.Signature{Name: cmp.Or(plain(a.Name), "Unknown"), Email: plain(a.Email), When: when}
 }

@@ -63,7 +63,8 @@ func TestTreeFollowsAMap(t *testing.T) {
 	for step := range 2000 {
 		path := []string{"a", "a.b", "a/b", "a/b/c", "a/c", "b", "b/a/a"}[random.IntN(7)]
 		before, edits := maps.Clone(want), map[string]Entry{path: {}}
-		if delete(want, path); random.IntN(3) > 0 {
+		delete(want, path)
+		if random.IntN(3) > 0 {
 			for other := range want {
 				if strings.HasPrefix(other, path+"/") || strings.HasPrefix(path, other+"/") {
 					edits[other] = Entry{}
@@ -75,7 +76,8 @@ func TestTreeFollowsAMap(t *testing.T) {
 		}
 		next := tree.With(edits)
 		for _, d := range Compare(tree, next) {
-			if before[d.Path] = d.New; !d.New.Exists() {
+			before[d.Path] = d.New
+			if !d.New.Exists() {
 				delete(before, d.Path)
 			}
 		}

@@ -62,7 +62,8 @@ func (ig *Ignore) rulesIn(folder []string) []rule {
 func parseRules(text string, folder []string) []rule {
 	var rules []rule
 	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
-		if line = strings.TrimRight(line, " \r\n"); line == "" || line[0] == '#' {
+		line = strings.TrimRight(line, " \r\n")
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		if strings.HasSuffix(line, `\`) {
@@ -90,7 +91,8 @@ func matchSegments(patterns, names []string) bool {
 	for n := 0; n < len(names); {
 		switch {
 		case p < len(patterns) && patterns[p] == "**":
-			if p++; p == len(patterns) {
+			p++
+			if p == len(patterns) {
 				return true
 			}
 			star, resume = p, n

@@ -2,10 +2,8 @@ package git
 
 import (
 	"bytes"
-	"crypto/sha1"
-	"encoding/binary"
-	"errors"
 	"fmt"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
@@ -21,7 +19,10 @@ func (r *Repo) readIndex() (tree *Tree, ok bool, err error) {
 		return nil, true, nil
 	}
 	var decoded index.Index
-	if errors.Join(err, index.NewDecoder(bytes.NewReader(raw)).Decode(&decoded)) != nil {
+	if err == nil {
+		err = index.NewDecoder(bytes.NewReader(raw)).Decode(&decoded)
+	}
+	if err != nil {
 		return nil, false, nil
 	}
 	entries := make(map[string]Entry, len(decoded.Entries))
@@ -42,30 +43,19 @@ func (r *Repo) readIndex() (tree *Tree, ok bool, err error) {
 	return tree.With(entries), true, nil
 }
 
-// encodeIndex lists tree in version 2 of the index format. Git reads a file
-// that has no stamp to see whether it changed. The encoder of go-git takes
-// several times as long, which shows in a large repository.
-func (r *Repo) encodeIndex(tree *Tree) []byte {
-	const second, longestName = 1e9, 0xfff
-	files := Compare(nil, tree)
-	out := append(make([]byte, 0, 32+100*len(files)), "DIRC\x00\x00\x00\x02"...)
-	out = binary.BigEndian.AppendUint32(out, uint32(len(files)))
-	for _, f := range files {
-		var s stamp
-		if known := r.seen[f.Path]; known.hash == f.New.Hash && known.mode == f.New.Mode {
-			s = known.stamp
+// encodeIndex lists tree as an index. Git reads a file that has no stamp to see
+// whether it changed.
+func (r *Repo) encodeIndex(tree *Tree) ([]byte, error) {
+	listed := index.Index{Version: 2}
+	for _, f := range Compare(nil, tree) {
+		e := &index.Entry{Name: f.Path, Mode: f.New.Mode, Hash: f.New.Hash}
+		if s := r.seen[f.Path]; s.hash == e.Hash && s.mode == e.Mode && s.modified >= 0 {
+			e.CreatedAt, e.ModifiedAt = time.Unix(0, s.changed), time.Unix(0, s.modified)
+			e.Size, e.Inode, e.UID, e.GID = uint32(s.size), s.inode, s.user, s.group
 		}
-		start := len(out)
-		for _, field := range [...]int64{
-			s.changed / second, s.changed % second, s.modified / second, s.modified % second,
-			0, int64(s.inode), int64(f.New.Mode), int64(s.user), int64(s.group), s.size,
-		} {
-			out = binary.BigEndian.AppendUint32(out, uint32(field))
-		}
-		out = binary.BigEndian.AppendUint16(append(out, f.New.Hash[:]...), uint16(min(len(f.Path), longestName)))
-		out = append(out, f.Path...)
-		out = append(out, make([]byte, 8-(len(out)-start)%8)...)
+		listed.Entries = append(listed.Entries, e)
 	}
-	sum := sha1.Sum(out)
-	return append(out, sum[:]...)
+	var out bytes.Buffer
+	err := index.NewEncoder(&out).Encode(&listed)
+	return out.Bytes(), err
 }

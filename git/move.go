@@ -52,15 +52,20 @@ func (r *Repo) move(m move) error {
 		return err
 	}
 	// After any other failure the journal stays, for the next Sync.
-	if err = r.carryOut(m); err != nil && !errors.Is(err, ErrMoved) {
+	err = r.carryOut(m)
+	if err != nil && !errors.Is(err, ErrMoved) {
 		return err
 	}
 	return errors.Join(err, clearJournal(journal))
 }
 
 func (r *Repo) carryOut(m move) error {
+	index, err := r.encodeIndex(m.tree)
+	if err != nil {
+		return err
+	}
 	// The index is not flushed: Sync rebuilds one that a power loss has torn.
-	if err := create(r.gitPath(indexLock), r.encodeIndex(m.tree), 0o666, false); err != nil {
+	if err := create(r.gitPath(indexLock), index, 0o666, false); err != nil {
 		return movedIfLocked(err)
 	}
 	if err := r.moveHead(m.to); err != nil {
@@ -144,15 +149,16 @@ var errMerging = fmt.Errorf("%w: a merge is unfinished", ErrBusy)
 
 // lockJournal opens the journal. Closing it releases the lock.
 func (r *Repo) lockJournal() (*os.File, error) {
-	f, err := open(r.gitPath(journalName), os.O_RDWR, 0)
+	f, err := os.OpenFile(r.gitPath(journalName), os.O_RDWR, 0)
 	if absent(err) {
-		if err = create(r.gitPath(journalName), nil, 0o666, false); err == nil || errors.Is(err, fs.ErrExist) {
+		err = create(r.gitPath(journalName), nil, 0o666, false)
+		if err == nil || errors.Is(err, fs.ErrExist) {
 			err = flushPath(r.gitDir)
 		}
 		if err != nil {
 			return nil, damaged(r.gitDir, "journal", err)
 		}
-		f, err = open(r.gitPath(journalName), os.O_RDWR, 0)
+		f, err = os.OpenFile(r.gitPath(journalName), os.O_RDWR, 0)
 	}
 	if err != nil {
 		return nil, err

@@ -2,8 +2,6 @@ package git
 
 import (
 	"bytes"
-	"compress/zlib"
-	"crypto/sha1"
 	"errors"
 	"fmt"
 	"io"
@@ -14,18 +12,12 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+	"github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
-	pool "github.com/go-git/go-git/v5/utils/sync"
 )
 
-// A compressor takes a megabyte to make, so all repositories share a few.
-var compressors = sync.Pool{New: func() any {
-	w, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // fails only for an unknown level
-	return w
-}}
-
-// objects is a repository's object database. Loose objects, which are all that
-// most projects have, are handled here, and packs by go-git.
+// objects is a repository's object database.
 type objects struct {
 	gitDir string
 
@@ -38,45 +30,63 @@ func openStorage(gitDir string) *filesystem.Storage {
 }
 
 // HashBlob returns the id of a file with this content.
-func HashBlob(content []byte) Hash { return hashObject(plumbing.BlobObject, content) }
-
-func objectHeader(kind plumbing.ObjectType, size int64) []byte {
-	return fmt.Appendf(nil, "%s %d\x00", kind, size)
-}
-
-func hashObject(kind plumbing.ObjectType, content []byte) Hash {
-	h := sha1.New()
-	h.Write(objectHeader(kind, int64(len(content))))
-	h.Write(content)
-	return Hash(h.Sum(nil))
-}
+func HashBlob(content []byte) Hash { return plumbing.ComputeHash(plumbing.BlobObject, content) }
 
 func (o *objects) loosePath(h Hash) string {
 	id := h.String()
 	return o.gitDir + "/objects/" + id[:2] + "/" + id[2:]
 }
 
+// write stages a loose object.
 func (o *objects) write(b *batch, kind plumbing.ObjectType, content []byte) (Hash, error) {
 	var out bytes.Buffer
-	w := compressors.Get().(*zlib.Writer)
-	w.Reset(&out)
-	_, headerErr := w.Write(objectHeader(kind, int64(len(content))))
-	_, contentErr := w.Write(content)
-	err := errors.Join(headerErr, contentErr, w.Close())
-	w.Reset(nil)
-	compressors.Put(w)
+	w := objfile.NewWriter(&out)
+	if err := w.WriteHeader(kind, int64(len(content))); err != nil {
+		return Hash{}, err
+	}
+	_, err := w.Write(content)
+	if err := errors.Join(err, w.Close()); err != nil {
+		return Hash{}, err
+	}
+	return w.Hash(), b.replace(o.loosePath(w.Hash()), out.Bytes(), 0o444, nil)
+}
+
+// encode stages a tree or a commit.
+func (o *objects) encode(b *batch, from object.Object) (Hash, error) {
+	var encoded plumbing.MemoryObject
+	if err := from.Encode(&encoded); err != nil {
+		return Hash{}, err
+	}
+	content, err := contentOf(&encoded)
 	if err != nil {
 		return Hash{}, err
 	}
-	h := hashObject(kind, content)
-	return h, b.replace(o.loosePath(h), out.Bytes(), 0o444, nil)
+	return o.write(b, from.Type(), content)
+}
+
+// decode reads a tree or a commit.
+func (o *objects) decode(h Hash, into object.Object) error {
+	content, err := o.read(into.Type(), h)
+	if err != nil {
+		return err
+	}
+	var encoded plumbing.MemoryObject
+	encoded.SetType(into.Type())
+	_, _ = encoded.Write(content) // to memory
+	if err := into.Decode(&encoded); err != nil {
+		return damaged(o.gitDir, fmt.Sprintf("%s %s", into.Type(), h), err)
+	}
+	return nil
 }
 
 func (o *objects) read(kind plumbing.ObjectType, h Hash) ([]byte, error) {
 	content, err := o.readLoose(kind, h)
 	if absent(err) {
 		err = o.inPacks(func(s *filesystem.Storage) error {
-			content, err = readPacked(s, kind, h)
+			packed, err := s.EncodedObject(kind, h)
+			if err == nil {
+				content, err = contentOf(packed)
+			}
 			return err
 		})
 	}
@@ -91,33 +101,29 @@ func (o *objects) readLoose(kind plumbing.ObjectType, h Hash) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	z, err := pool.GetZlibReader(bytes.NewReader(compressed))
-	if err != nil {
-		return nil, err
-	}
-	defer pool.PutZlibReader(z)
-	raw, err := io.ReadAll(z.Reader)
-	if err != nil {
-		return nil, err
-	}
-	_, content, _ := bytes.Cut(raw, []byte{0})
-	if !bytes.HasPrefix(raw, objectHeader(kind, int64(len(content)))) {
-		return nil, plumbing.ErrInvalidType
-	}
-	return content, nil
-}
-
-func readPacked(s *filesystem.Storage, kind plumbing.ObjectType, h Hash) ([]byte, error) {
-	object, err := s.EncodedObject(kind, h)
-	if err != nil {
-		return nil, err
-	}
-	r, err := object.Reader()
+	r, err := objfile.NewReader(bytes.NewReader(compressed))
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	content := make([]byte, object.Size())
+	found, size, err := r.Header()
+	if err != nil {
+		return nil, err
+	}
+	content, err := io.ReadAll(r)
+	if err == nil && (found != kind || size != int64(len(content))) {
+		err = objfile.ErrHeader
+	}
+	return content, err
+}
+
+func contentOf(encoded plumbing.EncodedObject) ([]byte, error) {
+	r, err := encoded.Reader()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	content := make([]byte, encoded.Size())
 	_, err = io.ReadFull(r, content)
 	return content, err
 }
@@ -151,7 +157,8 @@ func (o *objects) inPacks(look func(*filesystem.Storage) error) (err error) {
 		if o.packs == nil {
 			o.packs = openStorage(o.gitDir)
 		}
-		if err = look(o.packs); err == nil {
+		err = look(o.packs)
+		if err == nil {
 			return nil
 		}
 		o.packs = nil
@@ -164,13 +171,12 @@ func (r *Repo) Blob(h Hash) ([]byte, error) { return r.objects.read(plumbing.Blo
 
 // hashFile returns the blob id of a file without holding it in memory.
 func hashFile(path string, size int64) (Hash, error) {
-	f, err := open(path, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
 	if err != nil {
 		return Hash{}, err
 	}
 	defer f.Close()
-	h := sha1.New()
-	h.Write(objectHeader(plumbing.BlobObject, size))
+	h := plumbing.NewHasher(plumbing.BlobObject, size)
 	_, err = io.Copy(h, io.LimitReader(f, size+1))
-	return Hash(h.Sum(nil)), err
+	return h.Sum(), err
 }

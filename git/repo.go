@@ -22,16 +22,13 @@
 //
 // # What go-git does, and what it does not
 //
-// go-git supplies formats and transports: packs, the configuration, the
-// decoding of commits and of the index, and the HTTP and SSH protocols. Its
-// Repository and Worktree are not used, because they flush nothing:
+// go-git supplies every format and the HTTP and SSH protocols. Its Repository
+// and Worktree are not used, because they flush nothing:
 //
-//   - Refs, objects and checkout are written here, in the order that a crash needs.
+//   - What its encoders produce is put on disk here, in the order that a crash needs.
 //   - Fetch and push are driven from here, since a pack must be flushed before it
-//     is adopted, and a remote that is a folder must work with no git program.
-//   - Hashing, loose objects and the encoding of trees and commits are on the path
-//     of every round, where go-git's collision-detecting SHA-1 is the slower.
-//   - [Ignore] and the index's encoder each give their own reason.
+//     is used, and a remote that is a folder must work with no git program.
+//   - [Ignore] gives its own reason.
 package git
 
 import (
@@ -120,7 +117,6 @@ func (r *Repo) Init() error {
 	if err := os.MkdirAll(filepath.Dir(r.dir), 0o700); err != nil {
 		return err
 	}
-	spread(filepath.Dir(r.dir))
 	b := r.newBatch()
 	for _, dir := range []string{r.dir, r.gitDir, r.gitPath("objects"), r.gitPath("refs"), r.gitPath("refs/heads")} {
 		if err := b.mkdir(dir); err != nil {

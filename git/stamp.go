@@ -40,7 +40,8 @@ func lstat(dir int, name string) (stamp, error) {
 	case unix.S_IFLNK:
 		s.mode = filemode.Symlink
 	case unix.S_IFREG:
-		if s.mode = Regular; st.Mode&unix.S_IXUSR != 0 {
+		s.mode = Regular
+		if st.Mode&unix.S_IXUSR != 0 {
 			s.mode = Executable
 		}
 	}
@@ -53,9 +54,9 @@ func stampAt(path string) stamp {
 	return s
 }
 
-// settled reports whether a write from now on would change the stamp. File
+// reliable reports whether a write from now on would change the stamp. File
 // systems count time in ticks, some of them as long as two seconds.
-func (s stamp) settled() bool {
+func (s stamp) reliable() bool {
 	tick := 20 * time.Millisecond
 	if s.changed%int64(time.Second) == 0 {
 		tick = 2 * time.Second
@@ -69,9 +70,9 @@ func (r *Repo) identify(path string, s stamp) (Entry, error) {
 	if known := r.seen[path]; known.stamp == s {
 		return Entry{s.mode, known.hash, s.size}, nil
 	}
-	settled := s.settled()
+	reliable := s.reliable()
 	hash, err := hashFile(r.workPath(path), s.size)
-	if settled && err == nil {
+	if reliable && err == nil {
 		r.seen[path] = knownFile{s, hash}
 	}
 	return Entry{s.mode, hash, s.size}, err

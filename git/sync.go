@@ -87,7 +87,7 @@ type scan struct {
 }
 
 func (s *scan) folder(prefix string, tracked *Tree) error {
-	dir, err := open(s.repo.workPath(prefix), os.O_RDONLY|unix.O_DIRECTORY, 0)
+	dir, err := os.OpenFile(s.repo.workPath(prefix), os.O_RDONLY|unix.O_DIRECTORY, 0)
 	if err != nil {
 		return s.unreadable(prefix, tracked != nil, err)
 	}
@@ -150,7 +150,8 @@ func (s *scan) file(path string, info stamp, tracked node) error {
 	s.edits[path] = now
 	s.size += now.Size - tracked.Size
 	if !tracked.Exists() {
-		if s.files++; s.files > limits.MaxFiles || s.size > limits.MaxSize {
+		s.files++
+		if s.files > limits.MaxFiles || s.size > limits.MaxSize {
 			return fmt.Errorf("%w: with %s it passes %d files or %d MB", ErrTooLarge, path, limits.MaxFiles, limits.MaxSize>>20)
 		}
 	}

@@ -1,14 +1,12 @@
 package git
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
+	"sort"
 
-	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
 // Tree returns the files of a commit.
@@ -28,16 +26,17 @@ func (r *Repo) readTree(prefix string, h Hash, like *Tree) (*Tree, error) {
 	if like != nil && like.hash == h {
 		return like, nil
 	}
-	raw, err := r.objects.read(plumbing.TreeObject, h)
-	if err != nil {
+	var decoded object.Tree
+	if err := r.objects.decode(h, &decoded); err != nil {
 		return nil, err
 	}
-	nodes, err := decodeTree(raw)
-	if err != nil {
-		return nil, damaged(r.gitDir, "tree "+h.String(), err)
-	}
-	for i := range nodes {
-		if err := r.complete(&nodes[i], prefix+nodes[i].name, like.child(nodes[i].name)); err != nil {
+	nodes := make([]node, len(decoded.Entries))
+	for i, e := range decoded.Entries {
+		if !ValidName(e.Name) {
+			return nil, damaged(r.gitDir, "tree "+h.String(), fmt.Errorf("unsafe entry %q", e.Name))
+		}
+		nodes[i] = node{name: e.Name, Entry: Entry{Mode: e.Mode, Hash: e.Hash}}
+		if err := r.complete(&nodes[i], prefix+e.Name, like.child(e.Name)); err != nil {
 			return nil, err
 		}
 	}
@@ -64,54 +63,28 @@ func (r *Repo) complete(n *node, path string, like node) (err error) {
 	return err
 }
 
-func decodeTree(raw []byte) ([]node, error) {
-	var nodes []node
-	for len(raw) > 0 {
-		label, rest, _ := bytes.Cut(raw, []byte{0})
-		octal, name, _ := strings.Cut(string(label), " ")
-		mode, err := filemode.New(octal)
-		if err != nil || mode.IsMalformed() || len(rest) < len(Hash{}) || !ValidName(name) {
-			return nil, fmt.Errorf("unsafe entry %q", label)
-		}
-		if mode == filemode.Deprecated {
-			mode = Regular
-		}
-		nodes = append(nodes, node{name: name, Entry: Entry{Mode: mode, Hash: Hash(rest)}})
-		raw = rest[len(Hash{}):]
-	}
-	return nodes, nil
-}
-
 // writeTree stores the folders of t that are new, and returns t as stored.
 func (r *Repo) writeTree(b *batch, t *Tree) (*Tree, Hash, error) {
 	if t != nil && !t.hash.IsZero() {
 		return t, t.hash, nil
 	}
 	nodes := slices.Clone(t.children())
-	slices.SortFunc(nodes, func(a, b node) int { return strings.Compare(a.sortKey(), b.sortKey()) })
-	var raw []byte
+	var encoded object.Tree
 	for i, n := range nodes {
 		if n.Mode == Dir {
-			var err error
-			if nodes[i].sub, n.Hash, err = r.writeTree(b, n.sub); err != nil {
+			sub, h, err := r.writeTree(b, n.sub)
+			if err != nil {
 				return nil, Hash{}, err
 			}
+			nodes[i].sub, n.Hash = sub, h
 		}
-		raw = append(strconv.AppendUint(raw, uint64(n.Mode), 8), ' ')
-		raw = append(append(append(raw, n.name...), 0), n.Hash[:]...)
+		encoded.Entries = append(encoded.Entries, object.TreeEntry{Name: n.name, Mode: n.Mode, Hash: n.Hash})
 	}
-	h, err := r.objects.write(b, plumbing.TreeObject, raw)
+	sort.Sort(object.TreeEntrySorter(encoded.Entries))
+	h, err := r.objects.encode(b, &encoded)
 	stored := newTree(nodes)
 	if stored != nil {
 		stored.hash = h
 	}
 	return stored, h, err
-}
-
-// sortKey gives git's order, in which a folder's name ends in a slash.
-func (n node) sortKey() string {
-	if n.Mode == Dir {
-		return n.name + "/"
-	}
-	return n.name
 }

@@ -78,7 +78,7 @@ func (s *Store) land(name string, by Author, message, key string, build func(*me
 		if err := build(m); err != nil {
 			return err
 		}
-		defer s.takeTurn()()
+		defer s.admitWriter()()
 		l, err = m.commit(by, withKey(message, key))
 		return err
 	})
@@ -100,7 +100,8 @@ func (m *merge) commit(by Author, message string) (Landing, error) {
 			return Landing{Commit: commit.String(), Paths: pathsOf(deltas)}, err
 		}
 		for _, path := range blocked.Paths {
-			if m.set(path, git.Entry{}); m.base.At(path).IsFile() {
+			m.set(path, git.Entry{})
+			if m.base.At(path).IsFile() {
 				m.set(path, m.base.At(path))
 			}
 		}

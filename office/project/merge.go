@@ -54,7 +54,8 @@ func (m *merge) resolve(d git.Delta) (merged git.Entry, ok bool, err error) {
 		return git.Entry{}, false, nil
 	}
 	merged = m.hold(d.Path, text)
-	if merged.Mode = now.Mode; d.New.Mode != d.Old.Mode {
+	merged.Mode = now.Mode
+	if d.New.Mode != d.Old.Mode {
 		merged.Mode = d.New.Mode
 	}
 	return merged, true, nil

@@ -34,7 +34,8 @@ func (s *Store) Reserve(name string) (release func()) {
 		t.Unlock()
 		all.mu.Lock()
 		defer all.mu.Unlock()
-		if t.wanted--; t.wanted == 0 {
+		t.wanted--
+		if t.wanted == 0 {
 			delete(all.byName, name)
 		}
 	}

@@ -110,13 +110,13 @@ func (s *Store) Exists(name string) bool {
 // Create makes an empty project, unless it exists.
 func (s *Store) Create(name string) error {
 	return s.with(name, func(repo *git.Repo) error {
-		defer s.takeTurn()()
+		defer s.admitWriter()()
 		return repo.Init()
 	})
 }
 
-// takeTurn waits to be one of the writers, and returns the end of the turn.
-func (s *Store) takeTurn() func() {
+// admitWriter waits until the caller may be one of the writers.
+func (s *Store) admitWriter() (done func()) {
 	s.writing <- struct{}{}
 	return func() { <-s.writing }
 }
@@ -146,7 +146,8 @@ func headOf(repo *git.Repo) string {
 func (s *Store) synced(name string, use func(*git.Repo) error) error {
 	return s.with(name, func(repo *git.Repo) (err error) {
 		for range attempts {
-			if err = repo.Sync(); err == nil {
+			err = repo.Sync()
+			if err == nil {
 				err = use(repo)
 			}
 			if !errors.Is(err, git.ErrMoved) {
@@ -191,7 +192,8 @@ func (s *Store) acquire(name string) *handle {
 func (s *Store) release(h *handle, weight int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if h.users--; h.users > 0 {
+	h.users--
+	if h.users > 0 {
 		return
 	}
 	h.idle, h.weight = s.idle.PushBack(h), weight

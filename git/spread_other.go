@@ -1,6 +1,0 @@
-//go:build !linux
-
-package git
-
-// spread has a hint to give only on Linux.
-func spread(string) {}
