@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"deskforce/office/agent"
+	"deskforce/office/mount"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -111,7 +111,7 @@ func (o *Office) revert(ctx context.Context, a Actor, r *work.Request, t *work.T
 			return refuseGit("Nothing was undone", err)
 		}
 	}
-	by, key := agent.ClientAuthor(a.ID, a.Name), agent.CommitKey(o.db.Company(), r.ID, fmt.Sprintf("undo-%d", t.ID))
+	by, key := mount.ClientAuthor(a.ID, a.Name), mount.CommitKey(o.db.Company(), r.ID, fmt.Sprintf("undo-%d", t.ID))
 	landing, err := o.config.Projects.Undo(r.Project, r.Result(t.ID).Commits, by, "Undo: "+t.Title, key)
 	switch {
 	case err != nil:

@@ -15,6 +15,7 @@ import (
 	"deskforce/office/agent"
 	"deskforce/office/engine"
 	"deskforce/office/progress"
+	"deskforce/office/tools"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -22,7 +23,7 @@ import (
 // A Workspace answers the office's questions about people and conversations
 // when nobody is there to ask, as at a scheduled run.
 type Workspace interface {
-	agent.Channels
+	tools.Channels
 	// Person returns someone by id.
 	Person(ctx context.Context, id string) (work.Person, error)
 	// Room returns a conversation that the app can post in, or [work.ErrGone].

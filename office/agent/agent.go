@@ -2,10 +2,10 @@
 // tools that the model calls, and lands the result.
 //
 // All that a round needs in order to carry on is in the database. A reply is
-// stored, with its cost, before its tools run; a tool's effect is stored with
+// stored, with its cost, before its tools run; a tool's changes are stored with
 // its result; and files are written to a draft, which lands as one commit when
 // the round finishes. So a round can be stopped anywhere and run again without
-// buying a reply twice. Its conversation only grows, which keeps caches warm;
+// paying for a reply twice. Its conversation only grows, which keeps caches warm;
 // near the context limit it starts another, from a summary and the same draft.
 //
 // The prompts are the files under prompts/, ordered from what the whole office
@@ -20,8 +20,11 @@ import (
 	"time"
 
 	"deskforce/office/check"
+	"deskforce/office/inspect"
 	"deskforce/office/model"
+	"deskforce/office/mount"
 	"deskforce/office/project"
+	"deskforce/office/tools"
 	"deskforce/office/web"
 	"deskforce/office/work"
 	"deskforce/storage"
@@ -33,20 +36,13 @@ type Models interface {
 	Resolve(name string) (string, error)
 }
 
-// Channels reads the workspace's conversations.
-type Channels interface {
-	// ReadChannel returns a page of a channel, or an error that says why it may
-	// not or cannot be read.
-	ReadChannel(context.Context, work.Reading) (work.Transcript, error)
-}
-
 // Config holds what rounds are run with.
 type Config struct {
 	DB           *storage.DB
 	Projects     *project.Store
 	Checker      *check.Checker
 	Models       Models
-	Channels     Channels
+	Channels     tools.Channels
 	DefaultModel string
 
 	// These have defaults.
@@ -73,17 +69,20 @@ func (c Config) WithDefaults() Config {
 // An Agent runs employees' rounds, any number at once.
 type Agent struct {
 	Config
-	save     func(*storage.Tx, *work.Request) error
+	mounter  *mount.Mounter
+	services *tools.Services
 	prompts  *prompts
 	slots    map[string]chan struct{} // by provider
 	settled  signals
-	previews previews
 }
 
-// New returns an agent. Save stores a request that has changed, together with
-// whatever follows from the change.
-func New(config Config, save func(*storage.Tx, *work.Request) error) *Agent {
-	a := &Agent{Config: config, save: save, prompts: loadPrompts(), slots: map[string]chan struct{}{}}
+// New returns an agent.
+func New(config Config, mounter *mount.Mounter, inspector *inspect.Inspector) *Agent {
+	services := &tools.Services{
+		DB: config.DB.Queries, Projects: config.Projects, Inspector: inspector,
+		Web: config.Web, Channels: config.Channels, DefaultModel: config.DefaultModel, Now: config.Now,
+	}
+	a := &Agent{Config: config, mounter: mounter, services: services, prompts: loadPrompts(), slots: map[string]chan struct{}{}}
 	for _, provider := range model.Providers() {
 		a.slots[provider] = make(chan struct{}, config.MaxCalls)
 	}
@@ -102,8 +101,9 @@ func (s Stuck) Error() string { return string(s) }
 // Run carries a running round on until it is over, and then returns [ErrOver].
 // Any other error is worded for the client, and leaves the round running.
 func (a *Agent) Run(ctx context.Context, r *work.Request, round *work.Round, log *slog.Logger) error {
-	s := &sitting{Agent: a, log: log, r: r, round: round, turn: round.Attempt}
-	if round.Kind == work.MeetingRound {
+	s := &runner{Agent: a, log: log, r: r, round: round, attempt: round.Attempt}
+	defer s.resources.Close()
+	if round.Kind.Has(work.Speaks) {
 		return s.meet(ctx)
 	}
 	err := s.open(ctx)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"deskforce/office/material"
 	"deskforce/office/model"
 	"deskforce/office/work"
 )
@@ -30,6 +31,7 @@ type briefing struct {
 	Role work.Role
 	Task *work.Task // the employee's own, or for an answer the asker's
 	Kind work.RoundKind
+	Now  string // what is to be done, which is the prompt of the kind
 
 	Checks     bool
 	Notes      []work.Note
@@ -41,7 +43,7 @@ type briefing struct {
 	Images       []model.Part
 
 	Listing  []string // of the files that are not shown
-	Shown    []excerpt
+	Shown    []material.Excerpt
 	Drafted  []string // paths that the round has already changed
 	HandOffs []work.Step
 	Recap    []string
@@ -55,27 +57,28 @@ type briefing struct {
 }
 
 // briefOffice gathers who is speaking, the notes, and what the checks found.
-func (s *sitting) briefOffice(ctx context.Context, me work.EmployeeID, t *work.Task, kind work.RoundKind) (b *briefing, err error) {
+func (s *runner) briefOffice(ctx context.Context, me work.EmployeeID, t *work.Task, kind work.RoundKind) (b *briefing, err error) {
 	c := s.DB.Company()
 	b = &briefing{C: c, R: s.r, Me: c.Employee(me), Role: c.RoleOf(me), Task: t, Kind: kind, Checks: c.Settings.Checks, Results: s.r.Pass.Checks}
 	if b.Notes, b.OlderNotes, err = s.DB.NotesFor(s.r, notesShown); err != nil {
 		return nil, err
 	}
 	b.OlderNotes -= len(b.Notes)
-	if kind != work.FollowUpRound && kind != work.ReviewRound && kind != work.FixRound {
+	if !kind.Has(work.SeesFindings) {
 		return b, nil
 	}
-	if b.Findings, _, err = s.Findings(s.r, s.draft); err != nil {
+	if b.Findings, _, err = s.services.Inspector.Findings(s.r, s.draft); err != nil {
 		return nil, err
 	}
 	b.Findings = slices.DeleteFunc(b.Findings, b.awaited)
-	if b.MoreFindings = max(len(b.Findings)-findingsShown, 0); b.MoreFindings > 0 {
+	b.MoreFindings = max(len(b.Findings)-findingsShown, 0)
+	if b.MoreFindings > 0 {
 		b.Findings = b.Findings[:findingsShown]
 	}
-	if kind == work.ReviewRound && len(s.own) == 0 {
+	if kind.Has(work.Reviews) && len(s.own) == 0 {
 		// A browser that is missing or crashes costs only the preview.
-		if preview, err := s.Preview(ctx, s.round.Base, s.draft); err == nil && preview.Page != "" {
-			s.previews.keep(s.round.Base, preview)
+		if preview, err := s.services.Inspector.Preview(ctx, s.round.Base, s.draft); err == nil && preview.Page != "" {
+			s.services.Inspector.KeepPreview(s.round.Base, preview)
 			b.ConsoleErrors = preview.Errors
 		}
 	}
@@ -83,7 +86,7 @@ func (s *sitting) briefOffice(ctx context.Context, me work.EmployeeID, t *work.T
 }
 
 // brief gathers all that an employee knows at the start of a conversation.
-func (s *sitting) brief(ctx context.Context, me work.EmployeeID, t *work.Task, kind work.RoundKind) (*briefing, error) {
+func (s *runner) brief(ctx context.Context, me work.EmployeeID, t *work.Task, kind work.RoundKind) (*briefing, error) {
 	b, err := s.briefOffice(ctx, me, t, kind)
 	if err != nil {
 		return nil, err
@@ -107,21 +110,21 @@ func (s *sitting) brief(ctx context.Context, me work.EmployeeID, t *work.Task, k
 	for _, a := range s.r.Attachments {
 		attached = append(attached, a.Path)
 	}
-	if kind != work.AnswerRound {
+	if kind == s.round.Kind { // and not a colleague's answer within it
 		for path := range s.own {
 			b.Drafted = append(b.Drafted, path)
 		}
 		slices.Sort(b.Drafted)
 		b.HandOffs = s.round.HandOffs
 	}
-	if kind != work.AnswerRound && kind != work.MeetingRound && s.round.Restarts == 0 {
-		b.Images = pictures(s.draft, attached)
+	if !kind.Has(work.Speaks) && s.round.Restarts == 0 {
+		b.Images = material.Images(s.draft, attached)
 	}
 	return b, s.showFiles(b, attached)
 }
 
 // showFiles gives a briefing the contents that matter most, and a list of the rest.
-func (s *sitting) showFiles(b *briefing, attached []string) error {
+func (s *runner) showFiles(b *briefing, attached []string) error {
 	landed := map[string]work.RoundID{}
 	for _, round := range s.r.Rounds {
 		for _, path := range round.Paths {
@@ -134,7 +137,7 @@ func (s *sitting) showFiles(b *briefing, attached []string) error {
 		return err
 	}
 	b.orderShown(landed)
-	b.Listing = listing(slices.DeleteFunc(slices.Clone(files), func(f work.File) bool { return b.shows(f.Path) }), "", filesListed)
+	b.Listing = material.Listing(slices.DeleteFunc(slices.Clone(files), func(f work.File) bool { return b.shows(f.Path) }), "", filesListed)
 	return nil
 }
 
@@ -172,31 +175,31 @@ func (b *briefing) chooseFiles(files []work.File, landed map[string]work.RoundID
 }
 
 // fillBudget shows the needed files that fit, and then, within a smaller budget, the extras.
-func (s *sitting) fillBudget(b *briefing, needed, extra []string) (err error) {
+func (s *runner) fillBudget(b *briefing, needed, extra []string) (err error) {
 	// A restart means that the context overflowed, so each leaves a quarter of the room.
 	budget := min(fileBudget, s.contextLimit()) >> (2 * s.round.Restarts)
-	if b.Shown, budget, err = excerpts(s.draft, needed, budget); err != nil {
+	if b.Shown, budget, err = material.Excerpts(s.draft, needed, budget); err != nil {
 		return err
 	}
-	more, _, err := excerpts(s.draft, slices.DeleteFunc(extra, b.shows), min(budget, extraBudget))
+	more, _, err := material.Excerpts(s.draft, slices.DeleteFunc(extra, b.shows), min(budget, extraBudget))
 	b.Shown = append(b.Shown, more...)
 	return err
 }
 
 func (b *briefing) shows(path string) bool {
-	return slices.ContainsFunc(b.Shown, func(e excerpt) bool { return e.Path == path })
+	return slices.ContainsFunc(b.Shown, func(e material.Excerpt) bool { return e.Path == path })
 }
 
 // orderShown puts first what most colleagues are shown, and what is oldest, so
 // that their briefings begin alike.
 func (b *briefing) orderShown(landed map[string]work.RoundID) {
-	order := func(e excerpt) int {
+	order := func(e material.Excerpt) int {
 		if work.IsProse(e.Path) {
 			return len(b.R.Rounds) + int(landed[e.Path]) + 1
 		}
 		return int(landed[e.Path])
 	}
-	slices.SortFunc(b.Shown, func(x, y excerpt) int { return cmp.Or(order(x)-order(y), strings.Compare(x.Path, y.Path)) })
+	slices.SortFunc(b.Shown, func(x, y material.Excerpt) int { return cmp.Or(order(x)-order(y), strings.Compare(x.Path, y.Path)) })
 }
 
 // buildsOn reports whether the task manages another, is part of it, comes after
@@ -213,7 +216,7 @@ func (b *briefing) buildsOn(other *work.Task) bool {
 // yet to deliver.
 func (b *briefing) awaited(f work.Finding) bool {
 	message := work.Fold(f.Message)
-	return slices.ContainsFunc(b.underway(), func(t *work.Task) bool {
+	return slices.ContainsFunc(b.Underway(), func(t *work.Task) bool {
 		return slices.ContainsFunc(t.Names(), func(name string) bool { return strings.Contains(message, path.Base(name)) })
 	})
 }

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,31 +23,31 @@ const (
 // errSteered says that a call was not made, because there is steering to add to it.
 var errSteered = errors.New("steering has arrived")
 
-// A purchase is one reply that a round wants.
-type purchase struct {
+// A modelCall is one reply that a round wants.
+type modelCall struct {
 	kind     work.RoundKind
 	employee work.EmployeeID
 	request  model.Request
 	steered  bool // it must not be made while there is steering that it lacks
-	// take gathers the effects of the reply, which are stored with its cost.
-	take func(model.Reply)
+	// take gathers what comes of the reply, which is stored with its cost.
+	take func(reply model.Reply, cost work.Money)
 }
 
-// buy gets a reply within the money, trying again after rate limits and outages.
+// callModel gets a reply within the money, trying again after rate limits and outages.
 // If the round has to wait for a person, it is parked and [ErrOver] is returned.
-func (s *sitting) buy(ctx context.Context, p purchase) error {
-	name := s.DB.Company().Employee(p.employee).Name
-	if p.kind != work.AnswerRound {
+func (s *runner) callModel(ctx context.Context, wanted modelCall) error {
+	name := s.DB.Company().Employee(wanted.employee).Name
+	if wanted.kind == s.round.Kind {
 		name = s.round.Speaker
 	}
-	p.request.Label = fmt.Sprintf("request=%d&task=%d&employee=%s&round=%s", s.r.ID, s.round.Task, url.QueryEscape(name), p.kind)
-	p.request.CacheKey = "deskforce-" + s.DB.Company().ID
+	wanted.request.Label = fmt.Sprintf("request=%d&task=%d&employee=%s&round=%s", s.r.ID, s.round.Task, url.QueryEscape(name), wanted.kind)
+	wanted.request.CacheKey = "deskforce-" + s.DB.Company().ID
 	for {
 		if err := backoff.Sleep(ctx, s.round.RetryAt.Sub(s.Now())); err != nil {
 			return err
 		}
-		bought, wake, err := s.try(ctx, p)
-		if bought || err != nil {
+		answered, wake, err := s.try(ctx, wanted)
+		if answered || err != nil {
 			return err
 		}
 		if wake != nil {
@@ -61,10 +60,10 @@ func (s *sitting) buy(ctx context.Context, p purchase) error {
 	}
 }
 
-// try makes one attempt, within the provider's number of calls in flight. If
+// try calls the model once, within the provider's number of calls in flight. If
 // the money is tied up in other calls, it returns what to wait for instead.
-func (s *sitting) try(ctx context.Context, p purchase) (bought bool, wake <-chan struct{}, err error) {
-	slots := s.slots[model.Provider(p.request.Model)]
+func (s *runner) try(ctx context.Context, wanted modelCall) (answered bool, wake <-chan struct{}, err error) {
+	slots := s.slots[model.Provider(wanted.request.Model)]
 	select {
 	case slots <- struct{}{}:
 		defer func() { <-slots }()
@@ -73,16 +72,16 @@ func (s *sitting) try(ctx context.Context, p purchase) (bought bool, wake <-chan
 	if ctx.Err() != nil {
 		return false, nil, ctx.Err()
 	}
-	call := work.Call{Request: s.r.ID, Round: s.round.ID, Kind: p.kind, Employee: p.employee, Model: p.request.Model, Began: s.Now()}
-	grant, wake, err := s.reserve(&call, p)
+	call := work.Call{Request: s.r.ID, Round: s.round.ID, Kind: wanted.kind, Employee: wanted.employee, Model: wanted.request.Model, Began: s.Now()}
+	grant, wake, err := s.reserve(&call, wanted)
 	if err != nil || wake != nil {
 		return false, wake, err
 	}
-	p.request.MaxOutput = grant.Output
-	reply, failure := s.attempt(ctx, p.request)
+	wanted.request.MaxOutput = grant.Output
+	reply, failure := s.send(ctx, wanted.request)
 	if failure == nil {
 		grant.Answered(&call, reply)
-		p.take(reply)
+		wanted.take(reply, call.Cost)
 		s.edit(func(round *work.Round) { round.Setbacks, round.Problem, round.RetryAt = 0, "", time.Time{} })
 		return true, nil, s.settle(ctx, call)
 	}
@@ -94,9 +93,9 @@ func (s *sitting) try(ctx context.Context, p purchase) (bought bool, wake <-chan
 	return false, nil, failure
 }
 
-// attempt calls the model. A panic on the way is a failed call, so that the
+// send calls the model. A panic on the way is a failed call, so that the
 // reservation is settled all the same.
-func (s *sitting) attempt(ctx context.Context, request model.Request) (reply model.Reply, failure *model.Error) {
+func (s *runner) send(ctx context.Context, request model.Request) (reply model.Reply, failure *model.Error) {
 	defer func() {
 		if p := recover(); p != nil {
 			failure = &model.Error{Kind: model.Rejected, Billable: true, Message: fmt.Sprintf("a bug in Deskforce stopped it (%v)", p)}
@@ -109,16 +108,17 @@ func (s *sitting) attempt(ctx context.Context, request model.Request) (reply mod
 	return reply, failure
 }
 
-// reserve stores what the sitting has gathered and sets money aside for a call.
-func (s *sitting) reserve(call *work.Call, p purchase) (grant ledger.Grant, wake <-chan struct{}, err error) {
-	input, steered := p.request.MostTokens(), false
+// reserve stores what the runner has gathered and sets money aside for a call.
+func (s *runner) reserve(call *work.Call, wanted modelCall) (grant ledger.Grant, wake <-chan struct{}, err error) {
+	input, steered := wanted.request.MostTokens(), false
 	err = s.store(func(tx *storage.Tx, r *work.Request, round *work.Round) (err error) {
 		month := work.Month(call.Began)
 		if tx.Company().Settings.Paused {
 			r.Park(round, work.Paused, month)
 			return nil
 		}
-		if steered = p.steered && r.Steered(round); steered {
+		steered = wanted.steered && r.Steered(round)
+		if steered {
 			return nil
 		}
 		grant, err = ledger.Reserve(tx, r, call, input, tx.Company().ModelOf(r.Owner(), s.DefaultModel))
@@ -142,7 +142,7 @@ func (s *sitting) reserve(call *work.Call, p purchase) (grant ledger.Grant, wake
 }
 
 // setBack notes a failed call, and reports whether it is to be tried again.
-func (s *sitting) setBack(failure *model.Error) bool {
+func (s *runner) setBack(failure *model.Error) bool {
 	passing := failure.Kind == model.Busy || failure.Kind == model.Outage
 	if !passing || s.round.Setbacks >= maxSetbacks || failure.RetryAfter > longestWait {
 		return false
@@ -156,25 +156,13 @@ func (s *sitting) setBack(failure *model.Error) bool {
 	return true
 }
 
-// settle stores a call's cost, with the reply's effects if the round still
-// runs. The reply is paid for, so it is held for as long as the database cannot
-// be written.
-func (s *sitting) settle(ctx context.Context, call work.Call) error {
+// settle stores a call's cost, with what comes of its reply if the round still runs.
+func (s *runner) settle(ctx context.Context, call work.Call) error {
 	s.log.Debug("model call", "model", call.Model, "outcome", call.Outcome, "tokens", call.Usage.Total(), "cost", call.Cost.Decimal())
-	s.visible = true
-	for wait := s.Backoff; ; wait = backoff.Next(wait) {
-		err := s.step(func(tx *storage.Tx, r *work.Request, _ *work.Round) error {
-			tx.After(func() { s.settled.fire(r.ID) })
-			return ledger.Settle(tx, r, call)
-		}, nil)
-		if !storage.Unwritable(err) {
-			return err
-		}
-		s.log.Error("cannot store a reply; holding it", "error", err)
-		if stopped := backoff.Sleep(ctx, wait); stopped != nil {
-			return cmp.Or(err, stopped)
-		}
-	}
+	return s.persist(ctx, func(tx *storage.Tx, r *work.Request, _ *work.Round) error {
+		tx.After(func() { s.settled.fire(r.ID) })
+		return ledger.Settle(tx, r, call)
+	})
 }
 
 // anyRequest stands for the calls of the whole office.

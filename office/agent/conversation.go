@@ -6,23 +6,26 @@ import (
 	"strings"
 
 	"deskforce/office/model"
+	"deskforce/office/tools"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
 
 // A conversation is a round's exchange with its model. It only grows.
 type conversation struct {
-	turns  []turn
-	stored int // how many of the turns are in the database
+	messages []message
+	stored   int // how many of the messages are in the database
 }
 
-// A turn is one message, with what the office needs to remember about it. Its
-// JSON is a stored format.
-type turn struct {
+// A message is one of the model's, with what the office needs to remember about it.
+// Its JSON is a stored format.
+type message struct {
 	model.Message
-	// On the first turn, all else that the model is sent.
+	// On the first message, all else that the model is sent.
 	System string       `json:"system,omitzero"`
 	Tools  []model.Tool `json:"tools,omitzero"`
+
+	Images []model.Part `json:"images,omitzero"` // of a tool's result
 
 	Opens     bool `json:"opens,omitzero"`     // a round begins here; one may carry on another's conversation
 	Truncated bool `json:"truncated,omitzero"` // a reply that hit the output limit
@@ -32,59 +35,65 @@ type turn struct {
 }
 
 func loadConversation(q storage.Queries, id work.RequestID, number int) (conversation, error) {
-	turns, err := storage.Messages[turn](q, id, number)
-	return conversation{turns: turns, stored: len(turns)}, err
+	messages, err := storage.Messages[message](q, id, number)
+	return conversation{messages: messages, stored: len(messages)}, err
 }
 
 func (c *conversation) store(tx *storage.Tx, id work.RequestID, number int) error {
-	for seq := c.stored; seq < len(c.turns); seq++ {
-		if err := tx.AddMessage(id, number, seq, &c.turns[seq]); err != nil {
+	for seq := c.stored; seq < len(c.messages); seq++ {
+		if err := tx.AddMessage(id, number, seq, &c.messages[seq]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func userTurn(parts ...model.Part) turn {
-	return turn{Message: model.Message{Role: model.User, Parts: parts}}
+func userMessage(parts ...model.Part) message {
+	return message{Message: model.Message{Role: model.User, Parts: parts}}
 }
 
-func (c *conversation) add(t turn) { c.turns = append(c.turns, t) }
+func (c *conversation) add(m message) { c.messages = append(c.messages, m) }
 
 // say adds a message from the office.
-func (c *conversation) say(text string) { c.add(userTurn(model.Part{Text: text})) }
+func (c *conversation) say(text string) { c.add(userMessage(model.Part{Text: text})) }
 
 // answer adds the result of a tool call.
-func (c *conversation) answer(call model.ToolCall, r result) {
-	c.add(turn{Message: model.Message{Role: model.ToolResult, CallID: call.ID, Parts: []model.Part{{Text: r.text}}}, Unseen: r.unseen})
+func (c *conversation) answer(call model.ToolCall, r tools.Result) {
+	text := model.Message{Role: model.ToolResult, CallID: call.ID, Parts: []model.Part{{Text: r.Text}}}
+	c.add(message{Message: text, Images: r.Images, Unseen: r.MustSee})
 }
 
-// request returns the conversation as a call to a model.
+// request returns the conversation as a call to a model. Providers take images
+// only in a message of the user's, so one follows the results that have any.
 func (c *conversation) request(name string) model.Request {
-	request := model.Request{Model: name, System: c.turns[0].System, Tools: c.turns[0].Tools}
-	for _, t := range c.turns {
-		request.Messages = append(request.Messages, t.Message)
+	request := model.Request{Model: name, System: c.messages[0].System, Tools: c.messages[0].Tools}
+	var images []model.Part
+	for i, m := range c.messages {
+		request.Messages, images = append(request.Messages, m.Message), append(images, m.Images...)
+		if len(images) > 0 && (i+1 == len(c.messages) || c.messages[i+1].Role != model.ToolResult) {
+			request.Messages, images = append(request.Messages, userMessage(images...).Message), nil
+		}
 	}
 	return request
 }
 
 // An exchange is a reply of the model's and all that followed it, up to the next.
 type exchange struct {
-	reply turn
-	after []turn
+	reply message
+	after []message
 }
 
 // exchanges returns those of the present round, oldest first.
 func (c *conversation) exchanges() []exchange {
 	var all []exchange
-	for _, t := range c.turns {
+	for _, m := range c.messages {
 		switch {
-		case t.Opens:
+		case m.Opens:
 			all = nil
-		case t.Role == model.Assistant:
-			all = append(all, exchange{reply: t})
+		case m.Role == model.Assistant:
+			all = append(all, exchange{reply: m})
 		case len(all) > 0:
-			all[len(all)-1].after = append(all[len(all)-1].after, t)
+			all[len(all)-1].after = append(all[len(all)-1].after, m)
 		}
 	}
 	return all
@@ -105,10 +114,10 @@ func (c *conversation) awaitsModel() bool {
 	return !ok || len(last.after) > 0 && len(last.pending()) == 0
 }
 
-func (e exchange) resultOf(call model.ToolCall) (turn, bool) {
-	i := slices.IndexFunc(e.after, func(t turn) bool { return t.CallID == call.ID })
+func (e exchange) resultOf(call model.ToolCall) (message, bool) {
+	i := slices.IndexFunc(e.after, func(m message) bool { return m.CallID == call.ID })
 	if i < 0 {
-		return turn{}, false
+		return message{}, false
 	}
 	return e.after[i], true
 }
@@ -133,7 +142,8 @@ func (e exchange) dud() bool {
 func (c *conversation) duds() int {
 	n := 0
 	for _, e := range c.exchanges() {
-		if n++; !e.dud() {
+		n++
+		if !e.dud() {
 			n = 0
 		}
 	}
@@ -187,7 +197,7 @@ func (c *conversation) recap() []string {
 	return append(answers, lines...)
 }
 
-// asked reports whether the reply put a question to the client.
-func (e exchange) asked() bool {
-	return slices.ContainsFunc(e.reply.Calls, func(call model.ToolCall) bool { return call.Name == "ask_client" })
+// unseen reports whether a result so far must be seen before the round finishes.
+func (e exchange) unseen() bool {
+	return slices.ContainsFunc(e.after, func(m message) bool { return m.Unseen })
 }

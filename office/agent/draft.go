@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"deskforce/office/material"
 	"deskforce/office/model"
+	"deskforce/office/mount"
 	"deskforce/office/work"
 )
 
@@ -13,7 +15,7 @@ import (
 //
 // A new project has no folder until a plan is approved or, with no plan, until
 // its first round lands, which gives the owner time to name it.
-func (s *sitting) openDraft(ctx context.Context) error {
+func (s *runner) openDraft(ctx context.Context) error {
 	s.own = map[string]work.Change{}
 	if s.round.HasDraft {
 		changes, err := s.DB.DraftChanges(s.r.ID, s.round.Task)
@@ -26,9 +28,9 @@ func (s *sitting) openDraft(ctx context.Context) error {
 		return s.layDraft()
 	}
 	var head string
-	working := s.round.Kind != work.PlanRound
+	working := !s.round.Kind.Has(work.Plans)
 	if s.r.Project != "" || working && s.r.Plan != nil {
-		r, err := s.mount(ctx, s.r, working)
+		r, err := s.mounter.Mount(ctx, s.r, working)
 		if err != nil {
 			return err
 		}
@@ -37,15 +39,15 @@ func (s *sitting) openDraft(ctx context.Context) error {
 		}
 		s.r = r
 	}
-	attached := saved(s.r)
+	attached := mount.Saved(s.r)
 	s.edit(func(round *work.Round) { round.HasDraft, round.Base, round.Attached = true, head, attached })
 	return s.layDraft()
 }
 
 // layDraft builds what the employee sees: the base, then any attachments that
 // it lacks, then the round's own changes.
-func (s *sitting) layDraft() error {
-	changes, err := s.attachments(s.r, s.round.Attached)
+func (s *runner) layDraft() error {
+	changes, err := s.mounter.Attachments(s.r, s.round.Attached)
 	if err != nil {
 		return err
 	}
@@ -55,7 +57,7 @@ func (s *sitting) layDraft() error {
 
 // receive brings the files of new remarks into the draft, and returns those
 // that are images.
-func (s *sitting) receive(remarks ...*work.Remark) ([]model.Part, error) {
+func (s *runner) receive(remarks ...*work.Remark) ([]model.Part, error) {
 	var paths []string
 	for _, m := range remarks {
 		paths = append(paths, m.Files...)
@@ -66,14 +68,5 @@ func (s *sitting) receive(remarks ...*work.Remark) ([]model.Part, error) {
 	if err := s.layDraft(); err != nil {
 		return nil, err
 	}
-	return pictures(s.draft, paths), nil
-}
-
-// showImages adds the images that tools have come by. Providers take them only
-// in a message of the user's.
-func (s *sitting) showImages() {
-	if len(s.images) > 0 {
-		s.talk.add(userTurn(s.images...))
-		s.images = nil
-	}
+	return material.Images(s.draft, paths), nil
 }

@@ -6,12 +6,13 @@ import (
 
 	"deskforce/office/ledger"
 	"deskforce/office/model"
+	"deskforce/office/tools"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
 
 // open loads the round's draft and conversation, or begins them.
-func (s *sitting) open(ctx context.Context) (err error) {
+func (s *runner) open(ctx context.Context) (err error) {
 	if err := s.openDraft(ctx); err != nil {
 		return err
 	}
@@ -23,11 +24,15 @@ func (s *sitting) open(ctx context.Context) (err error) {
 	if carried, err := s.carryOn(ctx); carried || err != nil {
 		return err
 	}
-	return s.begin(ctx, nil)
+	recap, err := s.doneOutside()
+	if err != nil {
+		return err
+	}
+	return s.begin(ctx, recap)
 }
 
 // sign fixes the name and the model that the round runs under.
-func (s *sitting) sign() {
+func (s *runner) sign() {
 	c := s.DB.Company()
 	s.edit(func(round *work.Round) {
 		round.Speaker, round.Model = c.Employee(round.Employee).Name, c.ModelOf(round.Employee, s.DefaultModel)
@@ -36,7 +41,7 @@ func (s *sitting) sign() {
 
 // begin starts a new conversation with a full briefing. The recap says what an
 // earlier conversation of the same round did.
-func (s *sitting) begin(ctx context.Context, recap []string) error {
+func (s *runner) begin(ctx context.Context, recap []string) error {
 	b, err := s.brief(ctx, s.round.Employee, s.task(), s.round.Kind)
 	if err != nil {
 		return err
@@ -46,11 +51,11 @@ func (s *sitting) begin(ctx context.Context, recap []string) error {
 	if err != nil {
 		return err
 	}
-	first.Tools = s.prompts.tools(b.Checks)
-	s.talk = conversation{turns: []turn{first}}
+	first.Tools = tools.Offered(s.env())
+	s.talk = conversation{messages: []message{first}}
 	seen := len(s.r.Remarks)
 	s.edit(func(round *work.Round) { round.Seen, round.Question = seen, 0 })
-	s.effects = append(s.effects, func(_ *storage.Tx, r *work.Request, round *work.Round) error {
+	s.record(func(_ *storage.Tx, r *work.Request, round *work.Round) error {
 		round.Conversation = r.Serial()
 		return nil
 	})
@@ -60,13 +65,13 @@ func (s *sitting) begin(ctx context.Context, recap []string) error {
 // carryOn continues the conversation of the round before, if this one builds on
 // it: the review on the owner's follow-up, and a reply on a direct answer. That
 // way the provider's cache pays for all that was said.
-func (s *sitting) carryOn(ctx context.Context) (bool, error) {
+func (s *runner) carryOn(ctx context.Context) (bool, error) {
 	before := s.predecessor()
 	if before == nil {
 		return false, nil
 	}
 	talk, err := loadConversation(s.DB.Queries, s.r.ID, before.Conversation)
-	if err != nil || len(talk.turns) == 0 {
+	if err != nil || len(talk.messages) == 0 {
 		return false, err
 	}
 	b, err := s.briefOffice(ctx, s.round.Employee, s.task(), s.round.Kind)
@@ -77,19 +82,19 @@ func (s *sitting) carryOn(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	unchanged := talk.turns[0].System == system && reflect.DeepEqual(talk.turns[0].Tools, s.prompts.tools(b.Checks))
+	unchanged := talk.messages[0].System == system && reflect.DeepEqual(talk.messages[0].Tools, tools.Offered(s.env()))
 	if !unchanged || talk.request(s.round.Model).Tokens() > s.contextLimit()/2 {
 		return false, nil
 	}
-	text, err := s.prompts.render("next.md", b)
+	text, err := s.prompts.render(b.Kind.Row().Prompt, b)
 	if err != nil {
 		return false, err
 	}
 	last, _ := talk.last()
 	for _, call := range last.pending() {
-		talk.answer(call, result{text: "Done."})
+		talk.answer(call, tools.Result{Text: "Done."})
 	}
-	next := userTurn(model.Part{Text: text})
+	next := userMessage(model.Part{Text: text})
 	next.Opens = true
 	talk.add(next)
 	s.talk = talk
@@ -99,13 +104,13 @@ func (s *sitting) carryOn(ctx context.Context) (bool, error) {
 
 // predecessor returns the round whose conversation this one may carry on: one of
 // the same employee and model that left the project as this one finds it.
-func (s *sitting) predecessor() *work.Round {
-	if s.round.ID == 1 || s.turn > 1 {
+func (s *runner) predecessor() *work.Round {
+	if s.round.ID == 1 || s.attempt > 1 {
 		return nil
 	}
 	before := s.r.Round(s.round.ID - 1)
-	builds := s.round.Kind == work.ReviewRound && before.Kind == work.FollowUpRound && s.r.Task(before.Task).Parent == 0 ||
-		s.round.Kind == work.PlanRound && before.Kind == work.PlanRound && s.r.Plan == nil
+	builds := s.round.Kind.Has(work.Reviews) && before.Kind == work.FollowUpRound && s.r.Task(before.Task).Parent == 0 ||
+		s.round.Kind.Has(work.Plans) && before.Kind == s.round.Kind && s.r.Plan == nil
 	left := before.Base
 	if before.Commit != "" {
 		left = before.Commit
@@ -120,7 +125,7 @@ func (s *sitting) predecessor() *work.Round {
 // contextLimit is how many tokens a conversation may grow to. It leaves room
 // for the reply and for a poor estimate, and stays short of the lengths at which
 // providers raise their prices.
-func (s *sitting) contextLimit() int {
+func (s *runner) contextLimit() int {
 	spec := ledger.Spec(s.DB.Company(), s.round.Model)
 	return min(spec.Context*3/4-min(ledger.FullOutput, spec.Context/4), 160_000)
 }

@@ -6,55 +6,24 @@ import (
 	"strings"
 	"time"
 
-	template "github.com/DataDog/datadog-agent/pkg/template/text"
-
 	"deskforce/office/work"
 )
 
-// promptFuncs returns all that the prompts can call.
-func promptFuncs() template.FuncMap {
-	return template.FuncMap{
-		"answers":      (*briefing).answers,
-		"date":         (*briefing).date,
-		"delivered":    (*briefing).delivered,
-		"handOffsLeft": (*briefing).handOffsLeft,
-		"juniors":      (*briefing).juniors,
-		"minutes":      (*briefing).minutes,
-		"name":         (*briefing).name,
-		"remarks":      (*briefing).remarks,
-		"speaksLast":   (*briefing).speaksLast,
-		"staff":        (*briefing).staff,
-		"underway":     (*briefing).underway,
+// What follows is for the prompts to call.
 
-		"changes":    changes,
-		"gaps":       (*work.Request).Gaps,
-		"meeting":    (*work.Request).Meeting,
-		"question":   (*work.Request).Question,
-		"task":       (*work.Request).Task,
-		"unattended": (*work.Request).Unattended,
-		"undone":     undone,
+// Name returns an employee's name.
+func (b *briefing) Name(id work.EmployeeID) string { return b.C.Employee(id).Name }
 
-		"describe": describe,
-		"fence":    fence,
-		"inc":      func(n int) int { return n + 1 },
-		"list":     func(items []string) string { return strings.Join(items, ", ") },
-		"shorten":  shorten,
-	}
-}
-
-// name returns an employee's name.
-func (b *briefing) name(id work.EmployeeID) string { return b.C.Employee(id).Name }
-
-// date writes a day as it was for the client.
-func (b *briefing) date(t time.Time) string {
+// Date writes a day as it was for the client.
+func (b *briefing) Date(t time.Time) string {
 	if zone, err := time.LoadLocation(b.R.Zone); err == nil {
 		t = t.In(zone)
 	}
 	return t.Format("Monday 2 January 2006, 15:04 MST")
 }
 
-// staff lists everyone, the most senior first.
-func (b *briefing) staff() string {
+// Staff lists everyone, the most senior first.
+func (b *briefing) Staff() string {
 	var people []string
 	for _, e := range b.C.Staff() {
 		people = append(people, fmt.Sprintf("%s (%s)", e.Name, b.C.Role(e.Role).Name))
@@ -62,9 +31,9 @@ func (b *briefing) staff() string {
 	return strings.Join(people, ", ")
 }
 
-// juniors lists those to whom the employee may hand work, or is empty.
-func (b *briefing) juniors() string {
-	if b.Task.Level >= work.MaxLevels || b.handOffsLeft() == 0 {
+// Juniors lists those to whom the employee may hand work, or is empty.
+func (b *briefing) Juniors() string {
+	if b.Task.Level >= work.MaxLevels || b.HandOffsLeft() == 0 {
 		return ""
 	}
 	var names []string
@@ -76,18 +45,18 @@ func (b *briefing) juniors() string {
 	return strings.Join(names, ", ")
 }
 
-// handOffsLeft is how many more hand-offs the task may make.
-func (b *briefing) handOffsLeft() int {
+// HandOffsLeft is how many more hand-offs the task may make.
+func (b *briefing) HandOffsLeft() int {
 	return max(work.MaxHandOffs-b.R.HandOffs(b.Task.ID)-len(b.HandOffs), 0)
 }
 
-// remarks returns what clients have said that the employee is to know.
-func (b *briefing) remarks() []*work.Remark {
+// Remarks returns what clients have said that the employee is to know.
+func (b *briefing) Remarks() []*work.Remark {
 	return slices.DeleteFunc(slices.Clone(b.R.Remarks), func(m *work.Remark) bool { return !m.For(b.Me.ID, b.Kind) })
 }
 
-// answers returns the direct answers that the client has had.
-func (b *briefing) answers() []string {
+// Answers returns the direct answers that the client has had.
+func (b *briefing) Answers() []string {
 	var answers []string
 	for _, round := range b.R.Rounds {
 		if round.Answer {
@@ -97,8 +66,8 @@ func (b *briefing) answers() []string {
 	return answers
 }
 
-// delivered returns the tasks that have something to show, with their results.
-func (b *briefing) delivered() []work.Credit {
+// Delivered returns the tasks that have something to show, with their results.
+func (b *briefing) Delivered() []work.Credit {
 	var credits []work.Credit
 	for _, t := range b.R.Tasks {
 		if result := b.R.Result(t.ID); result.Summary != "" && !t.Undone {
@@ -111,8 +80,8 @@ func (b *briefing) delivered() []work.Credit {
 	return credits
 }
 
-// underway returns the other tasks that name files and are still to deliver.
-func (b *briefing) underway() []*work.Task {
+// Underway returns the other tasks that name files and are still to deliver.
+func (b *briefing) Underway() []*work.Task {
 	return slices.DeleteFunc(slices.Clone(b.R.Tasks), func(t *work.Task) bool {
 		return t.Over() || len(t.Files) == 0 || b.R.Within(b.Task, t.ID)
 	})
@@ -140,8 +109,8 @@ func changes(r *work.Request) []string {
 	return briefs
 }
 
-// minutes returns what has been said in the meeting of the task.
-func (b *briefing) minutes() []*work.Round {
+// Minutes returns what has been said in the meeting of the task.
+func (b *briefing) Minutes() []*work.Round {
 	m := b.R.Meeting(b.Task)
 	if m == nil {
 		return nil
@@ -149,8 +118,8 @@ func (b *briefing) minutes() []*work.Round {
 	return slices.DeleteFunc(b.R.Minutes(m), func(round *work.Round) bool { return round.State != work.Finished })
 }
 
-// speaksLast reports whether the employee's turn closes the meeting.
-func (b *briefing) speaksLast() bool {
+// SpeaksLast reports whether the employee closes the meeting.
+func (b *briefing) SpeaksLast() bool {
 	speakers := b.R.Meeting(b.Task).Speakers
 	return speakers[len(speakers)-1] == b.Task.ID
 }

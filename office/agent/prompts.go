@@ -1,15 +1,14 @@
 package agent
 
 import (
-	"bytes"
 	"embed"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+	"text/template"
 
-	template "github.com/DataDog/datadog-agent/pkg/template/text"
-
+	"deskforce/office/inspect"
+	"deskforce/office/material"
 	"deskforce/office/model"
 	"deskforce/office/work"
 )
@@ -17,35 +16,23 @@ import (
 //go:embed prompts/*.md
 var promptFiles embed.FS
 
-//go:embed prompts/tools.json
-var toolsFile []byte
-
-// prompts holds the parsed templates and tool descriptions.
-type prompts struct {
-	templates     *template.Template
-	withChecks    []model.Tool
-	withoutChecks []model.Tool
-}
+// prompts holds the parsed templates.
+type prompts struct{ templates *template.Template }
 
 // loadPrompts parses the embedded files, and panics if they are malformed.
 func loadPrompts() *prompts {
-	p := &prompts{templates: template.Must(template.New("").Funcs(promptFuncs()).ParseFS(promptFiles, "prompts/*.md"))}
-	var compact bytes.Buffer
-	if err := json.Compact(&compact, toolsFile); err != nil {
-		panic(err)
+	funcs := template.FuncMap{
+		"changes":  changes,
+		"describe": describe,
+		"fence":    material.Fence,
+		"findings": inspect.DescribeFindings,
+		"inc":      func(n int) int { return n + 1 },
+		"list":     func(items []string) string { return strings.Join(items, ", ") },
+		"results":  inspect.DescribeResults,
+		"shorten":  shorten,
+		"undone":   undone,
 	}
-	if err := json.Unmarshal(compact.Bytes(), &p.withChecks); err != nil {
-		panic(err)
-	}
-	p.withoutChecks = slices.DeleteFunc(slices.Clone(p.withChecks), func(t model.Tool) bool { return t.Name == "run_checks" })
-	return p
-}
-
-func (p *prompts) tools(checks bool) []model.Tool {
-	if checks {
-		return p.withChecks
-	}
-	return p.withoutChecks
+	return &prompts{template.Must(template.New("").Funcs(funcs).ParseFS(promptFiles, "prompts/*.md"))}
 }
 
 func (p *prompts) render(name string, data any) (string, error) {
@@ -54,26 +41,28 @@ func (p *prompts) render(name string, data any) (string, error) {
 	return strings.TrimSpace(text.String()), err
 }
 
-// opening returns the first turn of a conversation: what the whole office
+// opening returns the first message of a conversation: what the whole office
 // shares, then the request and its files, then the one task.
-func (p *prompts) opening(b *briefing) (turn, error) {
+func (p *prompts) opening(b *briefing) (_ message, err error) {
+	if b.Now, err = p.render(b.Kind.Row().Prompt, b); err != nil {
+		return message{}, err
+	}
 	var texts [3]string
 	for i, name := range []string{"system.md", "request.md", "task.md"} {
-		var err error
 		if texts[i], err = p.render(name, b); err != nil {
-			return turn{}, err
+			return message{}, err
 		}
 	}
 	parts, heading := []model.Part{{Text: texts[1], Shared: true}}, "# The project's files\n"
 	// A part for each file, so that a later briefing with more of them still finds these in the cache.
-	shared := slices.IndexFunc(b.Shown, func(e excerpt) bool { return work.IsProse(e.Path) })
+	shared := slices.IndexFunc(b.Shown, func(e material.Excerpt) bool { return work.IsProse(e.Path) })
 	if shared <= 0 { // otherwise colleagues share the code, which comes first
 		shared = len(b.Shown)
 	}
 	for i, file := range b.Shown {
-		parts, heading = append(parts, model.Part{Text: heading + file.Path + ":\n" + fence(file.Text), Shared: i+1 == shared}), ""
+		parts, heading = append(parts, model.Part{Text: heading + file.Path + ":\n" + material.Fence(file.Text), Shared: i+1 == shared}), ""
 	}
-	first := userTurn(slices.Concat(parts, b.Images, []model.Part{{Text: texts[2]}})...)
+	first := userMessage(slices.Concat(parts, b.Images, []model.Part{{Text: texts[2]}})...)
 	first.System, first.Opens = texts[0], true
 	return first, nil
 }

@@ -19,7 +19,7 @@ const (
 )
 
 // think gets the model's next reply, unless the round is going nowhere.
-func (s *sitting) think(ctx context.Context) error {
+func (s *runner) think(ctx context.Context) error {
 	if err := s.checkProgress(); err != nil {
 		return err
 	}
@@ -30,8 +30,8 @@ func (s *sitting) think(ctx context.Context) error {
 	if _, begun := s.talk.last(); begun && request.Tokens() > s.contextLimit() {
 		return s.restart(ctx, "The work does not fit in the model's context.")
 	}
-	err := s.buy(ctx, purchase{kind: s.round.Kind, employee: s.round.Employee, request: request, steered: true, take: func(reply model.Reply) {
-		s.talk.add(turn{Message: reply.Message, Truncated: reply.Truncated, Refused: reply.Refused})
+	err := s.callModel(ctx, modelCall{kind: s.round.Kind, employee: s.round.Employee, request: request, steered: true, take: func(reply model.Reply, _ work.Money) {
+		s.talk.add(message{Message: reply.Message, Truncated: reply.Truncated, Refused: reply.Refused})
 		s.edit(func(round *work.Round) { round.Replies++ })
 	}})
 	var failure *model.Error
@@ -46,7 +46,7 @@ func (s *sitting) think(ctx context.Context) error {
 
 // checkProgress fails a round that loops or has reached its limits, and warns
 // one that is beginning to loop.
-func (s *sitting) checkProgress() error {
+func (s *runner) checkProgress() error {
 	const advice = " Retry starts it afresh from its draft; a stronger model may help (/deskforce team)."
 	tool, times := s.talk.repeated()
 	switch {
@@ -56,14 +56,14 @@ func (s *sitting) checkProgress() error {
 		return Stuck(fmt.Sprintf("It was going in circles: %s was called %d times with the same result.%s", work.Headline(tool, 40), times, advice))
 	case s.round.Replies >= maxReplies:
 		return Stuck(fmt.Sprintf("It was not finished after %d model calls.%s", maxReplies, advice))
-	case times == warnRepeats && s.talk.turns[len(s.talk.turns)-1].Role == model.ToolResult:
+	case times == warnRepeats && s.talk.messages[len(s.talk.messages)-1].Role == model.ToolResult:
 		s.talk.say(fmt.Sprintf("You have now called %s %d times with the same result. Do something different, or finish and say what stands in your way.", tool, times))
 	}
 	return nil
 }
 
 // hear adds to the conversation what clients have said that the round has not had.
-func (s *sitting) hear() error {
+func (s *runner) hear() error {
 	news, seen := s.r.News(s.round), len(s.r.Remarks)
 	if len(news) == 0 {
 		return nil
@@ -76,14 +76,14 @@ func (s *sitting) hear() error {
 	if err != nil {
 		return err
 	}
-	s.talk.add(userTurn(append([]model.Part{{Text: text}}, images...)...))
+	s.talk.add(userMessage(append([]model.Part{{Text: text}}, images...)...))
 	s.edit(func(round *work.Round) { round.Seen = seen })
 	return nil
 }
 
 // restart begins a new conversation from a summary of this one and the same
 // draft. Each restart shows fewer files.
-func (s *sitting) restart(ctx context.Context, why string) error {
+func (s *runner) restart(ctx context.Context, why string) error {
 	if s.round.Restarts >= maxRestarts {
 		return Stuck(why + " Ask for less at once, or choose a model with a larger context (/deskforce team).")
 	}

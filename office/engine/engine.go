@@ -1,7 +1,7 @@
 // Package engine runs the rounds that the database says are running.
 //
 // Every change to a request goes through [progress.Save], which applies the rules of
-// package work in the same step. The engine watches commits: it starts a
+// package work in the same transaction. The engine watches commits: it starts a
 // goroutine for each round that has become [work.Running], and stops the one of
 // any round that no longer is. It keeps nothing else, so starting up and
 // recovering from a crash are the same thing, and a request that waits costs no
@@ -19,7 +19,9 @@ import (
 
 	"deskforce/office/agent"
 	"deskforce/office/backoff"
+	"deskforce/office/inspect"
 	"deskforce/office/ledger"
+	"deskforce/office/mount"
 	"deskforce/office/progress"
 	"deskforce/office/work"
 	"deskforce/storage"
@@ -28,23 +30,29 @@ import (
 // An Engine runs rounds.
 type Engine struct {
 	agent.Config
-	agent *agent.Agent
+	agent     *agent.Agent
+	mounter   *mount.Mounter
+	inspector *inspect.Inspector
 
 	mu      sync.Mutex
-	running map[work.RequestID]map[turn]context.CancelFunc
+	running map[work.RequestID]map[attempt]context.CancelFunc
 	runners sync.WaitGroup
 }
 
-// A turn is one spell of running of one round.
-type turn struct {
+// An attempt is one spell of running of one round.
+type attempt struct {
 	round  work.RoundID
 	number int
 }
 
 // New returns an engine, which does nothing until it is run.
 func New(config agent.Config) *Engine {
-	save := func(tx *storage.Tx, r *work.Request) error { return progress.Save(tx, r, config.Now()) }
-	return &Engine{Config: config, agent: agent.New(config, save), running: map[work.RequestID]map[turn]context.CancelFunc{}}
+	mounter := &mount.Mounter{DB: config.DB, Projects: config.Projects, Now: config.Now}
+	inspector := &inspect.Inspector{DB: config.DB, Projects: config.Projects, Checker: config.Checker}
+	return &Engine{
+		Config: config, agent: agent.New(config, mounter, inspector), mounter: mounter, inspector: inspector,
+		running: map[work.RequestID]map[attempt]context.CancelFunc{},
+	}
 }
 
 // Run carries on whatever was running, and then follows the database until ctx
@@ -55,7 +63,7 @@ func (e *Engine) Run(ctx context.Context) {
 	for wait := e.Backoff; ; wait = backoff.Next(wait) {
 		err := e.DB.Write(func(tx *storage.Tx) error {
 			busy, err := e.recoverAll(tx)
-			// From inside a step, so that no commit falls between the reading and the watching.
+			// From inside a transaction, so that no commit falls between the reading and the watching.
 			tx.After(func() { unwatch = e.watch(ctx, busy) })
 			return err
 		})
@@ -67,13 +75,13 @@ func (e *Engine) Run(ctx context.Context) {
 			return
 		}
 	}
-	e.turnMonths(ctx)
+	e.wakeMonthly(ctx)
 	unwatch()
 	e.runners.Wait()
 }
 
-// recoverAll settles the calls that a crash left open, and returns the requests
-// that have rounds to run.
+// recoverAll settles the model calls that a crash left open, puts in doubt the
+// outside actions that it cut off, and returns the requests that have rounds to run.
 func (e *Engine) recoverAll(tx *storage.Tx) ([]*work.Request, error) {
 	open, err := tx.OpenCalls()
 	if err != nil {
@@ -81,6 +89,19 @@ func (e *Engine) recoverAll(tx *storage.Tx) ([]*work.Request, error) {
 	}
 	for _, call := range open {
 		if err := progress.Update(tx, call.Request, e.Now(), func(r *work.Request) error { return ledger.Abandon(tx, r, call) }); err != nil {
+			return nil, err
+		}
+	}
+	cut, err := tx.OutsideCallsUnderWay()
+	if err != nil {
+		return nil, err
+	}
+	for _, call := range cut {
+		err := progress.Update(tx, call.Request, e.Now(), func(r *work.Request) error {
+			r.Doubt(&call, "the office stopped while it ran")
+			return progress.SaveCall(tx, r, &call)
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -98,8 +119,8 @@ func (e *Engine) watch(ctx context.Context, busy []*work.Request) (unwatch func(
 	})
 }
 
-// turnMonths wakes capped work now and as each month begins, until ctx ends.
-func (e *Engine) turnMonths(ctx context.Context) {
+// wakeMonthly wakes capped work now and as each month begins, until ctx ends.
+func (e *Engine) wakeMonthly(ctx context.Context) {
 	for {
 		now := e.Now().UTC()
 		wait := time.Date(now.Year(), now.Month()+1, 1, 0, 0, 0, 0, time.UTC).Sub(now)
@@ -117,44 +138,45 @@ func (e *Engine) turnMonths(ctx context.Context) {
 func (e *Engine) follow(ctx context.Context, r *work.Request) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	turns := e.running[r.ID]
-	for t, stop := range turns {
-		if !r.Round(t.round).Runs(t.number) {
+	attempts := e.running[r.ID]
+	for a, stop := range attempts {
+		if !r.Round(a.round).Runs(a.number) {
 			stop()
-			delete(turns, t)
+			delete(attempts, a)
 		}
 	}
 	for _, round := range r.Rounds {
-		t := turn{round.ID, round.Attempt}
-		if round.State != work.Running || turns[t] != nil {
+		a := attempt{round.ID, round.Attempt}
+		if round.State != work.Running || attempts[a] != nil {
 			continue
 		}
-		if turns == nil {
-			turns = map[turn]context.CancelFunc{}
-			e.running[r.ID] = turns
+		if attempts == nil {
+			attempts = map[attempt]context.CancelFunc{}
+			e.running[r.ID] = attempts
 		}
 		ctx, stop := context.WithCancel(ctx)
-		turns[t] = stop
-		e.runners.Go(func() { e.run(ctx, r, t) })
+		attempts[a] = stop
+		e.runners.Go(func() { e.run(ctx, r, a) })
 	}
-	if len(turns) == 0 {
+	if len(attempts) == 0 {
 		delete(e.running, r.ID)
 	}
 }
 
-// run sees a round through one turn. A fault fails that round alone. While the
+// run sees a round through one attempt. A fault fails that round alone. While the
 // database cannot be written, as on a full disk, the round waits and tries again.
-func (e *Engine) run(ctx context.Context, r *work.Request, t turn) {
-	round := r.Round(t.round)
+func (e *Engine) run(ctx context.Context, r *work.Request, a attempt) {
+	round := r.Round(a.round)
 	log := e.Log.With("request", r.ID, "task", round.Task, "round", round.Kind)
 	for wait := e.Backoff; ; wait = backoff.Next(wait) {
-		err := e.attempt(ctx, r, round, log)
+		err := e.runOnce(ctx, r, round, log)
 		if err == nil || ctx.Err() != nil || errors.Is(err, agent.ErrOver) {
 			return
 		}
 		if !storage.Unwritable(err) {
 			log.Warn("round failed", "error", err)
-			if err = e.fail(r.ID, t, err); err == nil || errors.Is(err, agent.ErrOver) {
+			err = e.fail(r.ID, a, err)
+			if err == nil || errors.Is(err, agent.ErrOver) {
 				return
 			}
 		}
@@ -163,15 +185,15 @@ func (e *Engine) run(ctx context.Context, r *work.Request, t turn) {
 			return
 		}
 		if fresh, err := e.DB.Request(r.ID); err == nil {
-			r, round = fresh, fresh.Round(t.round)
+			r, round = fresh, fresh.Round(a.round)
 		}
-		if !round.Runs(t.number) {
+		if !round.Runs(a.number) {
 			return
 		}
 	}
 }
 
-func (e *Engine) attempt(ctx context.Context, r *work.Request, round *work.Round, log *slog.Logger) (err error) {
+func (e *Engine) runOnce(ctx context.Context, r *work.Request, round *work.Round, log *slog.Logger) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			log.Error("panic in a round", "panic", p, "stack", string(debug.Stack()))
@@ -187,19 +209,19 @@ func (e *Engine) attempt(ctx context.Context, r *work.Request, round *work.Round
 	return e.agent.Run(ctx, r, round, log)
 }
 
-func (e *Engine) fail(id work.RequestID, t turn, cause error) error {
+func (e *Engine) fail(id work.RequestID, a attempt, cause error) error {
 	var stuck agent.Stuck
-	return e.end(id, t, func(tx *storage.Tx, r *work.Request, round *work.Round) error {
+	return e.end(id, a, func(tx *storage.Tx, r *work.Request, round *work.Round) error {
 		r.Fail(round, cause.Error(), errors.As(cause, &stuck), tx.Company())
 		return nil
 	})
 }
 
-// end applies a change to a round, unless its turn is already over.
-func (e *Engine) end(id work.RequestID, t turn, change func(*storage.Tx, *work.Request, *work.Round) error) error {
+// end applies a change to a round, unless its attempt is already over.
+func (e *Engine) end(id work.RequestID, a attempt, change func(*storage.Tx, *work.Request, *work.Round) error) error {
 	return e.DB.Write(func(tx *storage.Tx) error {
 		return progress.Update(tx, id, e.Now(), func(r *work.Request) error {
-			if round := r.Round(t.round); round.Runs(t.number) {
+			if round := r.Round(a.round); round.Runs(a.number) {
 				return change(tx, r, round)
 			}
 			return agent.ErrOver

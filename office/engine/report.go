@@ -23,15 +23,15 @@ const (
 
 // runChecks runs the project's syntax checks and tests.
 func (e *Engine) runChecks(ctx context.Context, r *work.Request, round *work.Round) error {
-	_, files, err := e.agent.Snapshot(ctx, r)
+	_, files, err := e.mounter.Snapshot(ctx, r)
 	if err != nil {
 		return err
 	}
-	results := e.Checker.Run(ctx, files)
-	if ctx.Err() != nil {
-		return ctx.Err()
+	results, err := e.inspector.Checks(ctx, r, files)
+	if err != nil {
+		return err
 	}
-	return e.end(r.ID, turn{round.ID, round.Attempt}, func(_ *storage.Tx, r *work.Request, round *work.Round) error {
+	return e.end(r.ID, attempt{round.ID, round.Attempt}, func(_ *storage.Tx, r *work.Request, round *work.Round) error {
 		r.FinishChecks(round, results)
 		return nil
 	})
@@ -56,7 +56,7 @@ func (e *Engine) report(ctx context.Context, r *work.Request, round *work.Round)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return e.end(r.ID, turn{round.ID, round.Attempt}, func(tx *storage.Tx, r *work.Request, round *work.Round) error {
+	return e.end(r.ID, attempt{round.ID, round.Attempt}, func(tx *storage.Tx, r *work.Request, round *work.Round) error {
 		if err := ledger.Learn(tx, r, e.Now()); err != nil {
 			return err
 		}
@@ -69,14 +69,15 @@ func (e *Engine) report(ctx context.Context, r *work.Request, round *work.Round)
 // deliver describes the project as it now stands, and returns the checklist
 // with its evidence looked up in the final files.
 func (e *Engine) deliver(ctx context.Context, r *work.Request, d *work.Delivery) ([]work.Item, error) {
-	head, files, err := e.agent.Snapshot(ctx, r)
+	head, files, err := e.mounter.Snapshot(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	d.Project, d.Commit, d.Changed = r.Project, head, r.Changed(r.Pass.Number)
 	var made []string
 	for _, f := range files.Files() {
-		if d.FileCount++; len(d.Files) < listedFiles {
+		d.FileCount++
+		if len(d.Files) < listedFiles {
 			d.Files = append(d.Files, f.Path)
 		}
 		if !r.ClientsOwn(f.Path) {
@@ -97,7 +98,7 @@ func (e *Engine) deliver(ctx context.Context, r *work.Request, d *work.Delivery)
 		d.Zip = len(made) > 1
 	}
 	if err == nil {
-		d.Findings, d.Older, err = e.agent.Findings(r, files)
+		d.Findings, d.Older, err = e.inspector.Findings(r, files)
 	}
 	if more := len(d.Findings) - mostFindings; more > 0 {
 		d.Findings, d.Problems = d.Findings[:mostFindings], append(d.Problems, fmt.Sprintf("The fit check has %d more findings.", more))
@@ -158,7 +159,7 @@ func (e *Engine) attachDiff(r *work.Request, d *work.Delivery) error {
 }
 
 func (e *Engine) attachPreview(ctx context.Context, head string, files *project.Draft, d *work.Delivery) {
-	preview, err := e.agent.Preview(ctx, head, files)
+	preview, err := e.inspector.Preview(ctx, head, files)
 	if err != nil {
 		d.Problems = append(d.Problems, "No preview: "+err.Error())
 	} else if preview.Page != "" {

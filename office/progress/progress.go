@@ -4,6 +4,7 @@
 package progress
 
 import (
+	"slices"
 	"time"
 
 	"deskforce/office/work"
@@ -116,5 +117,25 @@ func SaveCall(tx *storage.Tx, r *work.Request, call *work.ToolCall) error {
 		return err
 	}
 	r.ShowCalls(shown, true, tx.Company())
+	return nil
+}
+
+// HoldCalls stores new tool calls of r's as held, and puts them to the client in
+// one message. The caller saves r.
+func HoldCalls(tx *storage.Tx, r *work.Request, calls []work.ToolCall) error {
+	if len(calls) == 0 {
+		return nil
+	}
+	calls = slices.Clone(calls)
+	if err := tx.SaveToolCall(&calls[0]); err != nil { // for its id, which names the message
+		return err
+	}
+	for i := range calls {
+		calls[i].State, calls[i].HeldWith = work.ToolHeld, calls[0].ID
+		if err := tx.SaveToolCall(&calls[i]); err != nil {
+			return err
+		}
+	}
+	r.ShowCalls(calls, false, tx.Company())
 	return nil
 }

@@ -1,4 +1,5 @@
-package agent
+// Package mount makes a request's project ready to work in, and reads it.
+package mount
 
 import (
 	"cmp"
@@ -7,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"deskforce/office/ledger"
 	"deskforce/office/progress"
@@ -15,41 +17,49 @@ import (
 	"deskforce/storage"
 )
 
-// mount makes a request's project ready: named, on disk, on the request's own
+// A Mounter joins requests to their projects.
+type Mounter struct {
+	DB       *storage.DB
+	Projects *project.Store
+	Now      func() time.Time
+}
+
+// Mount makes a request's project ready: named, on disk, on the request's own
 // branch if it is a repository that was added, and, if attach is set, holding
 // the client's attachments. It returns the request as it then stands. Each part
 // can be done again after a crash.
-func (a *Agent) mount(ctx context.Context, r *work.Request, attach bool) (_ *work.Request, err error) {
+func (m *Mounter) Mount(ctx context.Context, r *work.Request, attach bool) (_ *work.Request, err error) {
 	ready := func() bool { return r.Place == work.Mounted && (!attach || !r.Unsaved()) }
 	if ready() {
 		return r, nil
 	}
-	if r, err = a.name(r); err != nil {
+	if r, err = m.name(r); err != nil {
 		return nil, err
 	}
-	defer a.Projects.Reserve(r.Project)()
-	if r, err = a.DB.Request(r.ID); err != nil || ready() {
+	defer m.Projects.Reserve(r.Project)()
+	r, err = m.DB.Request(r.ID)
+	if err != nil || ready() {
 		return r, err
 	}
-	p, err := a.DB.Project(r.Project)
+	p, err := m.DB.Project(r.Project)
 	if err != nil {
 		return nil, err
 	}
-	head, branch, err := a.checkOut(ctx, r, p)
+	head, branch, err := m.checkOut(ctx, r, p)
 	if err != nil {
 		return nil, err
 	}
 	var problems map[string]string
 	count, base := 0, head
 	if attach && r.Unsaved() {
-		if count, head, problems, err = a.commitAttachments(r, head); err != nil {
+		if count, head, problems, err = m.commitAttachments(r, head); err != nil {
 			return nil, err
 		}
 	}
 	if !p.Made {
 		base = head // a new project begins with its attachments
 	}
-	return a.update(r.ID, func(tx *storage.Tx, r *work.Request) error {
+	return m.update(r.ID, func(tx *storage.Tx, r *work.Request) error {
 		if !r.HasBase {
 			r.HasBase, r.Base, r.Branch = true, base, branch
 		}
@@ -58,7 +68,8 @@ func (a *Agent) mount(ctx context.Context, r *work.Request, attach bool) (_ *wor
 		}
 		for i := range count {
 			if file := &r.Attachments[i]; !file.Saved {
-				if file.Saved, file.Problem = true, problems[file.Path]; file.Problem != "" {
+				file.Saved, file.Problem = true, problems[file.Path]
+				if file.Problem != "" {
 					r.Tell(fmt.Sprintf("%s could not be saved in the project: %s", file.Path, file.Problem))
 				}
 			}
@@ -68,15 +79,12 @@ func (a *Agent) mount(ctx context.Context, r *work.Request, attach bool) (_ *wor
 	})
 }
 
-func (a *Agent) update(id work.RequestID, change func(*storage.Tx, *work.Request) error) (r *work.Request, err error) {
-	err = a.DB.Write(func(tx *storage.Tx) (err error) {
-		if r, err = tx.Request(id); err != nil {
-			return err
-		}
-		if err := change(tx, r); err != nil {
-			return err
-		}
-		return progress.Save(tx, r, a.Now())
+func (m *Mounter) update(id work.RequestID, change func(*storage.Tx, *work.Request) error) (r *work.Request, err error) {
+	err = m.DB.Write(func(tx *storage.Tx) error {
+		return progress.Update(tx, id, m.Now(), func(loaded *work.Request) error {
+			r = loaded
+			return change(tx, r)
+		})
 	})
 	return r, err
 }
@@ -85,7 +93,7 @@ var errTaken = errors.New("the name is taken")
 
 // name gives a request that has no project a new one, under a name that is safe
 // and free: the one wanted, or else that with the request's number.
-func (a *Agent) name(r *work.Request) (*work.Request, error) {
+func (m *Mounter) name(r *work.Request) (*work.Request, error) {
 	if r.Project != "" {
 		return r, nil
 	}
@@ -96,9 +104,9 @@ func (a *Agent) name(r *work.Request) (*work.Request, error) {
 	words := strings.Fields(r.Text)
 	stem := project.SafeName(cmp.Or(strings.TrimSpace(wanted), strings.Join(words[:min(len(words), 5)], " ")))
 	for name, n := stem, max(r.ID, 2); ; name, n = fmt.Sprintf("%s-%d", stem, n), n+1 {
-		_, unknown := a.DB.Project(name)
-		stray := unknown != nil && a.Projects.Exists(name) // someone's own folder
-		named, err := a.update(r.ID, func(tx *storage.Tx, r *work.Request) error {
+		_, unknown := m.DB.Project(name)
+		stray := unknown != nil && m.Projects.Exists(name) // someone's own folder
+		named, err := m.update(r.ID, func(tx *storage.Tx, r *work.Request) error {
 			if r.Project != "" { // by a colleague's round
 				return nil
 			}
@@ -106,7 +114,7 @@ func (a *Agent) name(r *work.Request) (*work.Request, error) {
 				return errTaken
 			}
 			r.Project = name
-			return errors.Join(tx.SaveProject(&work.Project{Name: name, Room: r.Room, Created: a.Now()}), ledger.ChargeProject(tx, r, a.Now()))
+			return errors.Join(tx.SaveProject(&work.Project{Name: name, Room: r.Room, Created: m.Now()}), ledger.ChargeProject(tx, r, m.Now()))
 		})
 		if !errors.Is(err, errTaken) {
 			return named, err
@@ -114,30 +122,30 @@ func (a *Agent) name(r *work.Request) (*work.Request, error) {
 	}
 }
 
-func (a *Agent) checkOut(ctx context.Context, r *work.Request, p *work.Project) (head, branch string, err error) {
+func (m *Mounter) checkOut(ctx context.Context, r *work.Request, p *work.Project) (head, branch string, err error) {
 	if !p.Made {
-		if err := a.Projects.Create(p.Name); err != nil {
+		if err := m.Projects.Create(p.Name); err != nil {
 			return "", "", err
 		}
 	}
 	if p.Remote == "" {
-		head, err = a.Projects.Sync(p.Name)
+		head, err = m.Projects.Sync(p.Name)
 		return head, "", err
 	}
 	branch = cmp.Or(r.Branch, fmt.Sprintf("deskforce/%d-%s", r.ID, project.SafeName(work.Headline(r.Text, 40))))
-	head, err = a.Projects.Branch(ctx, p.Name, branch)
+	head, err = m.Projects.Branch(ctx, p.Name, branch)
 	return head, branch, err
 }
 
 // commitAttachments commits the unsaved attachments as the client's. It returns
 // how many of the request's attachments are then dealt with, the new head, and
 // why any could not be saved.
-func (a *Agent) commitAttachments(r *work.Request, head string) (count int, _ string, problems map[string]string, err error) {
-	files, err := a.attachments(r, saved(r))
+func (m *Mounter) commitAttachments(r *work.Request, head string) (count int, _ string, problems map[string]string, err error) {
+	files, err := m.Attachments(r, Saved(r))
 	if err != nil {
 		return 0, "", nil, err
 	}
-	draft, err := a.Projects.Draft(r.Project, head, nil)
+	draft, err := m.Projects.Draft(r.Project, head, nil)
 	if err != nil {
 		return 0, "", nil, err
 	}
@@ -151,43 +159,43 @@ func (a *Agent) commitAttachments(r *work.Request, head string) (count int, _ st
 		}
 	}
 	count = len(r.Attachments)
-	key := CommitKey(a.DB.Company(), r.ID, fmt.Sprintf("attachments-%d", count))
-	landing, err := a.Projects.Commit(draft, ClientAuthor(r.Client, r.ClientName), "Add the client's attachments", key)
+	key := CommitKey(m.DB.Company(), r.ID, fmt.Sprintf("attachments-%d", count))
+	landing, err := m.Projects.Commit(draft, ClientAuthor(r.Client, r.ClientName), "Add the client's attachments", key)
 	if len(landing.Conflicts) > 0 {
 		return 0, "", nil, fmt.Errorf("the attachments cannot be saved while %s is in the way in %s; move it, and press Retry",
-			strings.Join(landing.Conflicts, ", "), a.Projects.Dir(r.Project))
+			strings.Join(landing.Conflicts, ", "), m.Projects.Dir(r.Project))
 	}
 	return count, cmp.Or(landing.Commit, head), problems, err
 }
 
-// saved counts the attachments that are dealt with, which come first.
-func saved(r *work.Request) int {
+// Saved counts the attachments that are dealt with, which come first.
+func Saved(r *work.Request) int {
 	if i := slices.IndexFunc(r.Attachments, func(a work.Attachment) bool { return !a.Saved }); i >= 0 {
 		return i
 	}
 	return len(r.Attachments)
 }
 
-// attachments returns the content of the request's attachments, from the given one on.
-func (a *Agent) attachments(r *work.Request, from int) ([]work.Change, error) {
+// Attachments returns the content of the request's attachments, from the given one on.
+func (m *Mounter) Attachments(r *work.Request, from int) ([]work.Change, error) {
 	if from >= len(r.Attachments) {
 		return nil, nil
 	}
-	files, err := a.DB.DraftChanges(r.ID, storage.Attachments)
+	files, err := m.DB.DraftChanges(r.ID, storage.Attachments)
 	return slices.DeleteFunc(files, func(c work.Change) bool {
 		return !slices.ContainsFunc(r.Attachments[from:], func(a work.Attachment) bool { return a.Path == c.Path && a.Problem == "" })
 	}), err
 }
 
 // Snapshot returns the head of a request's project and its files.
-func (a *Agent) Snapshot(ctx context.Context, r *work.Request) (head string, files *project.Draft, err error) {
-	if r, err = a.mount(ctx, r, true); err != nil {
+func (m *Mounter) Snapshot(ctx context.Context, r *work.Request) (head string, files *project.Draft, err error) {
+	if r, err = m.Mount(ctx, r, true); err != nil {
 		return "", nil, err
 	}
-	if head, err = a.Projects.Sync(r.Project); err != nil {
+	if head, err = m.Projects.Sync(r.Project); err != nil {
 		return "", nil, err
 	}
-	files, err = a.Projects.Draft(r.Project, head, nil)
+	files, err = m.Projects.Draft(r.Project, head, nil)
 	return head, files, err
 }
 

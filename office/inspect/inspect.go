@@ -1,4 +1,6 @@
-package agent
+// Package inspect applies the checks of package check to a request's files, and
+// words what they find for a model.
+package inspect
 
 import (
 	"context"
@@ -9,25 +11,41 @@ import (
 	"deskforce/office/check"
 	"deskforce/office/project"
 	"deskforce/office/work"
+	"deskforce/storage"
 )
+
+// An Inspector checks requests' files. It is safe for concurrent use.
+type Inspector struct {
+	DB       *storage.DB
+	Projects *project.Store
+	Checker  *check.Checker
+
+	previews previews
+}
+
+// Checks runs the syntax checks and the tests of a request's files.
+func (in *Inspector) Checks(ctx context.Context, _ *work.Request, files *project.Draft) ([]work.CheckResult, error) {
+	results := in.Checker.Run(ctx, files)
+	return results, ctx.Err()
+}
 
 // Findings returns what the fit check finds in files that is new with this
 // request, and how many older findings there are besides.
-func (a *Agent) Findings(r *work.Request, files *project.Draft) (fresh []work.Finding, older int, err error) {
+func (in *Inspector) Findings(r *work.Request, files *project.Draft) (fresh []work.Finding, older int, err error) {
 	var planned []string
 	for _, t := range r.Tasks {
 		planned = append(planned, t.Names()...)
 	}
-	all, err := a.Checker.Fit(files, planned...)
+	all, err := in.Checker.Fit(files, planned...)
 	all = slices.DeleteFunc(slices.Clone(all), func(f work.Finding) bool { return r.ClientsOwn(f.File) })
 	if err != nil || len(all) == 0 || r.Base == "" {
 		return all, 0, err
 	}
-	base, err := a.Projects.Draft(r.Project, r.Base, nil)
+	base, err := in.Projects.Draft(r.Project, r.Base, nil)
 	if err != nil {
 		return nil, 0, err
 	}
-	before, err := a.Checker.Fit(base, planned...)
+	before, err := in.Checker.Fit(base, planned...)
 	fresh = check.Fresh(before, all)
 	return fresh, len(all) - len(fresh), err
 }
@@ -45,18 +63,23 @@ type previews struct {
 
 // Preview photographs the front page of a commit. It returns nothing unless
 // checks are on, since it runs the project's code, and there is a page.
-func (a *Agent) Preview(ctx context.Context, commit string, files *project.Draft) (check.Preview, error) {
-	if !a.DB.Company().Settings.Checks || commit == "" {
+func (in *Inspector) Preview(ctx context.Context, commit string, files *project.Draft) (check.Preview, error) {
+	if !in.DB.Company().Settings.Checks || commit == "" {
 		return check.Preview{}, nil
 	}
-	if preview, ok := a.previews.take(commit); ok {
+	if preview, ok := in.previews.take(commit); ok {
 		return preview, nil
 	}
-	preview, err := a.Checker.Preview(ctx, files)
+	preview, err := in.Checker.Preview(ctx, files)
 	if errors.Is(err, check.ErrNoPage) {
 		return check.Preview{}, nil
 	}
 	return preview, err
+}
+
+// KeepPreview holds a commit's preview for the next call of [Inspector.Preview].
+func (in *Inspector) KeepPreview(commit string, preview check.Preview) {
+	in.previews.keep(commit, preview)
 }
 
 func (p *previews) keep(commit string, preview check.Preview) {

@@ -1,4 +1,5 @@
-package agent
+// Package material puts files and pages into the form in which models are shown them.
+package material
 
 import (
 	"errors"
@@ -6,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 
@@ -14,10 +16,13 @@ import (
 	"deskforce/office/work"
 )
 
-const mostImages = 6 // in one message
+const (
+	MostBytes  = 32_000 // of material in one tool's result
+	mostImages = 6      // in one message
+)
 
-// fence sets text apart as material, in a block that nothing in it can close.
-func fence(text string) string {
+// Fence sets text apart as material, in a block that nothing in it can close.
+func Fence(text string) string {
 	mark := "```"
 	for strings.Contains(text, mark) {
 		mark += mark
@@ -25,8 +30,8 @@ func fence(text string) string {
 	return mark + "\n" + strings.TrimSuffix(text, "\n") + "\n" + mark
 }
 
-// asText returns a file's content as text, unless it is binary.
-func asText(content []byte) (string, bool) {
+// Text returns a file's content as text, unless it is binary.
+func Text(content []byte) (string, bool) {
 	if project.IsText(content) {
 		return string(content), true
 	}
@@ -39,8 +44,8 @@ func asText(content []byte) (string, bool) {
 	return string(text), err == nil
 }
 
-// asImage returns a file as an image for a model, if it is one that models take.
-func asImage(path string, content []byte) (model.Part, bool) {
+// Image returns a file as an image for a model, if it is one that models take.
+func Image(path string, content []byte) (model.Part, bool) {
 	kind := http.DetectContentType(content)
 	if !model.AcceptsImage(kind, len(content)) {
 		return model.Part{}, false
@@ -48,30 +53,30 @@ func asImage(path string, content []byte) (model.Part, bool) {
 	return model.Part{Text: "The image " + path + ":", Image: content, MediaType: kind}, true
 }
 
-// pictures returns the newest few images among the given files.
-func pictures(files *project.Draft, paths []string) []model.Part {
+// Images returns the newest few images among the given files.
+func Images(files *project.Draft, paths []string) []model.Part {
 	var images []model.Part
 	for _, path := range slices.Backward(paths) {
 		content, _ := files.Read(path) // one that is gone is no image
-		if image, ok := asImage(path, content); ok && len(images) < mostImages {
+		if image, ok := Image(path, content); ok && len(images) < mostImages {
 			images = slices.Insert(images, 0, image)
 		}
 	}
 	return images
 }
 
-// An excerpt is a file that is shown in full.
-type excerpt struct{ Path, Text string }
+// An Excerpt is a file that is shown in full.
+type Excerpt struct{ Path, Text string }
 
-// excerpts returns as many of the given text files, in order, as fit in a
+// Excerpts returns as many of the given text files, in order, as fit in a
 // budget of bytes, and what is left of the budget.
-func excerpts(files *project.Draft, paths []string, budget int) ([]excerpt, int, error) {
+func Excerpts(files *project.Draft, paths []string, budget int) ([]Excerpt, int, error) {
 	const overhead = 40 // of a heading and a fence
-	var shown []excerpt
+	var shown []Excerpt
 	all := files.Files()
 	for _, path := range paths {
 		i, found := slices.BinarySearchFunc(all, path, func(f work.File, path string) int { return strings.Compare(f.Path, path) })
-		if !found || int(all[i].Size)+len(path)+overhead > budget || slices.ContainsFunc(shown, func(e excerpt) bool { return e.Path == path }) {
+		if !found || int(all[i].Size)+len(path)+overhead > budget || slices.ContainsFunc(shown, func(e Excerpt) bool { return e.Path == path }) {
 			continue
 		}
 		content, err := files.Read(path)
@@ -80,16 +85,16 @@ func excerpts(files *project.Draft, paths []string, budget int) ([]excerpt, int,
 		} else if err != nil {
 			return nil, 0, err
 		}
-		if text, ok := asText(content); ok {
-			shown, budget = append(shown, excerpt{path, text}), budget-len(text)-len(path)-overhead
+		if text, ok := Text(content); ok {
+			shown, budget = append(shown, Excerpt{path, text}), budget-len(text)-len(path)-overhead
 		}
 	}
 	return shown, budget, nil
 }
 
-// listing names the files of a folder, a line each. If there are too many, it
+// Listing names the files of a folder, a line each. If there are too many, it
 // names the folders among them instead, and says what it leaves out.
-func listing(files []work.File, folder string, most int) []string {
+func Listing(files []work.File, folder string, most int) []string {
 	var lines []string
 	for i := 0; i < len(files); {
 		name, next := files[i].Path, i+1
@@ -109,4 +114,15 @@ func listing(files []work.File, folder string, most int) []string {
 		i = next
 	}
 	return lines
+}
+
+// Clip returns at most the first size bytes of text, in whole characters.
+func Clip(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	for size > 0 && !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return text[:size]
 }

@@ -9,19 +9,18 @@ import (
 	"deskforce/storage"
 )
 
-func TestANoticeFromAnEffectReachesTheOutbox(t *testing.T) {
+func TestANoticeFromARecordReachesTheOutbox(t *testing.T) {
 	db, err := storage.Open(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	save := func(tx *storage.Tx, r *work.Request) error { return tx.SaveRequest(r, time.Now()) }
 	r := &work.Request{Rounds: []*work.Round{{ID: 1, Task: 1, State: work.Running}}}
 	r.Start(1, time.Now())
-	if err := db.Write(func(tx *storage.Tx) error { return errors.Join(tx.AddRequest(r), save(tx, r)) }); err != nil {
+	if err := db.Write(func(tx *storage.Tx) error { return errors.Join(tx.AddRequest(r), tx.SaveRequest(r, time.Now())) }); err != nil {
 		t.Fatal(err)
 	}
-	s := &sitting{Agent: New(Config{DB: db, Now: time.Now}, save), r: r, round: r.Round(1)}
+	s := &runner{Agent: New(Config{DB: db, Now: time.Now}, nil, nil), r: r, round: r.Round(1)}
 	stored := s.store(func(_ *storage.Tx, r *work.Request, _ *work.Round) error {
 		r.Tell("Hello")
 		return nil

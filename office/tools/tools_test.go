@@ -1,8 +1,7 @@
-package agent
+package tools
 
 import (
 	"errors"
-	"slices"
 	"testing"
 
 	"deskforce/office/model"
@@ -31,17 +30,14 @@ func FuzzArguments(f *testing.F) {
 		}
 	})
 }
-
-func TestTheToolsDescribedAreThoseHandled(t *testing.T) {
-	var described, handled []string
-	for _, tool := range loadPrompts().tools(true) {
-		described = append(described, tool.Name)
+func TestASchemaFollowsFromItsArguments(t *testing.T) {
+	type args struct {
+		Path  string              `json:"path" about:"Where, exactly."`
+		After loose[[]loose[int]] `json:"after,omitzero"`
 	}
-	for _, tool := range toolTable() {
-		handled = append(handled, tool.name)
-	}
-	slices.Sort(described)
-	if slices.Sort(handled); !slices.Equal(described, handled) {
-		t.Errorf("tools.json describes %v, and the table handles %v", described, handled)
+	const want = `{"properties":{"path":{"type":"string","description":"Where, exactly."},` +
+		`"after":{"items":{"type":"integer"},"type":"array"}},"type":"object","required":["path"]}`
+	if got := string(schemaOf[args]()); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
