@@ -34,7 +34,7 @@ func layers() [][]string {
 		{"office/mount", "office/inspect"},
 		{"office/ledger", "office/progress", "office/material"},
 		{"office/model", "office/forge", "office/check", "office/web", "office/project", "storage"},
-		{"office/toolkit"},
+		{"office/toolkit", "office/packages", "office/connect"},
 		{"office/shell", "office/document"},
 		{"office/work", "office/schedule", "office/backoff", "office/sandbox", "git"},
 		{"office/textfile"},
