@@ -1,6 +1,9 @@
 package office
 
 import (
+	"strings"
+	"unicode/utf8"
+
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -10,6 +13,21 @@ func (o *Office) SetHandbook(a Actor, text string) error {
 	return o.manage(a, func(c *work.Company) error {
 		c.Handbook = tidy(text)
 		return checkLength("handbook", c.Handbook, work.MaxHandbookLength)
+	}, nil)
+}
+
+// AddToHandbook puts a paragraph at the end of the handbook, unless it is there already.
+func (o *Office) AddToHandbook(a Actor, text string) error {
+	return o.manage(a, func(c *work.Company) error {
+		text = tidy(text)
+		if strings.Contains("\n"+c.Handbook+"\n", "\n"+text+"\n") {
+			return work.Refuse("The handbook already says that.")
+		}
+		c.Handbook = tidy(c.Handbook + "\n\n" + text)
+		if n := utf8.RuneCountInString(c.Handbook); n > work.MaxHandbookLength {
+			return work.Refuse("The handbook would have %d characters, and the limit is %d. /deskforce handbook set opens it for shortening.", n, work.MaxHandbookLength)
+		}
+		return nil
 	}, nil)
 }
 

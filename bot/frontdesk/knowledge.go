@@ -44,10 +44,12 @@ func (d *Desk) handbook(a office.Actor, ref view.Ref) (view.Screen, error) {
 
 func (d *Desk) handbookCommand(ctx context.Context, in *inbox.Input, c typed.Handbook) error {
 	switch {
-	case !c.Set:
+	case !c.Set && !c.Add:
 		return d.show(ctx, in, d.handbook, view.Ref{})
 	case c.Text == "":
 		return d.editHandbook(ctx, in)
+	case c.Add:
+		return d.addToHandbook(ctx, in, c.Text)
 	case in.Kind == inbox.Message: // a request can start with the same words
 		return d.offer(ctx, in, view.HandbookOffer(messageRef(in)))
 	}
@@ -61,7 +63,7 @@ func (d *Desk) draftHandbook(ctx context.Context, in *inbox.Input) error {
 	}
 	command, _ := typed.Parse(d.slack.WithoutMention(in.Message.Text), d.slack.Names(ctx)) // any other wording is refused below
 	c, _ := command.(typed.Handbook)
-	if c.Text == "" {
+	if !c.Set || c.Text == "" {
 		return work.Refuse("That message has changed since. /deskforce handbook set opens the form.")
 	}
 	return ask(ctx, in, view.HandbookForm(c.Text), view.Ref{})
@@ -80,4 +82,11 @@ func (d *Desk) setHandbook(ctx context.Context, in *inbox.Input, text string) er
 		return err
 	}
 	return d.done(ctx, in, "Saved the handbook. Employees read it from their next round.", d.knowledge, view.Ref{})
+}
+
+func (d *Desk) addToHandbook(ctx context.Context, in *inbox.Input, text string) error {
+	if err := d.office.AddToHandbook(in.Actor, text); err != nil {
+		return err
+	}
+	return d.done(ctx, in, "Added to the handbook: “"+view.Line(text, 300)+"”\n"+view.HandbookReaders, d.knowledge, view.Ref{})
 }

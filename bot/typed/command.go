@@ -29,10 +29,10 @@ type (
 	// Hire is `hire NAME --role ROLE [--model MODEL] [--avatar EMOJI]`.
 	// Avatar is as typed: ":fox_face:", "fox_face" or the character itself.
 	Hire struct{ Name, Role, Model, Avatar string }
-	// Handbook is `handbook [set TEXT]`.
+	// Handbook is `handbook [set TEXT]` or `handbook add TEXT`.
 	Handbook struct {
-		Set  bool
-		Text string
+		Set, Add bool
+		Text     string
 	}
 	// AddProject is `projects add NAME URL`. URL may be an SSH address or a path.
 	AddProject struct{ Name, URL string }

@@ -101,6 +101,9 @@ func (in *input) handbook() (Command, error) {
 	if in.accept("set") {
 		return Handbook{Set: true, Text: in.remainder().Words}, nil
 	}
+	if in.accept("add") {
+		return Handbook{Add: true, Text: in.remainder().Words}, nil
+	}
 	return Handbook{}, nil
 }
 

@@ -46,6 +46,7 @@ func commands() map[string]Command {
 		"hire --model custom/<http://z.ai/glm|z.ai/glm> Bo --role R&amp;D": Hire{Name: "Bo", Role: "R&D", Model: "custom/z.ai/glm"},
 
 		"handbook":                         Handbook{},
+		"Handbook ADD Spell it colour":     Handbook{Add: true, Text: "Spell it colour"},
 		"handbook set":                     Handbook{Set: true},
 		"handbook SET Be\n\n“kind”":        Handbook{Set: true, Text: "Be\n\n“kind”"},
 		"projects":                         Projects{},

@@ -18,7 +18,7 @@ func grammars() []grammar {
 		{verb: "roles", parse: bare[Roles]},
 		{verb: "floor", parse: bare[Floor]},
 		{verb: "knowledge", parse: bare[Knowledge]},
-		{verb: "handbook", parse: (*input).handbook, usage: "`handbook` or `handbook set TEXT`"},
+		{verb: "handbook", parse: (*input).handbook, usage: "`handbook`, `handbook add TEXT` or `handbook set TEXT`"},
 		{verb: "projects", parse: func(in *input) (Command, error) { return in.projects(), nil }, usage: "`projects` or `projects add NAME URL`"},
 		{verb: "history", parse: func(in *input) (Command, error) { return History{in.name()}, nil }},
 		{verb: "templates", parse: bare[Templates]},

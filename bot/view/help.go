@@ -41,7 +41,7 @@ func commandHelp() [][2]string {
 		{"status", "`status`\nWhat waits on you, with its buttons, and then what is running."},
 		{"team hire", "`team` lists the staff.\n`hire NAME --role ROLE [--model MODEL] [--avatar EMOJI]` adds to it."},
 		{"roles floor", "`roles` lists the roles, with their ranks and instructions.\n`floor` draws who is where."},
-		{"knowledge handbook", "`knowledge` shows the handbook and the employees' notes.\n`handbook set TEXT` replaces the handbook."},
+		{"knowledge handbook", "`knowledge` shows the handbook and the employees' notes.\n`handbook add TEXT` adds to the handbook, and `handbook set TEXT` replaces it."},
 		{"projects history", "`projects` lists the projects and their files.\n`history PROJECT` lists its tasks, with Diff and Undo.\n`projects add NAME URL` adds a repository."},
 		{"templates run", "`templates` lists the saved requests and their schedules.\n`run TEMPLATE` runs one here."},
 		{"schedule", "`schedule every weekday at 9am REQUEST`\n`schedule Mondays at 17:30 REQUEST`\n`schedule cron \"0 9 1 * *\" REQUEST`\n" +

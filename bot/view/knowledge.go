@@ -10,6 +10,9 @@ import (
 
 const noHandbook = "There is no handbook yet. It is one text that every employee reads: who you are, house style, what to avoid."
 
+// HandbookReaders says who gets what is in the handbook.
+const HandbookReaders = "Every employee reads the handbook in all their work, for anyone and in any channel, and every client can see it."
+
 // KnowledgeScreen shows the start of the handbook, and a page of notes.
 func KnowledgeScreen(c *work.Company, notes work.Page[work.Note], admin bool) Screen {
 	s := Screen{Title: "Knowledge"}
