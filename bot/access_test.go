@@ -108,7 +108,7 @@ func doors() (all []door) {
 
 	clicks(forOwner, proposed, view.EditPlan, view.AddStep, view.Replan, view.Reassign, view.AddBudget, view.HandOver, view.Approve,
 		view.ReplanNow, view.AllowHeld, view.Decline, view.Retry, view.Skip, view.WrapUp, view.Cancel)
-	clicks(forOwner, reported, view.Changes, view.Apply, view.Push, view.DeleteNote, view.Undo)
+	clicks(forOwner, reported, view.Changes, view.Apply, view.Discard, view.Push, view.DeleteNote, view.Undo)
 	form(forOwner, proposed, view.EditPlan, "budget", "3")
 	form(forOwner, proposed, view.Replan, "text", "Smaller")
 	form(forOwner, proposed, view.Reassign, "employee", "Kit")

@@ -42,7 +42,7 @@ func TestAnHourOfflineLosesNothingInEitherDirection(t *testing.T) {
 	s.LoseEvents()
 	s.SetOffline(false)
 	s.Has(s.Called("Cora", "work", 2).News(), "Warm")
-	s.Shows(other, "Delivered")
+	s.Shows(other, "Finished")
 	s.Has(s.Board(dm, 1).String(), "A request by DM")
 
 	s.Restart()
@@ -209,7 +209,7 @@ func TestAReplyInTheThreadOfADeletedBoardStillCounts(t *testing.T) {
 	s.Admin.Delete(board)
 	s.ReleaseEvents(slacksim.NewestFirst)
 	s.Has(s.Called("Cora", "work", 2).News(), "Warm")
-	s.Shows(s.Board(s.General, 1), "Delivered")
+	s.Shows(s.Board(s.General, 1), "Finished")
 }
 
 func TestAChannelThatIsGoneGivesWayToTheClientsDM(t *testing.T) {

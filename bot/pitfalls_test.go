@@ -210,7 +210,7 @@ func TestADeletedBoardIsReplacedAndRepliesGoUnderIt(t *testing.T) {
 			s.ReleaseEvents(slacksim.OldestFirst)
 			s.Settle()
 			same(t, "messages in the channel", len(s.General.Messages()), 1)
-			s.Has(slacksim.Transcript(again.Thread()), "Delivered", "[Request changes]")
+			s.Has(slacksim.Transcript(again.Thread()), "Finished", "[Request changes]")
 		})
 	}
 }

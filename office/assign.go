@@ -87,7 +87,7 @@ func (o *Office) addRequest(tx *storage.Tx, client work.Person, order Order) (*w
 	if err != nil {
 		return nil, err
 	}
-	r.Client, r.ClientName, r.Zone = client.ID, client.Name, client.Zone
+	r.Client, r.ClientName, r.Zone, r.Guest = client.ID, client.Name, client.Zone, client.Guest
 	r.Start(owner, o.config.Now())
 	if err := tx.AddRequest(r); err != nil {
 		return nil, err

@@ -1,7 +1,7 @@
 package office
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"deskforce/office/ledger"
@@ -22,18 +22,18 @@ func (o *Office) Approve(a Actor, id work.RequestID, version int) error {
 // EditPlan approves the client's own version of the waiting plan, with a new
 // budget unless that is 0. A step with a blank brief is removed; the others
 // keep, in After and in a refusal's field, the numbers that they were given with.
-func (o *Office) EditPlan(a Actor, id work.RequestID, version int, steps []work.Step, budget work.Money) error {
+func (o *Office) EditPlan(a Actor, id work.RequestID, version int, edit work.Plan, budget work.Money) error {
 	return o.change(a, Decide, id, func(tx *storage.Tx, r *work.Request) error {
 		if err := r.Awaits(version); err != nil {
 			return err
 		}
-		c, plan := tx.Company(), *r.Plan
-		for i, s := range steps {
+		c := tx.Company()
+		for i, s := range edit.Steps {
 			if err := s.Tidy(c); err != nil && s.Brief != "" {
 				return work.RefuseField(work.StepField(i+1), "This step %v.", err)
 			}
 		}
-		plan.Steps = work.WithoutBlanks(slices.Clone(steps))
+		plan := r.Plan.Edited(edit, c)
 		if err := plan.Tidy(c); err != nil {
 			return err
 		}
@@ -70,14 +70,33 @@ func (o *Office) Replan(a Actor, id work.RequestID, version int, text string) er
 // the gathered replies are the changes.
 func (o *Office) RequestChanges(a Actor, id work.RequestID, of work.TaskID, m Message) error {
 	return o.change(a, Decide, id, func(tx *storage.Tx, r *work.Request) error {
-		if err := checkOptional(m.Text); err != nil {
+		typed, err := remarkOf(tx, a, r, m)
+		if err != nil {
 			return err
 		}
-		if _, err := take(tx, r, m); err != nil {
+		if err := checkStillUsable(tx.Queries, r); err != nil {
 			return err
 		}
-		return r.RequestChanges(strings.TrimSpace(m.Text), of, o.config.Now())
+		return r.RequestChanges(cmp.Or(typed, &work.Remark{}), of, o.config.Now(), tx.Company())
 	})
+}
+
+// checkStillUsable refuses more work in a project that has become private to
+// another conversation.
+func checkStillUsable(q storage.Queries, r *work.Request) error {
+	if r.Project == "" {
+		return nil
+	}
+	p, err := q.Project(r.Project)
+	if err == nil && p.Room.Private && p.Room.ID != r.Room.ID && !r.Room.Private {
+		return work.Refuse("This request's project is now private to another conversation. Ask for the changes there.")
+	}
+	return err
+}
+
+// DiscardChanges drops the replies that are on offer as changes.
+func (o *Office) DiscardChanges(a Actor, id work.RequestID) error {
+	return o.decide(a, id, (*work.Request).DiscardChanges)
 }
 
 func checkOptional(text string) error {

@@ -78,7 +78,7 @@ func (o *Office) Answer(a Actor, id work.RequestID, question int, m Message) err
 		} else if remark == nil {
 			return work.RefuseField("text", "Write your answer.")
 		}
-		return r.Answer(question, remark)
+		return r.Answer(question, remark, tx.Company())
 	})
 }
 

@@ -47,6 +47,7 @@ func (d *Desk) routeDecisions() {
 	on(view.Apply, "The team is on it.", func(a office.Actor, id work.RequestID, _ view.Ref) error {
 		return o.RequestChanges(a, id, 0, office.Message{})
 	})
+	on(view.Discard, "Discarded.", func(a office.Actor, id work.RequestID, _ view.Ref) error { return o.DiscardChanges(a, id) })
 	on(view.WrapUp, "Wrapped up. The report is on its way.", func(a office.Actor, id work.RequestID, _ view.Ref) error { return o.WrapUp(a, id) })
 	on(view.Cancel, "Cancelled.", func(a office.Actor, id work.RequestID, _ view.Ref) error { return o.Cancel(a, id) })
 	d.onClick(view.SendToTeam, d.sendToTeam)
@@ -95,7 +96,7 @@ func (d *Desk) editPlan(_ context.Context, in *inbox.Input) error {
 	if err := r.Awaits(in.Ref.Number); err != nil {
 		return err
 	}
-	steps, err := view.EditedSteps(in.Values, r.Plan, d.db.Company())
+	edit, err := view.EditedPlan(in.Values, r.Plan, d.db.Company())
 	if err != nil {
 		return err
 	}
@@ -103,7 +104,7 @@ func (d *Desk) editPlan(_ context.Context, in *inbox.Input) error {
 	if err != nil {
 		return err
 	}
-	return d.office.EditPlan(in.Actor, r.ID, in.Ref.Number, steps, budget)
+	return d.office.EditPlan(in.Actor, r.ID, in.Ref.Number, edit, budget)
 }
 
 func (d *Desk) answer(ctx context.Context, in *inbox.Input) error {

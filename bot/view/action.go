@@ -17,27 +17,29 @@ type Action string
 // The actions of a request's life. One that names both a button and a form is a
 // button that opens that form.
 const (
-	Assign        Action = "assign"         // Ref.Name, if set, is the project to continue
-	AssignMessage Action = "assign-message" // Ref.Name is the message: its timestamp, and in a button its thread too; Ref.Number counts its files
-	Approve       Action = "approve"
-	EditPlan      Action = "edit-plan"
-	AddStep       Action = "add-step"
-	Replan        Action = "replan"
-	ReplanNow     Action = "replan-now"
-	Answer        Action = "answer"
-	Sort          Action = "sort"
-	SendToTeam    Action = "send-to-team"
-	AllowHeld     Action = "allow-held"
-	Decline       Action = "decline"
-	Retry         Action = "retry"
-	Skip          Action = "skip"
-	Reassign      Action = "reassign"
-	AddBudget     Action = "add-budget"
-	WrapUp        Action = "wrap-up"
-	Cancel        Action = "cancel"
-	HandOver      Action = "hand-over"
-	Changes       Action = "changes"
-	Apply         Action = "apply"
+	Assign         Action = "assign"         // Ref.Name, if set, is the project to continue
+	AssignMessage  Action = "assign-message" // Ref.Name is the message: its timestamp, and in a button its thread too; Ref.Number counts its files
+	Approve        Action = "approve"
+	EditPlan       Action = "edit-plan"
+	AddStep        Action = "add-step"
+	Replan         Action = "replan"
+	ReplanNow      Action = "replan-now"
+	Answer         Action = "answer"
+	Sort           Action = "sort"
+	SendToTeam     Action = "send-to-team"
+	AllowHeld      Action = "allow-held"
+	Decline        Action = "decline"
+	Retry          Action = "retry"
+	Skip           Action = "skip"
+	Reassign       Action = "reassign"
+	AddBudget      Action = "add-budget"
+	WrapUp         Action = "wrap-up"
+	Cancel         Action = "cancel"
+	HandOver       Action = "hand-over"
+	Changes        Action = "changes"
+	Apply          Action = "apply"
+	Discard        Action = "discard"
+	ConfirmProject Action = "confirm-project"
 )
 
 // The front desk's buttons on a report. Each has the request in its [Ref], and
@@ -68,27 +70,30 @@ const (
 // The desk's other actions. Ref.Number is the record, or 0 for a new one, and
 // Ref.Other is the page of the list to come back to.
 const (
-	EditEmployee   Action = "edit-employee" // Ref.Name is a new one's name
-	LetGo          Action = "let-go"
-	EditRole       Action = "edit-role"
-	RemoveRole     Action = "remove-role"
-	GiveDesk       Action = "give-desk"
-	EditHandbook   Action = "edit-handbook"
-	DraftHandbook  Action = "draft-handbook" // from the message that Ref.Name names
-	DeleteNote     Action = "delete-note"
-	EditSettings   Action = "edit-settings"
-	SetPaused      Action = "set-paused"   // Ref.Number is 1 to pause
-	SetEveryone    Action = "set-everyone" // Ref.Number is 1 to allow
-	Admit          Action = "admit"        // likewise
-	SetPrice       Action = "set-price"    // of Ref.Name
-	AddProject     Action = "add-project"
-	Download       Action = "download"
-	Diff           Action = "diff"
-	Undo           Action = "undo"
-	EditTemplate   Action = "edit-template" // Ref.Name is a new one's cron line
-	RunTemplate    Action = "run-template"
-	TrialRun       Action = "trial-run"
-	DeleteTemplate Action = "delete-template"
+	EditEmployee    Action = "edit-employee" // Ref.Name is a new one's name
+	LetGo           Action = "let-go"
+	EditRole        Action = "edit-role"
+	RemoveRole      Action = "remove-role"
+	GiveDesk        Action = "give-desk"
+	EditHandbook    Action = "edit-handbook"
+	DraftHandbook   Action = "draft-handbook"   // from the message that Ref.Name names
+	RestoreHandbook Action = "restore-handbook" // Ref.Number is the version
+	RestoreNote     Action = "restore-note"
+	ShareProject    Action = "share-project"
+	DeleteNote      Action = "delete-note"
+	EditSettings    Action = "edit-settings"
+	SetPaused       Action = "set-paused"   // Ref.Number is 1 to pause
+	SetEveryone     Action = "set-everyone" // Ref.Number is 1 to allow
+	Admit           Action = "admit"        // likewise
+	SetPrice        Action = "set-price"    // of Ref.Name
+	AddProject      Action = "add-project"
+	Download        Action = "download"
+	Diff            Action = "diff"
+	Undo            Action = "undo"
+	EditTemplate    Action = "edit-template" // Ref.Name is a new one's cron line
+	RunTemplate     Action = "run-template"
+	TrialRun        Action = "trial-run"
+	DeleteTemplate  Action = "delete-template"
 )
 
 // A Ref says what a button or form is about. It holds ids, never content, and

@@ -61,8 +61,14 @@ func stage(r *work.Request) string {
 		return "Cancelled"
 	case r.Stage == work.Answered:
 		return "Answered in the thread"
+	case r.ChangesCancelled():
+		return "The changes were cancelled. The last report is in the thread"
 	case r.Stage == work.Reported && r.Pass.Wrapped:
 		return "Wrapped up, with a report in the thread"
+	case r.Stage == work.Reported && r.Pass.Empty:
+		return "Nothing was made. The report in the thread says why"
+	case r.Stage == work.Reported && len(r.Changed(1)) == 0:
+		return "Finished with no files. The report is in the thread"
 	case r.Stage == work.Reported:
 		return "Delivered, with a report in the thread"
 	case r.Place == work.InQueue:

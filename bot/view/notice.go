@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -32,13 +33,16 @@ func Notice(n work.Notice, client string) []Message {
 	case n.Vacancy != nil:
 		ref.Number = int(n.Vacancy.Task)
 		text := fmt.Sprintf("%s %s no longer works here, so *%s* needs someone else.", to, Who(n.Vacancy.Was), whole(n.Vacancy.Title))
-		return Messages(text, []slack.Block{Section(text), vacancyButtons(ref)})
+		return Messages(text, []slack.Block{Section(text), orOutcome(vacancyButtons(ref), n.Outcome)})
 	case n.Money != nil:
-		return moneyMessages(n.Money, to, ref)
+		return moneyMessages(n.Money, to, ref, n.Outcome)
 	case n.Which != nil:
-		return whichMessages(n.Which, ref)
+		return whichMessages(n.Which, ref, cmp.Or(n.Outcome, n.Which.Outcome))
 	case n.Offer != nil:
-		return offerMessages(n.Offer, ref)
+		return offerMessages(n.Offer, ref, n.Outcome)
+	case n.Confirm != nil:
+		lead := to + " *Confirm before the team starts.*"
+		return Messages(lead, []slack.Block{Section(lead + "\n" + confirmText(n.Confirm.Project)), orOutcome(confirmButtons(ref), n.Outcome)})
 	case n.Report != nil:
 		return reportMessages(n.Report, to, ref)
 	case n.Digest != nil:
@@ -47,10 +51,21 @@ func Notice(n work.Notice, client string) []Message {
 	return nil
 }
 
+// orOutcome returns a notice's buttons, or what came of it once they cannot act.
+func orOutcome(buttons slack.Block, outcome string) slack.Block {
+	if outcome != "" {
+		return Small(Inert(outcome))
+	}
+	return buttons
+}
+
 func textMessages(n *work.TextNotice, to string) (messages []Message) {
 	text := Escape(strings.TrimSpace(n.By + " " + n.Text))
 	if n.Mention {
 		text = to + " " + text
+	}
+	if n.Quote != "" {
+		return Messages(text+" "+Line(n.Quote, 300), Sections(text+"\n"+quote(Escape(n.Quote))))
 	}
 	for _, part := range Split(text, textBytes) {
 		messages = append(messages, Message{Text: part})
@@ -84,7 +99,11 @@ func questionMessages(q *work.QuestionNotice, to string) []Message {
 func speechMessages(s *work.SpeechNotice, to string) []Message {
 	text, notification := Markdown(s.Text), gist(s.Text, 300)
 	if s.Answer {
-		return spoken(s.From, to+" "+notification, Sections(addressed(to, text)))
+		blocks := Sections(addressed(to, text))
+		if s.PlanStands {
+			blocks = append(blocks, Small("The plan above is unchanged, and still waits for you."))
+		}
+		return spoken(s.From, to+" "+notification, blocks)
 	}
 	var blocks []slack.Block
 	if len(s.About) > 0 {
@@ -122,27 +141,23 @@ func failureMessages(n *work.FailureNotice, to string, ref Ref) []Message {
 		lead = fmt.Sprintf("%s %s could not finish *%s*", to, Who(n.Who), whole(n.Title))
 	}
 	ref.Number = int(n.Round)
-	outcome := failureButtons(ref)
-	if n.Outcome != "" {
-		outcome = Small(Inert(n.Outcome))
-	}
-	return Messages(lead+".", append(Sections(lead+".\n"+Inert(n.Problem)), outcome))
+	return Messages(lead+".", append(Sections(lead+".\n"+Inert(n.Problem)), orOutcome(failureButtons(ref), n.Outcome)))
 }
 
-func moneyMessages(n *work.MoneyNotice, to string, ref Ref) []Message {
+func moneyMessages(n *work.MoneyNotice, to string, ref Ref, outcome string) []Message {
+	lead, text := "*This request is out of budget.*", budgetText(n.Spent, n.Budget, n.Review)
+	buttons := buttonRow(Primary("Add budget", AddBudget, ref), wrapUp(ref))
 	if n.Cap {
-		lead := to + " *The office has reached its monthly cap.*"
-		return Messages(lead, []slack.Block{Section(lead + "\n" + capText), buttonRow(wrapUp(ref))})
+		lead, text, buttons = "*The office has reached its monthly cap.*", capText, buttonRow(wrapUp(ref))
 	}
-	lead := to + " *This request is out of budget.*"
-	return Messages(lead, []slack.Block{Section(lead + "\n" + budgetText(n.Spent, n.Budget, n.Review)), buttonRow(Primary("Add budget", AddBudget, ref), wrapUp(ref))})
+	return Messages(to+" "+lead, []slack.Block{Section(to + " " + lead + "\n" + text), orOutcome(buttons, outcome)})
 }
 
-func whichMessages(n *work.WhichNotice, ref Ref) []Message {
+func whichMessages(n *work.WhichNotice, ref Ref, outcome string) []Message {
 	const lead = "Which question does this answer?"
 	reply := quote(Line(n.Text, 300))
-	if n.Outcome != "" {
-		return Messages(Inert(n.Outcome), []slack.Block{Section(reply), Small(Inert(n.Outcome))})
+	if outcome != "" {
+		return Messages(Inert(outcome), []slack.Block{Section(reply), Small(Inert(outcome))})
 	}
 	ref.Number = n.Remark
 	groups := [][]slack.Block{{Section("*" + lead + "*\n" + reply)}}
@@ -152,24 +167,6 @@ func whichMessages(n *work.WhichNotice, ref Ref) []Message {
 		groups = append(groups, []slack.Block{Section(Who(q.From) + ": " + gist(q.Text, 300)), buttonRow(Button("Answer "+q.From.Name, Sort, ref))})
 	}
 	return Messages(lead, append(groups, []slack.Block{neither})...)
-}
-
-func offerMessages(n *work.OfferNotice, ref Ref) []Message {
-	replies := "your reply"
-	if n.Replies > 1 {
-		replies = fmt.Sprintf("your %d replies", n.Replies)
-	}
-	text, button := "Shall the team take "+replies+" as changes? Nothing is spent until you say so.", Primary("Apply as changes", Apply, ref)
-	switch {
-	case n.Applied:
-		text = "The team took " + replies + " as changes."
-		return Messages(text, Sections(text))
-	case n.Plan != 0:
-		ref.Number = n.Plan
-		text = "Kept for the team, who will see it if you approve the plan as it is. Or have the plan made again with it."
-		button = Button("Replan with this", ReplanNow, ref)
-	}
-	return Messages(text, []slack.Block{Section(text), buttonRow(button)})
 }
 
 // NotUploaded returns the notice that a report's files are not in Slack.

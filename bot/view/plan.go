@@ -21,6 +21,9 @@ func planMessages(n *work.PlanNotice, to string, ref Ref) []Message {
 	for _, deliverable := range plan.Deliverables {
 		text += "\n• " + whole(deliverable)
 	}
+	if len(plan.Removed) > 0 {
+		text += "\nRemoved: " + whole(strings.Join(plan.Removed, "; ")) + "."
+	}
 	groups := [][]slack.Block{Sections(text)}
 	for i, step := range plan.Steps {
 		groups = append(groups, stepBlocks(i+1, step, n.People[i]))

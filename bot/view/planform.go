@@ -17,7 +17,8 @@ import (
 // what is left of that, and briefBytes of the 250 KB that Slack allows.
 const (
 	stepShare  = 4
-	spareShare = ModalBlocks - 3 - stepShare*work.MaxSteps
+	planShare  = 2 // boxes for the summary, and as many for the deliverables
+	spareShare = ModalBlocks - 3 - 2*planShare - stepShare*work.MaxSteps
 	briefBytes = 120_000
 )
 
@@ -29,22 +30,24 @@ func EditPlanForm(r *work.Request, ref Ref, c *work.Company) (slack.ModalViewReq
 		return slack.ModalViewRequest{}, err
 	}
 	blocks := []slack.Block{Small("Submitting approves this version. To remove a step, empty its brief.")}
+	blocks = append(blocks, ifItFits(Field{ID: "summary", Label: "Summary", Optional: true}, r.Plan.Summary)...)
+	deliverables := Field{ID: "deliverables", Label: "Deliverables", Hint: "One to a line. The review checks each of them.", Optional: true}
+	blocks = append(blocks, ifItFits(deliverables, strings.Join(lines(r.Plan.Deliverables, singleLine), "\n"))...)
 	spare, bytes := spareShare, briefBytes
 	for i, s := range r.Plan.Steps {
 		id, name := work.StepField(i+1), fmt.Sprintf("Step %d", i+1)
-		blocks = append(blocks,
-			Field{ID: id + "-title", Label: name + ": title", Optional: true}.Text(s.Title),
-			Field{ID: id + "-who", Label: name + ": who"}.Employee(c, s.Employee))
+		title := []slack.Block{Field{ID: id + "-title", Label: name + ": title", Optional: true}.Text(s.Title)}
 		brief := Field{ID: id, Label: name + ": brief", Optional: true}
 		if len(s.After) > 0 {
 			brief.Hint = "It starts after step " + numbers(s.After) + "."
 		}
 		boxes := brief.LongText(s.Brief, 0)
 		wire, _ := json.Marshal(s.Brief) // it is a string
-		if 2+len(boxes) > stepShare+spare || len(wire) > bytes {
-			boxes, wire = keptBrief(id, name), nil
+		if 3+len(boxes) > stepShare+spare || len(wire) > bytes {
+			title, boxes, wire = nil, keptBrief(id, name), nil
 		}
-		blocks, spare, bytes = append(blocks, boxes...), spare+stepShare-2-len(boxes), bytes-len(wire)
+		step := slices.Concat(title, []slack.Block{Field{ID: id + "-who", Label: name + ": who"}.Employee(c, s.Employee)}, boxes, filesBox(id, name, s.Files))
+		blocks, spare, bytes = append(blocks, step...), spare+stepShare-len(step), bytes-len(wire)
 	}
 	steps := min(len(r.Plan.Steps)+ref.Other, work.MaxSteps)
 	for n := len(r.Plan.Steps) + 1; n <= steps; n++ {
@@ -57,6 +60,25 @@ func EditPlanForm(r *work.Request, ref Ref, c *work.Company) (slack.ModalViewReq
 	return Form("Edit the plan", "Approve", EditPlan, ref, append(blocks, budget.Money(r.Budget))...), nil
 }
 
+// ifItFits returns the boxes of a text, or none if it is too long to edit here.
+func ifItFits(field Field, text string) []slack.Block {
+	if boxes := field.LongText(printable(text), 0); len(boxes) <= planShare {
+		return boxes
+	}
+	return nil
+}
+
+func filesBox(id, name string, files []string) []slack.Block {
+	field, text := Field{ID: id + "-files", Label: name + ": files", Optional: true}, strings.Join(files, ", ")
+	if len(text) > boxBytes {
+		return nil
+	}
+	if text != "" {
+		field.Hint = "If you rewrite the brief and leave these, only those that it names are kept."
+	}
+	return []slack.Block{field.Text(text)}
+}
+
 func keptBrief(id, name string) []slack.Block {
 	more := Field{ID: id + "-more", Label: name + ": add to the brief", Hint: "The brief is too long to show here, and is kept as the plan has it.", Optional: true}
 	return append(more.LongText("", 0), Field{ID: id + "-remove", Label: name + ": remove"}.Checkboxes(nil, Option{"Remove this step", "yes"}))
@@ -67,26 +89,46 @@ func newStep(number int, c *work.Company) []slack.Block {
 	return slices.Concat(
 		[]slack.Block{Field{ID: id + "-who", Label: name + ": who", Optional: true}.Employee(c, 0)},
 		Field{ID: id, Label: name + ": brief", Optional: true}.LongText("", 0),
+		filesBox(id, name, nil),
 		[]slack.Block{Field{ID: id + "-after", Label: name + ": after", Hint: "Earlier steps that it waits for, such as 1, 2.", Optional: true}.Text("")})
 }
 
-// EditedSteps reads an [EditPlanForm]. A step that was removed has a blank brief,
+// EditedPlan reads an [EditPlanForm]. A step that was removed has a blank brief,
 // so that all keep their numbers.
-func EditedSteps(v Values, plan *work.Plan, c *work.Company) ([]work.Step, error) {
-	steps := slices.Clone(plan.Steps)
+func EditedPlan(v Values, plan *work.Plan, c *work.Company) (work.Plan, error) {
+	edit := work.Plan{Summary: plan.Summary, Deliverables: plan.Deliverables, Steps: slices.Clone(plan.Steps)}
+	if _, asked := v["summary"]; asked {
+		edit.Summary = v.Text("summary")
+	}
+	if _, asked := v["deliverables"]; asked {
+		edit.Deliverables = listed(v.Text("deliverables"), "\n", plan.Deliverables)
+	}
 	for i := range work.MaxSteps {
-		id := work.StepField(i + 1)
-		if _, asked := v[id+"-who"]; !asked {
+		if _, asked := v[work.StepField(i+1)+"-who"]; !asked {
 			break
 		}
-		if i == len(steps) {
-			steps = append(steps, work.Step{})
+		if i == len(edit.Steps) {
+			edit.Steps = append(edit.Steps, work.Step{})
 		}
-		if err := readStep(&steps[i], v, i+1, c); err != nil {
-			return nil, err
+		if err := readStep(&edit.Steps[i], v, i+1, c); err != nil {
+			return edit, err
 		}
 	}
-	return steps, nil
+	return edit, nil
+}
+
+// listed splits a box into its items. One that it was filled with is returned as it was.
+func listed(text, separators string, filled []string) (items []string) {
+	for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		item = singleLine(item)
+		if i := slices.IndexFunc(filled, func(was string) bool { return singleLine(was) == item }); i >= 0 {
+			item = filled[i]
+		}
+		if item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
 }
 
 func readStep(s *work.Step, v Values, number int, c *work.Company) error {
@@ -107,6 +149,12 @@ func readStep(s *work.Step, v Values, number int, c *work.Company) error {
 		s.After = append(s.After, n)
 	}
 	who, err := v.Employee(id+"-who", c)
-	s.Title, s.Employee = v.Text(id+"-title"), who.ID
+	s.Employee = who.ID
+	if _, asked := v[id+"-title"]; asked {
+		s.Title = v.Text(id + "-title")
+	}
+	if _, asked := v[id+"-files"]; asked && v.Text(id+"-files") != strings.Join(s.Files, ", ") {
+		s.Files = listed(v.Text(id+"-files"), ",;，、", s.Files)
+	}
 	return err
 }

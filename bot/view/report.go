@@ -83,6 +83,8 @@ func reportLead(r *work.Report) string {
 	switch {
 	case r.Wrapped:
 		return "*" + title + ": wrapped up early*"
+	case r.Empty:
+		return "*" + title + ": nothing was made*"
 	case open:
 		return "*" + title + ": finished, with points to look at*"
 	}

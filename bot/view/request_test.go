@@ -291,8 +291,8 @@ func TestTheLongestPlanComesBackFromItsFormUnchanged(t *testing.T) {
 			long := strings.TrimSpace(strings.Repeat(brief, work.MaxBriefLength/len([]rune(brief))))
 			r := proposed(c, slices.Repeat([]work.Step{{Employee: sam, Title: "Bake", Brief: long}}, work.MaxSteps)...)
 			form, err := view.EditPlanForm(r, view.Ref{Number: 1}, c)
-			steps, err := view.EditedSteps(untouched(readForm(t, form, err)), r.Plan, c)
-			if err != nil || !cmp.Equal(steps, r.Plan.Steps) {
+			edit, err := view.EditedPlan(untouched(readForm(t, form, err)), r.Plan, c)
+			if err != nil || !cmp.Equal(edit.Steps, r.Plan.Steps) {
 				t.Errorf("with %d staff and briefs of %q, the steps changed: %v", staff, brief, err)
 			}
 		}

@@ -18,6 +18,8 @@ func Wait(r *work.Request, w work.Wait, c *work.Company) []slack.Block {
 	switch w.Kind {
 	case work.WaitPlan:
 		return show(fmt.Sprintf("*%s has a plan*, estimated at %s\n%s", who, Money(r.Plan.Estimate), gist(w.Text, 400)), planButtons(ref))
+	case work.WaitConfirm:
+		return show("*Confirm before the team starts*\n"+confirmText(w.Text), confirmButtons(ref))
 	case work.WaitQuestion:
 		return show(fmt.Sprintf("*%s asks*\n%s", who, gist(w.Text, 400)), buttonRow(Primary("Answer", Answer, ref)))
 	case work.WaitHeld:
@@ -58,3 +60,10 @@ func failureButtons(ref Ref) slack.Block {
 }
 
 func vacancyButtons(ref Ref) slack.Block { return buttonRow(Primary("Reassign", Reassign, ref)) }
+
+func confirmText(project string) string {
+	return "This conversation is private, but the project " + code(project) + " is open: every client can read the files that the team puts there, " +
+		"and those that you attach. Your words stay out of its commits and branch names. To keep the files private, cancel this and assign it with no project."
+}
+
+func confirmButtons(ref Ref) slack.Block { return buttonRow(Primary("Confirm", ConfirmProject, ref)) }

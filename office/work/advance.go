@@ -6,7 +6,8 @@ import "slices"
 // up, and when the review, the checks and the report are due. It leaves every
 // round that may run in the state [Running]. Calling it again changes nothing.
 func (r *Request) Advance(c *Company) {
-	if r.Place == InQueue || !r.Open() || r.Stage == Opening {
+	defer r.retireButtons(c)
+	if r.Place == InQueue || !r.Open() || r.Stage == Opening || r.Unconfirmed != "" {
 		return
 	}
 	switch r.Stage {
@@ -99,11 +100,14 @@ func (r *Request) markVacancies(c *Company) {
 		if round != nil && round.Landing {
 			continue
 		}
+		if round != nil && round.State == Failed {
+			r.notify(r.failureNotice(round, "It waits to be reassigned.", c))
+		}
 		if round != nil {
 			round.State = Ready
 		}
 		t.Vacant = true
-		r.notify(Notice{Vacancy: &VacancyNotice{Task: t.ID, Title: t.Title, Was: c.Badge(t.Employee)}})
+		r.notifyWithButtons(Notice{Vacancy: &VacancyNotice{Task: t.ID, Title: t.Title, Was: c.Badge(t.Employee)}})
 	}
 }
 

@@ -20,7 +20,7 @@ func (r *Request) Cancel(by string, c *Company) error {
 		r.Place = Outside
 	}
 	if r.Reports > 0 {
-		r.Stage, what = Reported, "the changes"
+		r.Stage, r.Pass.Empty, what = Reported, true, "the changes"
 	}
 	r.notify(Notice{Text: &TextNotice{By: by, Text: "cancelled " + what + ". Finished work is kept, and nothing more is spent."}})
 	return nil
@@ -28,7 +28,9 @@ func (r *Request) Cancel(by string, c *Company) error {
 
 // CanWrapUp reports whether work is waiting on a person, who may then have a
 // report on what there is.
-func (r *Request) CanWrapUp() bool { return r.Stage != Proposed && len(r.Waits()) > 0 }
+func (r *Request) CanWrapUp() bool {
+	return r.Stage != Proposed && r.Unconfirmed == "" && len(r.Waits()) > 0
+}
 
 // WrapUp stops all work and goes straight to the report.
 func (r *Request) WrapUp(c *Company) error {
@@ -132,9 +134,15 @@ func (r *Request) Reassign(id TaskID, to EmployeeID, c *Company) error {
 		return RefuseField("employee", "Choose someone who works here: %s.", c.Names())
 	}
 	if t.Level == 1 && t.Employee == r.Owner() && r.Root().Over() {
-		r.Root().Employee = to // the closing rounds that remain are the new owner's
+		r.Root().passTo(to) // the closing rounds that remain are the new owner's
 	}
-	t.Employee, t.Vacant = to, false
+	for _, m := range r.Remarks {
+		if m.To == t.Employee {
+			m.To = 0 // what they were told must reach whoever takes over
+		}
+	}
+	t.passTo(to)
+	t.Vacant = false
 	if round := r.LiveRound(id); round != nil {
 		round.reset()
 		round.Employee, round.Conversation, round.Question = to, 0, 0
@@ -168,40 +176,7 @@ func (r *Request) HandOver(to Person, by string) error {
 	if to.ID == r.Client {
 		return RefuseField("person", "This request is already theirs.")
 	}
-	r.Client, r.ClientName, r.Zone = to.ID, to.Name, to.Zone
+	r.Client, r.ClientName, r.Zone, r.Guest = to.ID, to.Name, to.Zone, to.Guest
 	r.notify(Notice{Text: &TextNotice{By: by, Text: "handed this request over to you. The board shows what waits on you.", Mention: true}})
 	return nil
-}
-
-// RequestChanges starts a new pass on a reported request, with a round for the
-// owner or for the employee of the given task. Gathered replies go with it.
-func (r *Request) RequestChanges(text string, of TaskID, now time.Time) error {
-	if err := r.TakesChanges(); err != nil {
-		return err
-	}
-	switch {
-	case text == "" && len(r.Gathered) == 0:
-		return Refuse("Those replies have already been applied.")
-	case len(r.Tasks) >= MaxTasks:
-		return Refuse("This request has reached its limit of %d tasks. Use Continue project instead.", MaxTasks)
-	}
-	text = r.takeGathered(text)
-	t := Task{Kind: ChangesRound, Level: 1, Step: Step{Employee: r.Owner(), Title: "Changes: " + Headline(text, 60), Brief: text}}
-	if picked := r.Task(of); picked != nil {
-		t.Employee, t.Level, t.Giver, t.Redoes = picked.Employee, picked.Level, picked.Giver, picked.ID
-	}
-	r.Stage, r.Pass = Working, Pass{Number: r.Pass.Number + 1, Began: now}
-	r.addTask(t)
-	return nil
-}
-
-// TakesChanges refuses unless the request has had its report.
-func (r *Request) TakesChanges() error {
-	switch r.Stage {
-	case Reported:
-		return nil
-	case Cancelled:
-		return Refuse("This request was cancelled, so it takes no changes. Start a new one with /deskforce assign.")
-	}
-	return Refuse("The team is still at work. Reply in the thread to steer it.")
 }

@@ -27,6 +27,10 @@ func (r *Request) Finish(round *Round, o Outcome, c *Company) {
 	switch {
 	case o.Plan != nil:
 		r.Propose(*o.Plan, o.Earlier, c)
+	case round.Kind == PlanRound && r.Plan != nil: // it was sent back with a question
+		r.Stage, round.Answer = Proposed, true
+		r.notify(Notice{Speech: &SpeechNotice{From: speaker, Text: o.Summary, Answer: true, PlanStands: true}})
+		r.notify(r.planNotice(PlanOpen, c).edit())
 	case round.Kind == PlanRound:
 		r.Stage, round.Answer = Answered, true
 		r.notify(Notice{Speech: &SpeechNotice{From: speaker, Text: o.Summary, Answer: true}})

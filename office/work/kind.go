@@ -29,6 +29,7 @@ const (
 	Speaks                          // it is one reply in plain text, with no tools or images
 	SeesFindings                    // it is shown what the fit check finds
 	Reviews                         // it is shown the previews, and its checklist is the pass's
+	Oversees                        // it is also given the remarks for those whose work it covers
 	Optional                        // it is dropped if the budget cannot begin it
 )
 
@@ -46,12 +47,12 @@ type KindRow struct {
 var kinds = map[RoundKind]KindRow{
 	PlanRound:     {Traits: Plans, Prompt: "plan.md", Status: StatusPlanning, Title: "The plan"},
 	WorkRound:     {Traits: Writes | Lands | HandsOff, Prompt: "work.md", Status: StatusWorking},
-	ChangesRound:  {Traits: Writes | Lands | HandsOff, Prompt: "work.md", Status: StatusWorking},
-	FollowUpRound: {Traits: Writes | Lands | HandsOff | SeesFindings | Optional, Prompt: "follow-up.md", Status: StatusFollowingUp, TitlePrefix: "Follow-up on "},
-	ReviewRound:   {Traits: Writes | Lands | SeesFindings | Reviews, Prompt: "review.md", Status: StatusWorking},
-	FixRound:      {Traits: Writes | Lands | SeesFindings, Prompt: "fix.md", Status: StatusWorking},
+	ChangesRound:  {Traits: Writes | Lands | HandsOff | Oversees, Prompt: "work.md", Status: StatusWorking},
+	FollowUpRound: {Traits: Writes | Lands | HandsOff | SeesFindings | Oversees | Optional, Prompt: "follow-up.md", Status: StatusFollowingUp, TitlePrefix: "Follow-up on "},
+	ReviewRound:   {Traits: Writes | Lands | SeesFindings | Oversees | Reviews, Prompt: "review.md", Status: StatusWorking},
+	FixRound:      {Traits: Writes | Lands | SeesFindings | Oversees, Prompt: "fix.md", Status: StatusWorking},
 	MeetingRound:  {Traits: Speaks, Prompt: "meeting.md", Status: StatusMeeting, TitlePrefix: "Meeting on "},
-	AnswerRound:   {Traits: Speaks, Prompt: "answer.md"},
+	AnswerRound:   {Traits: Speaks | Oversees, Prompt: "answer.md"},
 	ChecksRound:   {Title: "Syntax and tests"},
 	ReportRound:   {Title: "The report"},
 }

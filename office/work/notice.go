@@ -15,6 +15,8 @@ type Notice struct {
 	Subject string `json:"subject,omitzero"`
 	// Edit says that it replaces the message with the same subject.
 	Edit bool `json:"edit,omitzero"`
+	// Outcome says what came of it, in place of its buttons.
+	Outcome string `json:"outcome,omitzero"`
 
 	Text     *TextNotice     `json:"text,omitzero"`
 	Plan     *PlanNotice     `json:"plan,omitzero"`
@@ -27,6 +29,7 @@ type Notice struct {
 	Money    *MoneyNotice    `json:"money,omitzero"`
 	Which    *WhichNotice    `json:"which,omitzero"`
 	Offer    *OfferNotice    `json:"offer,omitzero"`
+	Confirm  *ConfirmNotice  `json:"confirm,omitzero"`
 	Report   *Report         `json:"report,omitzero"`
 	Digest   *Digest         `json:"digest,omitzero"`
 }
@@ -36,6 +39,7 @@ type TextNotice struct {
 	By      string `json:"by,omitzero"` // the name of the person who is the sentence's subject
 	Text    string `json:"text"`
 	Mention bool   `json:"mention,omitzero"` // the request's client is to be mentioned
+	Quote   string `json:"quote,omitzero"`   // that person's own words, which follow it
 }
 
 // A PlanState says what has become of a version of the plan.
@@ -68,10 +72,11 @@ type QuestionNotice struct {
 
 // A SpeechNotice is a direct answer, or what one employee says in a meeting.
 type SpeechNotice struct {
-	From   Badge    `json:"from"`
-	Text   string   `json:"text"` // Markdown
-	Answer bool     `json:"answer,omitzero"`
-	About  []string `json:"about,omitzero"` // the files, for a meeting's first speaker
+	From       Badge    `json:"from"`
+	Text       string   `json:"text"` // Markdown
+	Answer     bool     `json:"answer,omitzero"`
+	About      []string `json:"about,omitzero"`       // the files, for a meeting's first speaker
+	PlanStands bool     `json:"plan_stands,omitzero"` // it answers a question about the plan, which still waits
 }
 
 // A HeldNotice shows the hand-offs of one round that broke a rule.
@@ -126,9 +131,22 @@ type WhichNotice struct {
 // An OfferNotice offers to act on replies that were kept: by replanning if Plan
 // is set, and otherwise by applying them as changes.
 type OfferNotice struct {
-	Plan    int  `json:"plan,omitzero"` // the version that is waiting
-	Replies int  `json:"replies,omitzero"`
-	Applied bool `json:"applied,omitzero"`
+	Plan      int             `json:"plan,omitzero"` // the version that is waiting
+	Replies   int             `json:"replies,omitzero"`
+	Applied   bool            `json:"applied,omitzero"`
+	Discarded bool            `json:"discarded,omitzero"`
+	Changes   []OfferedChange `json:"changes,omitzero"`
+}
+
+// An OfferedChange is what one employee would be asked to change.
+type OfferedChange struct {
+	To   Badge  `json:"to"`
+	Text string `json:"text"`
+}
+
+// A ConfirmNotice asks whether a private request may work in an open project.
+type ConfirmNotice struct {
+	Project string `json:"project"`
 }
 
 // Tell queues a sentence from the office for the request's thread.

@@ -39,6 +39,8 @@ type Plan struct {
 	Estimate     Money    `json:"estimate"`         // of the whole request
 	Assumed      []string `json:"assumed,omitzero"` // models in it whose price is assumed
 	ApprovedBy   string   `json:"approved_by,omitzero"`
+	Amended      bool     `json:"amended,omitzero"` // this version is the client's own
+	Removed      []string `json:"removed,omitzero"` // the steps and deliverables that they took out
 }
 
 // Tidy fills in what a step may leave out, and refuses what it cannot be.
@@ -179,6 +181,7 @@ func (r *Request) Amend(version int, p Plan, earlier []Wording, by string, c *Co
 	}
 	subject := r.planSubject()
 	p.ApprovedBy = by
+	r.outdate("editing the plan")
 	r.adopt(p, earlier, c)
 	notice := r.planNotice(PlanAmended, c)
 	notice.Subject = subject
@@ -208,7 +211,9 @@ func (r *Request) Replan(version int, text, by string, c *Company) error {
 		return err
 	}
 	if text != "" {
-		r.addRemark(&Remark{From: by, Text: text})
+		reason := &Remark{From: by, Text: text}
+		r.addRemark(reason)
+		r.echo(reason, "sent the plan back")
 	}
 	r.Stage = Planning
 	r.notify(r.planNotice(PlanReplaced, c))

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -25,12 +26,36 @@ type Remark struct {
 	To      EmployeeID `json:"to,omitzero"`      // the one employee that it steers; 0 for all
 	Answers int        `json:"answers,omitzero"` // the question that it answers; 0 if it steers
 	Heard   bool       `json:"heard,omitzero"`   // a report has since accounted for it
+	// Discarded says that the client took it back when it was offered as a change.
+	Discarded bool `json:"discarded,omitzero"`
+	// Before says what the client has done since that overrides it, if anything.
+	Before string `json:"before,omitzero"`
 }
 
 // For reports whether an employee is to be given the remark in a kind of round.
 // Whoever plans has them all, since the plan is everyone's.
 func (m *Remark) For(id EmployeeID, kind RoundKind) bool {
 	return m.To == 0 || m.To == id || kind.Has(Plans)
+}
+
+// Concerns reports whether an employee is to be given a remark in a round of a
+// task. One that names somebody also goes to whoever plans or checks their work,
+// who would otherwise undo it, and after a report to all.
+func (r *Request) Concerns(m *Remark, t *Task, id EmployeeID, kind RoundKind) bool {
+	if m.To == 0 || m.To == id || m.Heard || kind.Has(Plans) {
+		return !m.Discarded
+	}
+	manages := func(other *Task) bool { return other.Employee == m.To && r.Within(other, t.ID) }
+	return kind.Has(Oversees) && (t.Parent == 0 || slices.ContainsFunc(r.Tasks, manages))
+}
+
+// outdate marks the remarks so far as said before something that the client did.
+func (r *Request) outdate(deed string) {
+	for _, m := range r.Remarks {
+		if m.Before == "" {
+			m.Before = deed
+		}
+	}
 }
 
 // Question returns the question with this number, or nil.
@@ -59,7 +84,7 @@ func (r *Request) AnswerTo(question int) *Remark {
 // answers to colleagues' questions.
 func (r *Request) News(round *Round) []*Remark {
 	return slices.DeleteFunc(slices.Clone(r.Remarks[round.Seen:]), func(m *Remark) bool {
-		return !m.For(round.Employee, round.Kind) || m.Answers != 0 && r.Question(m.Answers).Round == round.ID
+		return !r.Concerns(m, r.Task(round.Task), round.Employee, round.Kind) || m.Answers != 0 && r.Question(m.Answers).Round == round.ID
 	})
 }
 
@@ -96,35 +121,79 @@ func (c *Company) Addressee(text string) EmployeeID {
 
 // Reply takes a reply that was sent in the request's thread at the given time,
 // and gives it the first meaning that fits: an answer, steering, a wish for the
-// waiting plan, or a change to what was delivered.
+// waiting plan, or a change to what was delivered. If a name at its start may
+// have been meant otherwise than it was taken, the thread is told where it went.
 func (r *Request) Reply(m *Remark, sent time.Time, c *Company) error {
+	if err := r.takesRemarks(); err != nil {
+		return err
+	}
+	named := c.Addressee(m.Text)
+	m.To = 0
+	if r.canHear(named) {
+		m.To = named
+	}
+	redirected := func(string) {}
+	if m.To != named {
+		redirected = func(where string) {
+			r.Tell(fmt.Sprintf("%s has no work in hand here, so your reply went to %s.", c.Employee(named).Name, where))
+		}
+	}
+	asked := slices.DeleteFunc(r.OpenQuestions(), func(q *Question) bool { return q.Shown.IsZero() || sent.Before(q.Shown) })
+	open := slices.DeleteFunc(slices.Clone(asked), func(q *Question) bool { return m.To != 0 && m.To != q.Employee })
+	switch {
+	case len(open) == 1:
+		r.answer(open[0], m)
+		redirected(c.Employee(open[0].Employee).Name + ", as the answer")
+	case len(open) > 1:
+		r.askWhich(m, open, c)
+	case r.Stage == Reported:
+		r.OfferChanges(c, m)
+	case r.Stage == Answered:
+		m.To, r.Stage = 0, Planning
+		r.addRemark(m)
+		redirected(c.Employee(r.Owner()).Name)
+	case r.Stage == Proposed:
+		r.addRemark(m)
+		r.notifyWithButtons(Notice{Offer: &OfferNotice{Plan: r.Plan.Version}})
+	case len(asked) > 0:
+		r.addRemark(m)
+		asker := c.Employee(asked[0].Employee).Name
+		r.Tell(fmt.Sprintf("That went to %s. %s's question is still open: to answer it, start with “%s:”.", c.Employee(m.To).Name, asker, asker))
+	default:
+		r.addRemark(m)
+		redirected("the whole team")
+	}
+	return nil
+}
+
+func (r *Request) takesRemarks() error {
 	if r.Stage == Cancelled {
 		return errCancelled
 	}
 	if len(r.Remarks)+len(r.Unsorted)+len(r.Gathered) >= MaxRemarks {
 		return Refuse("This thread has reached its limit of %d replies. Start a new request to carry on.", MaxRemarks)
 	}
-	m.To = c.Addressee(m.Text)
-	open := slices.DeleteFunc(r.OpenQuestions(), func(q *Question) bool {
-		return q.Shown.IsZero() || sent.Before(q.Shown) || m.To != 0 && m.To != q.Employee
-	})
-	switch {
-	case len(open) == 1:
-		r.answer(open[0], m)
-	case len(open) > 1:
-		r.askWhich(m, open, c)
-	case r.Stage == Reported:
-		r.gather(m)
-	case r.Stage == Answered:
-		m.To, r.Stage = 0, Planning
-		r.addRemark(m)
-	case r.Stage == Proposed:
-		r.addRemark(m)
-		r.notify(Notice{Offer: &OfferNotice{Plan: r.Plan.Version}})
-	default:
-		r.addRemark(m)
-	}
 	return nil
+}
+
+// canHear reports whether an employee has work in the request that a reply can
+// still reach. The owner always has.
+func (r *Request) canHear(id EmployeeID) bool {
+	if id == r.Owner() {
+		return true
+	}
+	if r.Plan != nil && r.Plan.ApprovedBy == "" && slices.ContainsFunc(r.Plan.Steps, func(s Step) bool { return s.Employee == id }) {
+		return true
+	}
+	return slices.ContainsFunc(r.Tasks, func(t *Task) bool {
+		if t.Employee != id || t.Over() {
+			return false
+		}
+		if round := r.LiveRound(t.ID); round != nil {
+			return !round.Landing
+		}
+		return !t.FollowedUp
+	})
 }
 
 func (r *Request) addRemark(m *Remark) { r.Remarks = append(r.Remarks, m) }
@@ -135,13 +204,29 @@ func (r *Request) answer(q *Question, m *Remark) {
 	r.Round(q.Round).State = Ready
 }
 
-// Answer answers one open question, as from a form.
-func (r *Request) Answer(question int, m *Remark) error {
+// Answer answers one open question from a form, and shows the answer in the thread.
+func (r *Request) Answer(question int, m *Remark, c *Company) error {
 	q, err := r.OpenQuestion(question)
-	if err == nil {
-		r.answer(q, m)
+	if err != nil {
+		return err
 	}
-	return err
+	r.answer(q, m)
+	r.echo(m, "answered "+c.Employee(q.Employee).Name)
+	return nil
+}
+
+// echo shows the thread what was typed in a form, which nobody else would see.
+func (r *Request) echo(m *Remark, deed string) {
+	r.notify(Notice{Text: &TextNotice{By: m.From, Text: deed + ":", Quote: m.words()}})
+}
+
+// words returns a remark's text, and a line for each of its files.
+func (m *Remark) words() string {
+	parts := []string{m.Text}
+	for _, file := range m.Files {
+		parts = append(parts, "Attached: "+file)
+	}
+	return strings.TrimSpace(strings.Join(parts, "\n\n"))
 }
 
 // OpenQuestion returns a question that can still be answered, or refuses.
@@ -159,7 +244,7 @@ func (r *Request) askWhich(m *Remark, open []*Question, c *Company) {
 	for _, q := range open {
 		which.Questions = append(which.Questions, QuestionNotice{ID: q.ID, From: c.Badge(q.Employee), Text: q.Text})
 	}
-	r.notify(Notice{Subject: subject("which", m.ID), Which: which})
+	r.notifyWithButtons(Notice{Subject: subject("which", m.ID), Which: which})
 }
 
 // Sort says which question an unsorted reply answers, or with 0 that it is
@@ -172,58 +257,15 @@ func (r *Request) Sort(remark, question int, c *Company) error {
 	m, outcome := r.Unsorted[i], "Passed on to the team."
 	if question == 0 {
 		r.addRemark(m)
-	} else if err := r.Answer(question, m); err != nil {
-		return Refuse("That question is no longer open. Choose another, or pass your reply on to the team.")
 	} else {
-		outcome = "Given to " + c.Employee(r.Question(question).Employee).Name + " as the answer."
+		q, err := r.OpenQuestion(question)
+		if err != nil {
+			return Refuse("That question is no longer open. Choose another, or pass your reply on to the team.")
+		}
+		r.answer(q, m)
+		outcome = "Given to " + c.Employee(q.Employee).Name + " as the answer."
 	}
 	r.Unsorted = slices.Delete(r.Unsorted, i, i+1)
 	r.notify(Notice{Subject: subject("which", m.ID), Edit: true, Which: &WhichNotice{Remark: m.ID, Text: m.Text, Outcome: outcome}})
 	return nil
-}
-
-// gather puts replies under the one offer to apply them as changes.
-func (r *Request) gather(remarks ...*Remark) {
-	first := len(r.Gathered) == 0
-	r.Gathered = append(r.Gathered, remarks...)
-	r.notify(Notice{Subject: subject("offer", r.Reports), Edit: !first, Offer: &OfferNotice{Replies: len(r.Gathered)}})
-}
-
-// gatherUnheard offers as changes the replies that came too late for any round
-// to act on, so that none is lost.
-func (r *Request) gatherUnheard() {
-	unheard := r.Unsorted
-	for _, m := range r.Unsorted {
-		r.notify(Notice{Subject: subject("which", m.ID), Edit: true, Which: &WhichNotice{Remark: m.ID, Text: m.Text, Outcome: "Kept, and offered below as a change."}})
-	}
-	r.Unsorted = nil
-	for i, m := range r.Remarks {
-		heard := func(round *Round) bool {
-			return round.State == Finished && round.Kind.Has(Lands) && round.Seen > i && m.For(round.Employee, round.Kind)
-		}
-		if !m.Heard && m.Answers == 0 && !slices.ContainsFunc(r.Rounds, heard) {
-			unheard = append(unheard, new(*m))
-		}
-		m.Heard = true
-	}
-	if len(unheard) > 0 {
-		r.gather(unheard...)
-	}
-}
-
-// takeGathered closes the offer, and returns its replies followed by more.
-func (r *Request) takeGathered(more string) string {
-	if len(r.Gathered) == 0 {
-		return more
-	}
-	r.notify(Notice{Subject: subject("offer", r.Reports), Edit: true, Offer: &OfferNotice{Replies: len(r.Gathered), Applied: true}})
-	var parts []string
-	for _, m := range r.Gathered {
-		parts = append(parts, m.Text)
-		for _, file := range m.Files {
-			parts = append(parts, "Attached: "+file)
-		}
-	}
-	r.Gathered = nil
-	return strings.TrimSpace(strings.Join(append(parts, more), "\n\n"))
 }

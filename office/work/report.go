@@ -13,7 +13,8 @@ type Delivery struct {
 	Commit    string   `json:"commit,omitzero"`
 	Files     []string `json:"files,omitzero"` // of the project; the first hundred
 	FileCount int      `json:"file_count,omitzero"`
-	Changed   []string `json:"changed,omitzero"` // by this pass
+	Changed   []string `json:"changed,omitzero"` // since the last report
+	Commits   []string `json:"-"`                // likewise, oldest first
 
 	// What comes with the report: one file as itself, the project as a zip, or neither.
 	Single string `json:"single,omitzero"`
@@ -46,6 +47,7 @@ type Report struct {
 	Scheduled bool   `json:"scheduled,omitzero"`
 	Late      bool   `json:"late,omitzero"`
 	Wrapped   bool   `json:"wrapped,omitzero"`
+	Empty     bool   `json:"empty,omitzero"` // nothing was made
 
 	Work      []Credit      `json:"work,omitzero"`
 	Checklist []Item        `json:"checklist,omitzero"` // a ✓ with no file is the reviewer's word
@@ -63,20 +65,13 @@ type Report struct {
 	Took     time.Duration `json:"took"`
 }
 
-// A Credit says what one employee did or noted.
-type Credit struct {
-	Who   Badge    `json:"who"`
-	Title string   `json:"title,omitzero"`
-	Text  string   `json:"text,omitzero"`
-	Paths []string `json:"paths,omitzero"`
-}
-
 // FinishReport ends the pass with its report.
 func (r *Request) FinishReport(round *Round, d Delivery, now time.Time, c *Company) {
 	round.State, r.Stage, r.Content = Finished, Reported, d.Content
 	r.Reports++
+	r.Pass.Empty = r.madeNothing()
 	report := &Report{
-		Delivery: d, Number: r.Reports, Asked: Headline(r.Text, 300), Wrapped: r.Pass.Wrapped,
+		Delivery: d, Number: r.Reports, Asked: Headline(r.Text, 300), Wrapped: r.Pass.Wrapped, Empty: r.Pass.Empty,
 		Scheduled: r.Unattended(), Late: r.Late, Checklist: r.Pass.Checklist, Gaps: r.Gaps(c),
 		Usage: r.Usage, Spent: r.Spent, Budget: r.Budget, Assumed: r.Assumed, Took: now.Sub(r.Pass.Began),
 	}
@@ -88,13 +83,31 @@ func (r *Request) FinishReport(round *Round, d Delivery, now time.Time, c *Compa
 		report.Estimate = r.Plan.Estimate
 	}
 	report.Unread = slices.DeleteFunc(slices.Clone(r.Sources), func(s Source) bool { return s.Problem == "" })
+	since := r.FirstUnreported()
 	for _, t := range r.Tasks {
-		if t.Pass == r.Pass.Number {
+		if t.Pass >= since {
 			r.credit(report, t, c)
 		}
 	}
+	inCommitOrder(report.Work, d.Commits)
 	r.notify(Notice{Report: report})
-	r.gatherUnheard()
+	r.offerUnheard(c)
+}
+
+// madeNothing reports whether the pass changed no file, and has no text in place
+// of one either: it was cut short, or its tasks were to write files or never ran.
+func (r *Request) madeNothing() bool {
+	if len(r.Changed(r.FirstUnreported())) > 0 {
+		return false
+	}
+	spoke := false
+	for _, t := range r.Tasks {
+		if t.Pass == r.Pass.Number && len(t.Files) > 0 {
+			return true
+		}
+		spoke = spoke || t.Pass == r.Pass.Number && r.Result(t.ID).Summary != ""
+	}
+	return !spoke || !r.Complete()
 }
 
 // Unattended reports whether this pass was started by a schedule, so that
@@ -102,23 +115,14 @@ func (r *Request) FinishReport(round *Round, d Delivery, now time.Time, c *Compa
 func (r *Request) Unattended() bool { return r.Scheduled && r.Pass.Number == 1 }
 
 func (r *Request) credit(report *Report, t *Task, c *Company) {
-	who := c.Badge(t.Employee)
-	if t.State == Declined {
+	if t.State == Declined && t.Pass == r.Pass.Number {
 		report.Declined++
 	}
-	if t.Kind == ChangesRound {
-		report.Changes = Headline(t.Brief, 300)
+	if t.Kind == ChangesRound && t.Pass == r.Pass.Number {
+		report.Changes = Headline(report.Changes+" "+t.Brief, 300)
 	}
-	if result := r.Result(t.ID); result.Summary != "" || len(result.Paths) > 0 {
-		title := t.Title
-		if t == r.Root() && r.Plan != nil {
-			title = "Plan and follow-up"
-		}
-		report.Work = append(report.Work, Credit{who, title, result.Summary, result.Paths})
-	}
-	for _, note := range t.Notes {
-		report.Notes = append(report.Notes, Credit{Who: who, Text: note})
-	}
+	report.Work = append(report.Work, r.Credits(t, c)...)
+	report.Notes = append(report.Notes, t.noteCredits(c)...)
 }
 
 // Gaps says, a sentence each, what this pass left undone.

@@ -30,7 +30,8 @@ type Request struct {
 	Context    string    `json:"context,omitzero"` // the conversation that it was made in
 	Client     string    `json:"client"`
 	ClientName string    `json:"client_name,omitzero"`
-	Zone       string    `json:"zone,omitzero"` // the client's
+	Zone       string    `json:"zone,omitzero"`  // the client's
+	Guest      bool      `json:"guest,omitzero"` // the client is one
 	Room       Room      `json:"room"`
 	Channels   []Channel `json:"channels,omitzero"`
 	PlanFirst  bool      `json:"plan_first,omitzero"`
@@ -46,6 +47,9 @@ type Request struct {
 	HasBase bool   `json:"began,omitzero"`  // the folder has ever been made ready for it, which set Base and Branch
 	Base    string `json:"base,omitzero"`   // the commit at which it began
 	Branch  string `json:"branch,omitzero"` // its own, in a repository that was added
+	// Unconfirmed is the open project that a private request names, until Confirm
+	// makes that its Project. Nothing is spent before then.
+	Unconfirmed string `json:"unconfirmed,omitzero"`
 
 	Budget Money `json:"budget"`
 	Spent  Money `json:"spent,omitzero"`
@@ -69,6 +73,9 @@ type Request struct {
 	Content     string       `json:"content,omitzero"` // what the last report said
 	Serials     int          `json:"serials,omitzero"`
 
+	Buttons      []Notice `json:"buttons,omitzero"`       // posted, with buttons that can still act
+	ClosedOffers int      `json:"closed_offers,omitzero"` // of changes: applied or discarded
+
 	notices []Notice
 }
 
@@ -80,6 +87,7 @@ type Pass struct {
 	Fixed     bool          `json:"fixed,omitzero"`    // the round of fixing was started
 	Checked   int           `json:"checked,omitzero"`  // how often the checks have run
 	Wrapped   bool          `json:"wrapped,omitzero"`  // cut short by Wrap up
+	Empty     bool          `json:"empty,omitzero"`    // it ended with no delivery
 	Checklist []Item        `json:"checklist,omitzero"`
 	Checks    []CheckResult `json:"checks,omitzero"`
 }
@@ -88,6 +96,7 @@ type Pass struct {
 type Attachment struct {
 	Path    string `json:"path"` // in the project
 	Size    int    `json:"size"`
+	Hash    string `json:"hash,omitzero"`    // of its content
 	Saved   bool   `json:"saved,omitzero"`   // committed, or given up on
 	Problem string `json:"problem,omitzero"` // why it is not in the project
 }

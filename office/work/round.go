@@ -138,7 +138,7 @@ func (r *Request) Park(round *Round, state RoundState, month string) {
 		return
 	}
 	if state != Paused && !r.has(state) {
-		r.notify(Notice{Money: &MoneyNotice{Cap: state == Capped, Review: r.ExpectsReview(), Spent: r.Spent, Budget: r.Budget}})
+		r.notifyWithButtons(Notice{Money: &MoneyNotice{Cap: state == Capped, Review: r.ExpectsReview(), Spent: r.Spent, Budget: r.Budget}})
 	}
 	round.State, round.Month = state, month
 }

@@ -121,7 +121,7 @@ func TestFailingChecksGetOneRoundOfFixingInEachPass(t *testing.T) {
 	broken := work.CheckResult{Verdict: work.Broken}
 	got := playOut(r, c, broken)
 	for _, result := range []work.CheckResult{broken, {Verdict: work.NotRun}} {
-		if err := r.RequestChanges("Again", 0, noon); err != nil {
+		if err := r.RequestChanges(&work.Remark{Text: "Again"}, 0, noon, c); err != nil {
 			t.Fatal(err)
 		}
 		got = append(got, playOut(r, c, result)...)
@@ -138,7 +138,7 @@ func TestATaskHoldsNoFileWhileItWaits(t *testing.T) {
 	first := r.LiveRound(2)
 	r.Ask(first, "Which?", c)
 	r.Advance(c)
-	if err := r.Answer(1, &work.Remark{Text: "That"}); err != nil {
+	if err := r.Answer(1, &work.Remark{Text: "That"}, c); err != nil {
 		t.Fatal(err)
 	}
 	r.Advance(c)
@@ -190,7 +190,7 @@ func TestChangesMayRedoEarlierWork(t *testing.T) {
 	c := fivePeople()
 	r := approved(t, c, job(iris, "Draft the marketing words"))
 	playOut(r, c)
-	if err := r.RequestChanges("Again", 0, noon); err != nil {
+	if err := r.RequestChanges(&work.Remark{Text: "Again"}, 0, noon, c); err != nil {
 		t.Fatal(err)
 	}
 	r.Advance(c)
@@ -297,15 +297,19 @@ func TestWhatAReplyMeans(t *testing.T) {
 func TestSteeringThatNobodyHeardIsOfferedAsAChange(t *testing.T) {
 	c := fivePeople()
 	r := approved(t, c, job(iris, "Style"))
-	if err := r.Reply(&work.Remark{Text: "Sam: use tabs"}, noon, c); err != nil {
+	for r.LiveRound(0) == nil { // until the report is being written
+		r.Finish(r.Rounds[len(r.Rounds)-1], work.Outcome{}, c)
+		r.Advance(c)
+	}
+	if err := r.Reply(&work.Remark{Text: "Iris: use tabs"}, noon, c); err != nil {
 		t.Fatal(err)
 	}
 	playOut(r, c)
-	if err := r.RequestChanges("", 0, noon); err != nil {
+	if err := r.RequestChanges(&work.Remark{}, 0, noon, c); err != nil {
 		t.Fatal(err)
 	}
-	if brief := r.Tasks[len(r.Tasks)-1].Brief; brief != "Sam: use tabs" {
-		t.Errorf("the changes are %q", brief)
+	if got := r.Tasks[len(r.Tasks)-1]; got.Brief != "Iris: use tabs" || got.Employee != iris {
+		t.Errorf("the changes are %q, for employee %d", got.Brief, got.Employee)
 	}
 }
 

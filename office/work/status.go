@@ -8,6 +8,7 @@ type WaitKind string
 // What a request can wait on a person for.
 const (
 	WaitPlan     WaitKind = "plan"     // Approve, Edit, Replan
+	WaitConfirm  WaitKind = "confirm"  // Confirm
 	WaitQuestion WaitKind = "question" // a reply
 	WaitHeld     WaitKind = "held"     // Approve, Decline
 	WaitCall     WaitKind = "call"     // Approve, Decline
@@ -31,6 +32,9 @@ type Wait struct {
 func (r *Request) Waits() []Wait {
 	if !r.Open() {
 		return nil
+	}
+	if r.Unconfirmed != "" {
+		return []Wait{{Kind: WaitConfirm, Employee: r.Owner(), Text: r.Unconfirmed}}
 	}
 	var waits []Wait
 	if r.Stage == Proposed {

@@ -46,6 +46,8 @@ type Task struct {
 	Undone     bool     `json:"undone,omitzero"`
 	Consulted  int      `json:"consulted,omitzero"` // questions put to the manager
 	Notes      []string `json:"notes,omitzero"`
+	// NotedBy has the authors of the first notes, from before it was reassigned.
+	NotedBy []EmployeeID `json:"noted_by,omitzero"`
 }
 
 // Over reports whether nothing more will happen to the task.
