@@ -18,6 +18,9 @@ type Company struct {
 	Prices    map[string]Price `json:"prices,omitzero"` // set by admins, by provider/model in lower case
 	Greeted   bool             `json:"greeted,omitzero"`
 	Alarm     Alarm            `json:"alarm,omitzero"`
+
+	// Connections are by name, and change only through [Company.ChangeConnection].
+	Connections map[string]ConnectionRules `json:"connections,omitzero"`
 }
 
 // Settings are what admins choose for the whole office.
@@ -84,7 +87,7 @@ type Badge struct {
 	Role   string `json:"role,omitzero"`
 }
 
-// Clone returns a copy that shares nothing with c.
+// Clone returns a copy that can be changed without changing c.
 func (c *Company) Clone() *Company {
 	d := *c
 	d.Roles, d.Employees, d.Desks = slices.Clone(c.Roles), slices.Clone(c.Employees), slices.Clone(c.Desks)
