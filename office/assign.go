@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"deskforce/office/progress"
-	"deskforce/office/project"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -92,6 +89,10 @@ func (o *Office) addRequest(tx *storage.Tx, client work.Person, order Order) (*w
 	if err := tx.AddRequest(r); err != nil {
 		return nil, err
 	}
+	if utf8.RuneCountInString(order.Context) > work.MaxContextLength {
+		problem := fmt.Sprintf("it is over %d characters long, so they have only its end.", work.MaxContextLength)
+		order.Unread = append(order.Unread, work.Source{Name: "the start of the conversation", Problem: problem})
+	}
 	_, err = take(tx, r, order.Message)
 	return r, err
 }
@@ -151,56 +152,4 @@ func newest(context string) string {
 		return context
 	}
 	return fmt.Sprintf("[The first %d characters of the conversation are left out.]\n%s", over, string([]rune(context)[over:]))
-}
-
-// take adds a message's channels and files to a request, and returns the files'
-// paths. A file that cannot be kept is named in the thread with the cause.
-func take(tx *storage.Tx, r *work.Request, m Message) (paths []string, err error) {
-	for _, channel := range m.Channels {
-		if !slices.Contains(r.Channels, channel) {
-			r.Channels = append(r.Channels, channel)
-		}
-	}
-	unread := m.Unread
-	for _, file := range m.Files {
-		place, err := attachmentPath(r, file)
-		if err != nil {
-			unread = append(unread, work.Source{Name: file.Name, Problem: err.Error()})
-			continue
-		}
-		if err := tx.AddToDraft(r.ID, storage.Attachments, work.Change{Path: place, Content: file.Data}); err != nil {
-			return nil, err
-		}
-		r.Attachments, paths = append(r.Attachments, work.Attachment{Path: place, Size: len(file.Data)}), append(paths, place)
-	}
-	for _, file := range unread {
-		r.NoteSource(file.Name, file.Problem)
-		r.Tell(fmt.Sprintf("The team did not get %s: %s", file.Name, file.Problem))
-	}
-	return paths, nil
-}
-
-// attachmentPath gives a file a place in the project that no other attachment
-// of the request has.
-func attachmentPath(r *work.Request, file work.Upload) (string, error) {
-	if len(file.Data) > work.MaxAttachmentSize {
-		return "", fmt.Errorf("it is over the limit of %d MB", work.MaxAttachmentSize>>20)
-	}
-	if len(r.Attachments) >= work.MaxAttachments {
-		return "", fmt.Errorf("a request takes %d attachments at most", work.MaxAttachments)
-	}
-	name := strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.Join(strings.Fields(file.Name), " "))
-	if strings.Trim(name, ".") == "" {
-		name = "file"
-	}
-	extension := path.Ext(name)
-	for n := 1; ; n++ {
-		place := "attachments/" + name
-		if n > 1 {
-			place = fmt.Sprintf("attachments/%s-%d%s", strings.TrimSuffix(name, extension), n, extension)
-		}
-		if place, err := project.CleanPath(place); err != nil || !r.Attached(place) {
-			return place, err
-		}
-	}
 }

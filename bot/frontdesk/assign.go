@@ -28,10 +28,11 @@ func (d *Desk) routeAssign() {
 }
 
 func (d *Desk) assignCommand(ctx context.Context, in *inbox.Input, c typed.Assign) error {
-	if c.Request.Words == "" {
+	request := d.requestIn(ctx, in, c.Request)
+	if request.Text == "" {
 		return d.openAssign(ctx, in, view.Draft{Options: c.Options})
 	}
-	order := office.Order{Message: words(c.Request), To: c.To, Budget: c.Budget, PlanFirst: c.Plan, Project: c.Project}
+	order := office.Order{Message: request, To: c.To, Budget: c.Budget, PlanFirst: c.Plan, Project: c.Project}
 	return d.assign(ctx, in, in.Channel, order)
 }
 
@@ -48,7 +49,7 @@ func (d *Desk) addressedMessage(ctx context.Context, in *inbox.Input) error {
 		return d.command(ctx, in, text)
 	}
 	m := words(d.slack.Read(ctx, in.Message))
-	if files := len(in.Message.Files); files > 0 && strings.TrimSpace(m.Text) == "" {
+	if files := len(typed.Files(*in.Message)); files > 0 && strings.TrimSpace(m.Text) == "" {
 		return d.offer(ctx, in, view.FilesOffer(files, messageRef(in)))
 	}
 	return d.assign(ctx, in, in.Channel, office.Order{Message: m})
@@ -72,7 +73,7 @@ func (d *Desk) assignOwnMessage(ctx context.Context, in *inbox.Input) error {
 
 // shortcut opens the form for a request, holding the words of a message.
 func (d *Desk) shortcut(ctx context.Context, in *inbox.Input) error {
-	draft := view.Draft{Text: d.slack.Read(ctx, in.Message).Words, From: in.Message.Timestamp, Files: len(in.Message.Files)}
+	draft := view.Draft{Text: d.slack.Read(ctx, in.Message).Words, From: in.Message.Timestamp, Files: len(typed.Files(*in.Message))}
 	return d.openAssign(ctx, in, draft)
 }
 
@@ -178,9 +179,9 @@ func (d *Desk) gather(ctx context.Context, in *inbox.Input, order *office.Order)
 	case in.Action == view.AssignMessage:
 		ts = in.Ref.Name
 	case in.Kind == inbox.Message && in.Thread != "":
-		files, ts = in.Message.Files, in.Message.Timestamp
+		files, ts = typed.Files(*in.Message), in.Message.Timestamp
 	case in.Kind == inbox.Message:
-		return in.Message.Files, nil
+		return typed.Files(*in.Message), nil
 	default:
 		return files, nil
 	}
@@ -196,7 +197,7 @@ func (d *Desk) gather(ctx context.Context, in *inbox.Input, order *office.Order)
 		if in.Kind == inbox.Message && m.Timestamp >= ts {
 			continue
 		}
-		files = append(files, m.Files...)
+		files = append(files, typed.Files(m.Msg)...)
 		said := w.Transcribe(ctx, &m.Msg)
 		if m.Timestamp == ts {
 			source := words(d.slack.Read(ctx, &m.Msg))

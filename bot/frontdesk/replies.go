@@ -13,6 +13,7 @@ import (
 	"deskforce/bot/cache"
 	"deskforce/bot/inbox"
 	"deskforce/bot/slackapi"
+	"deskforce/bot/typed"
 	"deskforce/bot/view"
 	"deskforce/office"
 	"deskforce/office/work"
@@ -46,7 +47,7 @@ func (d *Desk) reply(ctx context.Context, in *inbox.Input, id work.RequestID, ad
 	if err := d.office.Hears(in.Actor, id, reply); err != nil {
 		return err
 	}
-	files := in.Message.Files
+	files := typed.Files(*in.Message)
 	if in.Edit {
 		files = nil // they came with the reply as it first was
 	}

@@ -67,7 +67,10 @@ func (d *Desk) command(ctx context.Context, in *inbox.Input, text string) error 
 	if handle == nil {
 		return errNoRoute
 	}
-	return handle(ctx, in, command)
+	if err := handle(ctx, in, command); err != nil || in.Kind != inbox.Message {
+		return err
+	}
+	return tellUnused(ctx, in, command)
 }
 
 // Routes lists, sorted, every command, button and form that is routed.

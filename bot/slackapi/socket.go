@@ -151,5 +151,6 @@ func salvage(request socketmode.Request) any {
 	if json.Unmarshal(request.Payload, &payload) != nil || m.Type != "message" {
 		return nil
 	}
+	m.Files = append(m.Files, slack.File{Name: "what the message has besides its text", Mode: undecoded})
 	return slackevents.EventsAPIEvent{InnerEvent: slackevents.EventsAPIInnerEvent{Data: &slackevents.MessageEvent{Channel: m.Channel, Message: m}}}
 }

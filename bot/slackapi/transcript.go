@@ -22,8 +22,8 @@ const (
 	threadsLastBy = 3 * 24 * time.Hour
 )
 
-// ReadChannel returns a page of a channel, with the replies in its threads. Both
-// the client and the app must be members. A private channel is read only into
+// ReadChannel returns a page of a channel, with the replies in its threads, or of
+// one thread. Both the client and the app must be members. A private channel is read only into
 // itself, and nothing else is read into a channel shared with another organisation.
 func (w *Workspace) ReadChannel(ctx context.Context, reading work.Reading) (page work.Transcript, err error) {
 	client, err := w.mayRead(ctx, reading)
@@ -34,6 +34,28 @@ func (w *Workspace) ReadChannel(ctx context.Context, reading work.Reading) (page
 	if err != nil {
 		zone = time.UTC
 	}
+	read := channelReader{w, reading, zone, map[string]slack.File{}}
+	if reading.Message != "" {
+		page, err = read.thread(ctx)
+	} else {
+		page, err = read.history(ctx)
+	}
+	if err != nil {
+		return page, err
+	}
+	return page, read.fetchFiles(ctx, &page)
+}
+
+// A channelReader makes one reading.
+type channelReader struct {
+	*Workspace
+	reading work.Reading
+	zone    *time.Location
+	files   map[string]slack.File // of the posts so far, by id
+}
+
+func (w channelReader) history(ctx context.Context) (page work.Transcript, err error) {
+	reading := w.reading
 	params := slack.GetConversationHistoryParameters{ChannelID: reading.Channel, Cursor: reading.Cursor, Limit: postsOnAPage}
 	if reading.After != "" { // an older message may have new replies
 		params.Oldest, params.Latest = stamp(TimeOf(reading.After).Add(-threadsLastBy)), w.latest()
@@ -48,7 +70,7 @@ func (w *Workspace) ReadChannel(ctx context.Context, reading work.Reading) (page
 			return page, unreadable(err)
 		}
 		for _, m := range slices.Backward(history.Messages) {
-			posts, err := w.posts(ctx, reading, &m.Msg, zone)
+			posts, err := w.posts(ctx, &m.Msg)
 			if err != nil {
 				return page, unreadable(err)
 			}
@@ -81,12 +103,13 @@ func (w *Workspace) mayRead(ctx context.Context, reading work.Reading) (client w
 	if err != nil {
 		return client, unreadable(err)
 	}
-	return client, reading.Check(room, slices.Contains(theirs, reading.Channel))
+	return client, reading.Check(room, slices.Contains(theirs, reading.Channel) || reading.Channel == reading.For.ID && room.Private)
 }
 
 // posts returns a message of a channel with its replies, if any of them is new.
 // The app's own messages, and Slack's notices, are no material.
-func (w *Workspace) posts(ctx context.Context, reading work.Reading, root *slack.Msg, zone *time.Location) ([]work.Post, error) {
+func (w channelReader) posts(ctx context.Context, root *slack.Msg) ([]work.Post, error) {
+	reading := w.reading
 	material := func(m *slack.Msg) bool {
 		return m.BotID != w.self.BotID && !isSlack(m.User) && !strings.HasPrefix(m.SubType, "channel_") && !strings.HasPrefix(m.SubType, "group_")
 	}
@@ -94,14 +117,11 @@ func (w *Workspace) posts(ctx context.Context, reading work.Reading, root *slack
 		return nil, nil
 	}
 	post := func(m *slack.Msg) work.Post {
-		text := []rune(w.Transcribe(ctx, m))
-		if len(text) > longestPost {
-			text = append(text[:longestPost], []rune("… [the rest is at its link]")...)
+		p := w.post(ctx, m, m != root)
+		if text := []rune(p.Text); len(text) > longestPost {
+			p.Text = string(text[:longestPost]) + "… [the rest is at its link]"
 		}
-		return work.Post{
-			Mark: m.Timestamp, Author: w.Author(ctx, m), Text: string(text), Reply: m != root,
-			Link: w.Permalink(reading.Channel, m.Timestamp, m.ThreadTimestamp), Time: TimeOf(m.Timestamp).In(zone).Format("Mon 2 Jan 2006 15:04"),
-		}
+		return p
 	}
 	posts := []work.Post{post(root)}
 	if root.Timestamp <= reading.After {
@@ -122,6 +142,18 @@ func (w *Workspace) posts(ctx context.Context, reading work.Reading, root *slack
 	return posts, err
 }
 
+func (w channelReader) post(ctx context.Context, m *slack.Msg, reply bool) work.Post {
+	p := work.Post{
+		Mark: m.Timestamp, Author: w.Author(ctx, m), Text: typed.Message(*m, w.Names(ctx)).Words, Reply: reply,
+		Link: w.Permalink(w.reading.Channel, m.Timestamp, m.ThreadTimestamp), Time: TimeOf(m.Timestamp).In(w.zone).Format("Mon 2 Jan 2006 15:04"),
+	}
+	for _, file := range typed.Files(*m) {
+		w.files[file.ID] = file
+		p.Files = append(p.Files, work.PostedFile{ID: file.ID, Name: NameOf(file)})
+	}
+	return p
+}
+
 // Author returns the name under which a message shows.
 func (w *Workspace) Author(ctx context.Context, m *slack.Msg) string {
 	if m.Username != "" || m.User == "" {
@@ -133,8 +165,8 @@ func (w *Workspace) Author(ctx context.Context, m *slack.Msg) string {
 // Transcribe returns a message's words, and the names of its files.
 func (w *Workspace) Transcribe(ctx context.Context, m *slack.Msg) string {
 	text := typed.Message(*m, w.Names(ctx)).Words
-	for _, file := range m.Files {
-		text += " [file: " + cmp.Or(file.Name, file.Title, "unnamed") + "]"
+	for _, file := range typed.Files(*m) {
+		text += " [file: " + NameOf(file) + "]"
 	}
 	return strings.TrimSpace(text)
 }

@@ -251,15 +251,6 @@ type wireForward struct {
 	Files   []wireFile `json:"files,omitempty"`
 }
 
-// Link returns the address that "Copy link" gives for the message.
-func (m Message) Link() string {
-	link := WorkspaceURL + "archives/" + m.Channel.ID + "/p" + strings.Replace(m.TS, ".", "", 1)
-	if m.ThreadTS != "" {
-		link += "?thread_ts=" + m.ThreadTS + "&cid=" + m.Channel.ID
-	}
-	return link
-}
-
 func (m *Message) wire(withPayload bool) wireMessage {
 	w := wireMessage{
 		Type: "message", TS: m.TS, ThreadTS: m.ThreadTS, User: m.From.ID, Team: m.From.team(), Username: m.Username,
@@ -278,7 +269,7 @@ func (m *Message) wire(withPayload bool) wireMessage {
 		w.Files = append(w.Files, f.wire())
 	}
 	for _, shared := range m.forwards {
-		w.Forwards = append(w.Forwards, wireForward{true, shared.Author(), shared.Text, shared.Link(), shared.wire(false).Files})
+		w.Forwards = append(w.Forwards, wireForward{true, shared.Author(), shared.Text, shared.Permalink(), shared.wire(false).Files})
 	}
 	switch {
 	case m.Username != "":

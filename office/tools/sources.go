@@ -2,6 +2,8 @@ package tools
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
 	"deskforce/office/work"
@@ -29,8 +31,12 @@ func reading(name, source, mark string, links []string) Record {
 // whatever the model makes of it.
 func unread(ctx context.Context, name string, cause error) (Result, error) {
 	result := failure("%s could not be read: %v. Say so in your work: it is not the same as nothing being new.", name, strings.TrimSuffix(cause.Error(), "."))
-	return result.recording(func(_ *storage.Tx, r *work.Request, _ *work.Round) error {
-		r.NoteSource(name, cause.Error())
+	return result.recording(func(_ *storage.Tx, r *work.Request, round *work.Round) error {
+		source := work.Source{Name: name, Problem: cause.Error()}
+		if !round.Kind.Has(work.Lands) && !slices.Contains(r.Sources, source) { // it may end in an answer, with no report
+			r.Tell(fmt.Sprintf("The team could not read %s: %s.", name, strings.TrimSuffix(source.Problem, ".")))
+		}
+		r.NoteSource(name, source.Problem)
 		return nil
 	}), ctx.Err()
 }

@@ -44,12 +44,20 @@ type Post struct {
 	Link   string
 	Time   string // in the client's time zone
 	Reply  bool   // it is in the thread of the post before it
+	Files  []PostedFile
+}
+
+// A PostedFile is a file of a [Post].
+type PostedFile struct {
+	ID, Name string
+	Data     []byte // if it is a short text, or the one that was asked for
 }
 
 // A Transcript is one page of a channel, oldest post first.
 type Transcript struct {
 	Posts []Post
-	Next  string // the cursor of the page of older posts, if there is one
+	Next  string      // the cursor of the page of older posts, if there is one
+	File  *PostedFile // the one that was asked for, if it is on the page
 }
 
 // A Reading asks for one page of a channel on a client's behalf.
@@ -59,6 +67,9 @@ type Reading struct {
 	For     Room   // where the result will be shown
 	After   string // only posts with a later mark
 	Cursor  string
+	Message string // only the thread of the post with this mark
+	Thread  string // the mark of that thread's first post, if it is known
+	File    string // the id or name of a file to fetch
 }
 
 // Check says why the channel may not be read, if it may not, given its room and
