@@ -1,42 +1,10 @@
 package model
 
 import (
-	"bytes"
 	"encoding/json"
 
 	"github.com/sashabaranov/go-openai"
 )
-
-// chatRequest is go-openai's request with the message fields that it lacks.
-// Nothing optional is set, because Gemini refuses fields that it does not know.
-type chatRequest struct {
-	openai.ChatCompletionRequest
-	Messages []chatMessage `json:"messages"`
-	Tools    []chatTool    `json:"tools,omitempty"`
-}
-
-type chatTool struct {
-	Type     openai.ToolType           `json:"type"`
-	Function openai.FunctionDefinition `json:"function"`
-}
-
-type chatMessage struct {
-	Role       Role       `json:"role"`
-	Content    any        `json:"content,omitempty"` // a string or []chatPart
-	ToolCalls  []chatCall `json:"tool_calls,omitempty"`
-	ToolCallID string     `json:"tool_call_id,omitempty"`
-	chatReasoning
-}
-
-type chatPart struct {
-	openai.ChatMessagePart
-	CacheControl json.RawMessage `json:"cache_control,omitempty"`
-}
-
-type chatCall struct {
-	openai.ToolCall
-	Extra json.RawMessage `json:"extra_content,omitempty"`
-}
 
 // chatReasoning is a model's reasoning, under each name that servers give it.
 type chatReasoning struct {
@@ -58,38 +26,49 @@ const (
 
 	// unsigned is what Gemini accepts on a call that it did not make itself.
 	unsigned = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+
+	// oneSearch names the engine because the vendors' own ignore max_uses.
+	oneSearch = `{"engine":"exa","max_uses":1,"max_results":8}`
 )
 
+// A chatRequest is go-openai's request, and the fields that it has no place
+// for. Nothing optional is set, because Gemini refuses fields that it does not know.
+type chatRequest struct {
+	openai.ChatCompletionRequest
+	more amendment
+}
+
 // sendChat makes a call through Chat Completions.
-func sendChat(x *exchange, r Request) (*draft, error) {
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(newChatRequest(x.target, r)); err != nil {
-		return &draft{}, err
-	}
-	x.body = body.Bytes()
-	stream, err := x.openAI().CreateChatCompletionStream(x.ctx, openai.ChatCompletionRequest{})
+func sendChat(x *exchange, r Request) (*received, error) {
+	req := newChatRequest(x.target, r)
+	x.amendment = req.more
+	stream, err := x.openAI().CreateChatCompletionStream(x.ctx, req.ChatCompletionRequest)
 	if err != nil {
-		return &draft{}, err
+		return &received{}, err
 	}
 	defer stream.Close()
 	return readChat(x, stream.RecvRaw)
 }
 
-func newChatRequest(t target, r Request) chatRequest {
-	req := chatRequest{Messages: make([]chatMessage, 0, len(r.Messages)+1)}
-	req.Model, req.Stream, req.StreamOptions = t.id, true, &openai.StreamOptions{IncludeUsage: true}
+func newChatRequest(t target, r Request) *chatRequest {
+	req := &chatRequest{}
+	req.Model, req.StreamOptions = t.id, &openai.StreamOptions{IncludeUsage: true}
 	if t.name == Gemini {
 		req.MaxCompletionTokens = r.MaxOutput
 	} else {
 		req.MaxTokens = r.MaxOutput //nolint:staticcheck // Ollama ignores the newer field
 	}
-	for _, tool := range r.Tools {
-		req.Tools = append(req.Tools, chatTool{openai.ToolTypeFunction,
-			openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.schema()}})
+	if r.mediumEffort {
+		req.ReasoningEffort = openai.ReasoningEffortMedium
 	}
-	marks := Provider(native(r.Model)) == Anthropic // Claude caches only where it is told, on OpenRouter too
+	for _, tool := range r.Tools {
+		function := &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.schema()}
+		req.Tools = append(req.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: function})
+	}
+	if r.Search {
+		req.Tools = append(req.Tools, openai.Tool{Type: "openrouter:web_search", Parameters: map[string]any{"parameters": json.RawMessage(oneSearch)}})
+	}
+	marks := isClaude(r.Model) && !r.Search // Claude caches only where it is told, on OpenRouter too
 	system := Part{Text: r.System}
 	if marks {
 		system.Shared = breakpoints(r)
@@ -97,48 +76,65 @@ func newChatRequest(t target, r Request) chatRequest {
 		last[len(last)-1].Shared = true
 	}
 	if r.System != "" {
-		req.Messages = append(req.Messages, newChatMessage(t, Message{Role: systemRole, Parts: []Part{system}}, marks))
+		req.add(t, Message{Role: systemRole, Parts: []Part{system}}, marks)
 	}
 	for _, m := range r.Messages {
-		req.Messages = append(req.Messages, newChatMessage(t, m, marks))
+		req.add(t, m, marks)
+	}
+	// The library applies OpenAI's rules by a model's name, but they do not bind a gateway that borrows the name.
+	if openai.NewReasoningValidator().Validate(req.ChatCompletionRequest) != nil {
+		req.Model = ""
+		req.more.set("model", encode(t.id))
 	}
 	return req
 }
 
-func newChatMessage(t target, m Message, marks bool) chatMessage {
+func (req *chatRequest) add(t target, m Message, marks bool) {
 	var raw chatRaw
 	if m.Raw != nil {
-		_ = json.Unmarshal(m.Raw, &raw) // if unreadable, the turn goes like another model's
+		_ = json.Unmarshal(m.Raw, &raw) // if unreadable, the message goes like another model's
 	}
-	out := chatMessage{Role: m.Role, ToolCallID: m.CallID, chatReasoning: raw.chatReasoning}
-	switch {
-	case len(m.Parts) == 0:
-	case m.hasImages() || (marks && m.Role != Assistant):
-		out.Content = chatParts(m.Parts, marks)
-	default:
+	out := openai.ChatCompletionMessage{Role: string(m.Role), ToolCallID: m.CallID, ReasoningContent: raw.Content}
+	var more amendment
+	if raw.Plain != "" {
+		more.set("reasoning", encode(raw.Plain))
+	}
+	if raw.Details != nil {
+		more.set("reasoning_details", encode(raw.Details))
+	}
+	if m.hasImages() || (marks && m.Role != Assistant) {
+		out.MultiContent = chatParts(m.Parts)
+	} else {
 		out.Content = m.Text()
 	}
-	for i, c := range m.Calls {
-		call := chatCall{Extra: raw.Extras[i], ToolCall: openai.ToolCall{
-			ID: c.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: c.Name, Arguments: c.Arguments},
-		}}
-		if t.name == Gemini && i == 0 && call.Extra == nil {
-			call.Extra = json.RawMessage(unsigned)
+	for i, p := range m.Parts {
+		if marks && p.Shared {
+			more.item("content", i).set("cache_control", json.RawMessage(ephemeral))
 		}
-		out.ToolCalls = append(out.ToolCalls, call)
 	}
-	return out
+	for i, c := range m.Calls {
+		function := openai.FunctionCall{Name: c.Name, Arguments: c.Arguments}
+		out.ToolCalls = append(out.ToolCalls, openai.ToolCall{ID: c.ID, Type: openai.ToolTypeFunction, Function: function})
+		extra := raw.Extras[i]
+		if t.name == Gemini && i == 0 && extra == nil {
+			extra = json.RawMessage(unsigned)
+		}
+		if extra != nil {
+			more.item("tool_calls", i).set("extra_content", extra)
+		}
+	}
+	if !more.empty() {
+		*req.more.item("messages", len(req.Messages)) = more
+	}
+	req.Messages = append(req.Messages, out)
 }
 
-func chatParts(parts []Part, marks bool) []chatPart {
-	out := make([]chatPart, len(parts))
+func chatParts(parts []Part) []openai.ChatMessagePart {
+	out := make([]openai.ChatMessagePart, len(parts))
 	for i, p := range parts {
 		out[i].Type, out[i].Text = openai.ChatMessagePartTypeText, p.Text
 		if len(p.Image) > 0 {
 			out[i].Type, out[i].ImageURL = openai.ChatMessagePartTypeImageURL, &openai.ChatMessageImageURL{URL: p.dataURL()}
-		}
-		if marks && p.Shared {
-			out[i].CacheControl = json.RawMessage(ephemeral)
 		}
 	}
 	return out

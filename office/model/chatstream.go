@@ -13,9 +13,12 @@ import (
 type chatChunk struct {
 	Choices []struct {
 		Delta struct {
-			Content   string         `json:"content"`
-			Refusal   string         `json:"refusal"`
-			ToolCalls []callFragment `json:"tool_calls"`
+			Content     chatContent    `json:"content"`
+			Refusal     string         `json:"refusal"`
+			ToolCalls   []callFragment `json:"tool_calls"`
+			Annotations []struct {
+				Citation Source `json:"url_citation"`
+			} `json:"annotations"`
 			chatReasoning
 		} `json:"delta"`
 		FinishReason string `json:"finish_reason"`
@@ -27,6 +30,27 @@ type chatChunk struct {
 		Cache  cacheDetails    `json:"prompt_tokens_details"`
 		Cost   json.RawMessage `json:"cost"` // dollars on OpenRouter, anything elsewhere
 	} `json:"usage"`
+}
+
+// chatContent is a delta's content: a string, or from Mistral's reasoning models a list of parts.
+type chatContent struct {
+	text     string
+	thinking string // as JSON; only its size matters
+}
+
+func (c *chatContent) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, &c.text)
+	}
+	var parts []struct {
+		Text     string
+		Thinking json.RawMessage
+	}
+	err := json.Unmarshal(data, &parts)
+	for _, p := range parts {
+		c.text, c.thinking = c.text+p.Text, c.thinking+string(p.Thinking)
+	}
+	return err
 }
 
 type callFragment struct {
@@ -53,11 +77,12 @@ type reasoningDetail struct {
 
 // chatAssembly puts a Chat Completions stream back together.
 type chatAssembly struct {
-	draft
+	received
 	x                *exchange
 	partial          []*partialCall
 	reasoning, plain strings.Builder
 	details          []*partialDetail
+	counted          bool // no output has come since the running count
 }
 
 type partialCall struct {
@@ -73,7 +98,7 @@ type partialDetail struct {
 }
 
 // readChat reads to the end of the stream, since usage follows the finish reason.
-func readChat(x *exchange, next func() ([]byte, error)) (*draft, error) {
+func readChat(x *exchange, next func() ([]byte, error)) (*received, error) {
 	a := chatAssembly{x: x}
 	for {
 		data, err := next()
@@ -82,24 +107,30 @@ func readChat(x *exchange, next func() ([]byte, error)) (*draft, error) {
 		}
 		if err != nil {
 			a.conclude()
-			return &a.draft, err
+			return &a.received, err
 		}
 	}
 }
 
 func (a *chatAssembly) add(data []byte) error {
 	var chunk chatChunk
-	if err := decodeEvent(data, &chunk); err != nil {
+	if err := json.Unmarshal(data, &chunk); err != nil {
 		return err
 	}
+	before := a.output
 	for _, choice := range chunk.Choices {
 		delta := choice.Delta
-		a.text.WriteString(delta.Content)
+		a.note(delta.Content.text, delta.Content.thinking, delta.Refusal)
+		a.text.WriteString(delta.Content.text)
 		a.text.WriteString(delta.Refusal)
 		a.refused = a.refused || delta.Refusal != ""
 		a.addReasoning(delta.chatReasoning)
+		for _, annotation := range delta.Annotations {
+			a.addSource(annotation.Citation)
+		}
 		for _, f := range delta.ToolCalls {
-			if a.addFragment(f); len(a.partial) > maxCalls {
+			a.addFragment(f)
+			if len(a.partial) > maxCalls {
 				a.finished = false
 				return errTooLarge
 			}
@@ -114,17 +145,24 @@ func (a *chatAssembly) add(data []byte) error {
 			a.refused = a.refused || strings.HasPrefix(reason, "content_filter")
 		}
 	}
-	// A count that comes before the end is a running one, and would bill too little.
-	if u := chunk.Usage; u != nil && a.finished && u.Prompt > 0 {
-		a.usage = tally{u.Prompt, u.Output, u.Total, u.Cache}.usage()
-		if cost, err := strconv.ParseFloat(string(u.Cost), 64); err == nil && a.x.name == OpenRouter && cost > 0 && cost < 1e6 {
-			a.cost = dollars(cost)
-		}
+	u := chunk.Usage
+	if u == nil || u.Prompt <= 0 {
+		a.counted = a.counted && a.output == before
+		return nil
+	}
+	a.running, a.counted = tally{u.Prompt, u.Output, u.Total, u.Cache}.usage(), true
+	if !a.finished { // a count that comes before the end would bill too little
+		return nil
+	}
+	a.usage = a.running
+	if cost, err := strconv.ParseFloat(string(u.Cost), 64); err == nil && a.x.name == OpenRouter && cost > 0 && cost < 1e6 {
+		a.cost = dollars(cost)
 	}
 	return nil
 }
 
 func (a *chatAssembly) addFragment(f callFragment) {
+	a.note(f.Function.Name, string(f.Function.Arguments))
 	c := a.addressee(f)
 	if c == nil || c.endedBy(f) {
 		c = &partialCall{index: f.Index}
@@ -169,6 +207,7 @@ func (c *partialCall) endedBy(f callFragment) bool {
 
 // addReasoning joins the fragments of each entry. An encrypted entry comes whole.
 func (a *chatAssembly) addReasoning(r chatReasoning) {
+	a.note(r.Content, r.Plain)
 	a.reasoning.WriteString(r.Content)
 	a.plain.WriteString(r.Plain)
 	for _, f := range r.Details {
@@ -186,8 +225,14 @@ func (d *partialDetail) continuedBy(f reasoningDetail) bool {
 	return f.Type == d.Type && f.Data == "" && (f.Index == nil || d.Index == nil || *f.Index == *d.Index)
 }
 
-// conclude moves the calls and the reasoning into the draft.
+// conclude gathers the calls and the reasoning once the stream is over.
 func (a *chatAssembly) conclude() {
+	if !a.finished && a.x.done && a.output > 0 { // Snowflake gives no finish reason
+		a.finished = true
+		if a.counted {
+			a.usage = a.running
+		}
+	}
 	raw := chatRaw{Extras: map[int]json.RawMessage{}}
 	raw.Content = a.reasoning.String()
 	for _, d := range a.details {
@@ -203,7 +248,7 @@ func (a *chatAssembly) conclude() {
 			raw.Extras[i] = c.extra
 		}
 	}
-	if data, err := json.Marshal(raw); err == nil && string(data) != "{}" {
+	if data := encode(raw); string(data) != "{}" {
 		a.raw = data
 	}
 }

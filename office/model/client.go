@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	defaultStall = 5 * time.Minute // a model may reason in silence for minutes
-	idleConns    = 4096
+	idleConns         = 4096
+	lowestOutputLimit = 4_000 // to which a refused limit is halved
 )
 
 // A Client calls the models of every configured provider. It is safe for
@@ -28,7 +28,6 @@ type Client struct {
 
 // New returns a client. It connects to nothing until the first call.
 func New(config Config) *Client {
-	config.Stall = cmp.Or(config.Stall, defaultStall)
 	return &Client{config: config, http: &http.Client{
 		Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
@@ -51,15 +50,29 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 // Call makes one attempt at a reply. Every failure is an [*Error]; one that ctx
 // caused also wraps ctx.Err().
 //
-// Nobody can list which models see images, so images are offered to all. If a
-// server refuses them, which costs nothing, the call goes again with a line in
-// place of each.
+// Nobody can list what every model takes. So if a server refuses the images, the
+// effort or the size of the output limit, which costs nothing, the call goes
+// again: with a line in place of each image, with no effort, or with half the limit.
 func (c *Client) Call(ctx context.Context, r Request) (Reply, error) {
-	reply, err := c.attempt(ctx, r, true)
-	if failure, ok := errors.AsType[*Error](err); ok && failure.aboutImages && !failure.Billable && r.hasImages() {
-		return c.attempt(ctx, r, false)
+	r.MaxOutput = min(cmp.Or(r.MaxOutput, DefaultMaxOutput), Lookup(r.Model).MaxOutput)
+	r.mediumEffort = takesEffort(r.Model)
+	images := r.hasImages()
+	for {
+		reply, err := c.attempt(ctx, r, images)
+		failure, failed := errors.AsType[*Error](err)
+		switch {
+		case !failed || failure.CutOff || failure.Usage.Total() > 0:
+			return reply, err
+		case failure.about.images && images:
+			images = false
+		case failure.about.effort && r.mediumEffort:
+			r.mediumEffort = false
+		case failure.about.outputLimit && r.MaxOutput/2 >= lowestOutputLimit:
+			r.MaxOutput /= 2
+		default:
+			return reply, err
+		}
 	}
-	return reply, err
 }
 
 func (c *Client) attempt(ctx context.Context, r Request, images bool) (Reply, error) {
@@ -71,16 +84,19 @@ func (c *Client) attempt(ctx context.Context, r Request, images bool) (Reply, er
 	if err != nil {
 		return Reply{}, &Error{Kind: Rejected, Message: sentence(err.Error())}
 	}
-	x := c.open(ctx, target{p, endpoint, id}, r.Label)
+	if r.Search && !p.searches {
+		return Reply{}, &Error{Kind: Rejected, Message: p.title + " cannot search the web within a budget."}
+	}
+	x := c.open(ctx, target{p, endpoint, id}, r)
 	defer x.close()
 
 	sent := tidy(r, images)
-	d, err := p.send(x, sent)
-	if !d.finished {
-		return Reply{}, x.explain(err, d)
+	got, err := p.send(x, sent)
+	if !got.finished {
+		return Reply{}, x.explain(err, got)
 	}
 	x.drain()
-	reply := d.reply(r, sent.MaxOutput)
+	reply := got.reply(r, sent.MaxOutput)
 	if p.name == Ollama && !reply.Estimated {
 		if err := x.checkOllamaContext(sent.Tokens(), reply.Usage); err != nil {
 			return Reply{}, err

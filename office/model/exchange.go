@@ -3,6 +3,7 @@ package model
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,12 +27,13 @@ const (
 	maxCalls          = 256 // in one reply
 
 	// A server that sends keep-alives and nothing else gets this many stall periods.
-	stallsPerCall = 12
+	stallsPerCall = 4
 	drainTime     = 500 * time.Millisecond
 )
 
 var (
 	errStalled  = errors.New("stalled")
+	errTimeUp   = errors.New("time limit reached")
 	errTooLarge = errors.New("reply too large")
 )
 
@@ -40,25 +42,34 @@ var (
 // and take a cut stream for a whole one, so all that is handled beneath them.
 type exchange struct {
 	target
-	client *Client
-	label  string
-	body   []byte // replaces the library's request body, if set
+	client      *Client
+	label       string
+	amendment   amendment // to the library's request
+	namedEvents bool      // the library wants an event line before each data line
 
 	caller   context.Context
 	ctx      context.Context // also ends at a stall
 	cancel   context.CancelCauseFunc
 	watchdog *time.Timer
-	deadline time.Time
+	patience time.Duration // with silence
+	deadline *time.Timer
 	sent     atomic.Bool // the request may have reached the provider
 	response io.ReadCloser
+	began    bool // an event has arrived
+	done     bool // so has the event that ends a Chat Completions stream
 	doomed   bool // its connection will be kept, though the server is about to close it
 }
 
-func (c *Client) open(ctx context.Context, t target, label string) *exchange {
-	x := &exchange{target: t, client: c, label: label, caller: ctx, deadline: time.Now().Add(stallsPerCall * c.config.Stall)}
+func (c *Client) open(ctx context.Context, t target, r Request) *exchange {
+	x := &exchange{target: t, client: c, label: r.Label, caller: ctx, patience: cmp.Or(c.config.Stall, t.patience(r.MaxOutput))}
+	allowed, overrun := stallsPerCall*x.patience, errStalled
+	if r.TimeLimit > 0 && r.TimeLimit < allowed {
+		allowed, overrun = r.TimeLimit, errTimeUp
+	}
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { x.sent.Store(true) }})
 	x.ctx, x.cancel = context.WithCancelCause(ctx)
-	x.watchdog = time.AfterFunc(c.config.Stall, func() { x.cancel(errStalled) })
+	x.watchdog = time.AfterFunc(x.patience, func() { x.cancel(errStalled) })
+	x.deadline = time.AfterFunc(allowed, func() { x.cancel(overrun) })
 	return x
 }
 
@@ -70,6 +81,7 @@ func (x *exchange) drain() {
 
 func (x *exchange) close() {
 	x.watchdog.Stop()
+	x.deadline.Stop()
 	if x.response != nil {
 		x.response.Close()
 	}
@@ -92,10 +104,8 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	if x.label != "" {
 		req.Header.Set(LabelHeader, x.label)
 	}
-	if x.body != nil {
-		body := x.body
-		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	if err := x.amend(req); err != nil {
+		return nil, err
 	}
 	_, req.Close = x.client.hangsUp.Load(x.BaseURL)
 	resp, err := x.client.http.Do(req)
@@ -103,7 +113,8 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	x.response = resp.Body
-	if x.doomed = !req.Close && resp.Header.Get("Server") == "llama.cpp"; x.doomed {
+	x.doomed = !req.Close && resp.Header.Get("Server") == "llama.cpp"
+	if x.doomed {
 		x.client.hangsUp.Store(x.BaseURL, true)
 	}
 	if resp.StatusCode != http.StatusOK {
@@ -116,6 +127,20 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
+func (x *exchange) amend(req *http.Request) error {
+	if x.amendment.empty() {
+		return nil
+	}
+	body, err := io.ReadAll(req.Body)
+	if err != nil {
+		return err
+	}
+	body, err = x.amendment.apply(body)
+	req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+	return err
+}
+
 // watched reads a response, putting off the watchdog while bytes arrive.
 type watched struct {
 	x    *exchange
@@ -123,9 +148,10 @@ type watched struct {
 }
 
 func (w *watched) Read(p []byte) (int, error) {
-	w.x.watchdog.Reset(min(w.x.client.config.Stall, time.Until(w.x.deadline)))
+	w.x.watchdog.Reset(w.x.patience)
 	n, err := w.x.response.Read(p)
-	if w.size += n; w.size > maxStreamBytes {
+	w.size += n
+	if w.size > maxStreamBytes {
 		return 0, errTooLarge
 	}
 	return n, err
@@ -137,7 +163,6 @@ type events struct {
 	x       *exchange
 	lines   *bufio.Scanner
 	pending bytes.Buffer
-	began   bool
 	stray   []byte // what came instead of a stream
 }
 
@@ -149,24 +174,33 @@ func (e *events) Read(p []byte) (int, error) {
 		line := bytes.TrimPrefix(e.lines.Bytes(), []byte("\uFEFF"))
 		data, ok := bytes.CutPrefix(line, []byte("data:"))
 		if !ok {
-			if !e.began && len(e.stray) < maxComplaintBytes && !bytes.HasPrefix(line, []byte(":")) && !bytes.HasPrefix(line, []byte("event:")) {
+			if !e.x.began && len(e.stray) < maxComplaintBytes && !bytes.HasPrefix(line, []byte(":")) && !bytes.HasPrefix(line, []byte("event:")) {
 				e.stray = append(e.stray, line...)
 			}
 			continue
 		}
-		e.began = true
+		e.x.began = true
 		if bytes.Count(data, []byte(`"error"`)) > bytes.Count(data, []byte(`"error":null`)) {
 			if _, failed := parseComplaint(data); failed {
 				return 0, e.x.midStream(data)
 			}
 		}
-		if data = bytes.TrimSpace(data); len(data) > 0 {
-			e.pending.WriteString("data: ")
-			e.pending.Write(data)
-			e.pending.WriteString("\n\n")
-		}
+		e.pass(bytes.TrimSpace(data))
 	}
 	return e.pending.Read(p)
+}
+
+func (e *events) pass(data []byte) {
+	if len(data) == 0 {
+		return
+	}
+	e.x.done = string(data) == "[DONE]"
+	if e.x.namedEvents {
+		e.pending.WriteString("event: message\n") // the data has the true name, as its type
+	}
+	e.pending.WriteString("data: ")
+	e.pending.Write(data)
+	e.pending.WriteString("\n\n")
 }
 
 // end says why there are no more events.
@@ -174,38 +208,53 @@ func (e *events) end() error {
 	if err := e.lines.Err(); err != nil {
 		return err
 	}
-	if e.began || len(bytes.TrimSpace(e.stray)) <= len("data:") {
+	if e.x.began || len(bytes.TrimSpace(e.stray)) <= len("data:") {
 		return io.EOF
 	}
 	if _, failed := parseComplaint(e.stray); failed {
 		return e.x.midStream(e.stray)
 	}
-	return &Error{Kind: Rejected, Billable: true, Message: fmt.Sprintf(
+	answered := bytes.Contains(e.stray, []byte(`"choices"`))
+	return &Error{Kind: Rejected, CutOff: answered, Message: fmt.Sprintf(
 		"%s did not answer with a stream. Check that %s is the address of its API, then retry.", e.x.title, e.x.urlVariable())}
 }
 
 // midStream classifies a complaint that came after the provider accepted the call.
-func (x *exchange) midStream(body []byte) *Error {
-	e := x.classify(0, nil, body)
-	e.Billable = true
+func (x *exchange) midStream(body []byte) *Error { return x.classify(0, nil, body) }
+
+// explain says why a stream is unfinished, and what is known of its bill. err is
+// whatever ended it, if anything.
+func (x *exchange) explain(err error, got *received) *Error {
+	e, complained := errors.AsType[*Error](err)
+	if complained {
+		e.CutOff = e.CutOff || got.output > 0
+	} else {
+		e = x.breakage(err)
+	}
+	switch {
+	case got.usage.Output > 0:
+		e.Usage, e.CutOff = got.usage, false
+	case e.CutOff:
+		e.SoFar = got.running
+		e.SoFar.Output = max(got.running.Output, got.output)
+	}
 	return e
 }
 
-// explain says why a draft is unfinished. err is whatever ended its stream, if anything.
-func (x *exchange) explain(err error, d *draft) *Error {
-	if e, ok := errors.AsType[*Error](err); ok {
-		e.Usage = d.usage
-		return e
-	}
-	e := &Error{Kind: Outage, Billable: x.sent.Load(), Usage: d.usage}
-	switch {
+// breakage describes a call that ended with no word from the provider. One that
+// we hung up on may be billed once it was sent, and any other once its stream began.
+func (x *exchange) breakage(err error) *Error {
+	e := &Error{Kind: Outage, CutOff: x.began}
+	switch why := context.Cause(x.ctx); {
 	case x.caller.Err() != nil:
-		e.Kind, e.Message, e.cause = Interrupted, "The call was stopped.", x.caller.Err()
-	case errors.Is(context.Cause(x.ctx), errStalled):
+		e.Kind, e.Message, e.cause, e.CutOff = Interrupted, "The call was stopped.", x.caller.Err(), x.sent.Load()
+	case errors.Is(why, errTimeUp):
+		e.Message, e.CutOff = x.id+" reasoned for longer than the budget could cover. Add budget, or ask for less at once.", x.sent.Load()
+	case errors.Is(why, errStalled):
 		e.Message = x.title + " stopped answering and the call timed out. Try again later."
 	case errors.Is(err, errTooLarge), errors.Is(err, bufio.ErrTooLong):
 		e.Kind, e.Message = Rejected, fmt.Sprintf("The reply from %s was too large to use. Retry, or choose another model.", x.id)
-	case !e.Billable:
+	case !x.sent.Load():
 		if wrapped, ok := errors.AsType[*url.Error](err); ok {
 			err = wrapped.Err // the address may hold a secret
 		}

@@ -4,12 +4,14 @@
 // [Client.Call] makes one streamed attempt and never retries, because each
 // attempt costs money and the caller holds the budget. It has four stages:
 //
-//  1. tidy turns the conversation into one that every provider accepts.
+//  1. tidy makes the conversation one that every provider accepts.
 //  2. A wire format (chat.go, responses.go, claude.go) sends it through the
-//     provider's client library and gathers the stream into a draft.
+//     provider's client library and gathers the stream.
 //  3. Beneath those libraries, an exchange labels the request, watches for a
-//     stall and turns each provider's complaints into an [Error].
-//  4. The draft becomes a [Reply] only if the provider said that it had finished.
+//     stall and makes each provider's complaints an [Error].
+//  4. What was received becomes a [Reply] only if the provider said that it had
+//     finished. Tagged reasoning is taken out of it, and a tool call that it wrote
+//     as text is marked.
 //
 // A conversation that only grows gives requests that only grow, which keeps
 // prompt caches warm and Claude's thinking blocks valid.
@@ -18,6 +20,7 @@ package model
 import (
 	"encoding/json"
 	"strings"
+	"time"
 
 	"deskforce/office/work"
 )
@@ -28,9 +31,17 @@ type Request struct {
 	System    string
 	Tools     []Tool
 	Messages  []Message
-	MaxOutput int    // tokens, reasoning included; 0 means 16,384 or the model's limit
+	MaxOutput int    // tokens, reasoning included; 0 means [DefaultMaxOutput] or the model's limit
 	Label     string // the X-Deskforce-Call header, already encoded
 	CacheKey  string // calls that share a prefix should share a key
+
+	// Search lets the provider search the web, once. See [CanSearch].
+	Search bool
+	// TimeLimit, if set, is how long the call may stay open. It bounds reasoning
+	// that the provider does not count against MaxOutput.
+	TimeLimit time.Duration
+
+	mediumEffort bool
 }
 
 // A Tool is a function that the model may call.
@@ -50,18 +61,28 @@ const (
 	ToolResult Role = "tool"
 )
 
-// A Message is one turn of a conversation. Its JSON form is stable, so that it
-// can be stored.
+// A Message is what one side says in a conversation. Its JSON form is stable, so
+// that it can be stored.
 type Message struct {
 	Role   Role       `json:"role"`
 	Parts  []Part     `json:"parts,omitempty"`
 	Calls  []ToolCall `json:"calls,omitempty"`   // of an Assistant
 	CallID string     `json:"call_id,omitempty"` // the call that a ToolResult answers
-	Model  string     `json:"model,omitempty"`   // the model that wrote an Assistant's turn
+	Model  string     `json:"model,omitempty"`   // the model that wrote an Assistant's message
 
 	// Raw holds the provider's own fields, such as signed reasoning. It is
 	// replayed only to the same Model.
 	Raw json.RawMessage `json:"raw,omitempty"`
+
+	// Prompt is the size of the request that an Assistant's message answered.
+	Prompt PromptSize `json:"prompt,omitzero"`
+}
+
+// A PromptSize is a request's input tokens as its provider counted them, and as
+// they are bounded without that count.
+type PromptSize struct {
+	Counted int `json:"counted"`
+	Bound   int `json:"bound"`
 }
 
 // Text returns the message's text parts, with a blank line between them.
@@ -95,6 +116,10 @@ type ToolCall struct {
 	// Cut says that the reply ended inside the arguments. Such a call must not
 	// run, but needs a result like any other. It is replayed with no arguments.
 	Cut bool `json:"cut,omitempty"`
+
+	// Written says that the model wrote the call in its text instead of making
+	// it. Such a call has no arguments, and like a Cut one must not run.
+	Written bool `json:"written,omitempty"`
 }
 
 // A Reply is a model's finished answer.
@@ -105,4 +130,7 @@ type Reply struct {
 	Estimated bool       // the provider sent no usage, so Usage is an estimate
 	Truncated bool       // the reply hit the output limit
 	Refused   bool       // the model or a content filter declined
+
+	Sources  []Source // of a [Request.Search], those that the text cites first
+	Searches int      // how many the provider says that it made
 }

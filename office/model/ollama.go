@@ -26,7 +26,7 @@ func (x *exchange) checkOllamaContext(sent int, usage work.Usage) error {
 	if window := x.ollamaContext(); window >= sent || (window == 0 && read >= sent/2) {
 		return nil
 	}
-	return &Error{Kind: Rejected, Billable: true, Usage: usage, Message: fmt.Sprintf(
+	return &Error{Kind: Rejected, Usage: usage, Message: fmt.Sprintf(
 		"Ollama's context is too small for %s: it read only %d of about %d tokens. "+
 			"Restart Ollama with OLLAMA_CONTEXT_LENGTH=%d or more, then retry.", x.id, read, sent, max(65_536, 2*sent))}
 }

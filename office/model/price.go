@@ -21,6 +21,9 @@ type Spec struct {
 	MaxOutput int  // tokens
 	Assumed   bool // its price is not known, so a high one stands in
 
+	// UnboundedReasoning says that the output limit does not bound its reasoning.
+	UnboundedReasoning bool
+
 	imageTokens int // the most that one image counts for
 }
 
@@ -31,17 +34,17 @@ type Tier struct {
 	OutputPercent int `json:"output_percent"`
 }
 
-// DefaultMaxOutput is the output limit, in tokens, of a call that sets none and of
-// a model that the table does not list.
-const DefaultMaxOutput = 16_384
+// DefaultMaxOutput is the output limit, in tokens, of a call that sets none.
+const DefaultMaxOutput = 32_000
 
 // What is taken for granted of a model that the table does not list. The prices
 // are above every listed one, so that a budget still binds.
 const (
-	assumedInput    = 10 * work.Dollar
-	assumedOutput   = 50 * work.Dollar
-	assumedContext  = 128_000
-	mostImageTokens = 6_500
+	assumedInput     = 10 * work.Dollar
+	assumedOutput    = 50 * work.Dollar
+	assumedContext   = 128_000
+	assumedMaxOutput = 64_000
+	mostImageTokens  = 6_500
 )
 
 //go:embed prices.json
@@ -85,10 +88,16 @@ func dollars(amount float64) work.Money {
 // OpenRouter's cost what their vendors charge, and any other that the table
 // does not list has an assumed price.
 func Lookup(model string) Spec {
-	if spec, ok := listed(model); ok {
-		return spec
+	spec, ok := listed(model)
+	if !ok {
+		spec = unlisted(model)
 	}
-	spec := Spec{Context: assumedContext, MaxOutput: DefaultMaxOutput, imageTokens: mostImageTokens}
+	spec.UnboundedReasoning = Provider(native(model)) == XAI
+	return spec
+}
+
+func unlisted(model string) Spec {
+	spec := Spec{Context: assumedContext, MaxOutput: assumedMaxOutput, imageTokens: mostImageTokens}
 	if Provider(model) == Ollama {
 		return spec
 	}

@@ -46,7 +46,7 @@ func TestPriceTableIsSound(t *testing.T) {
 	}
 }
 
-func TestFault8UnlistedModelHasAHighPrice(t *testing.T) {
+func TestUnlistedModelHasAHighPrice(t *testing.T) {
 	for _, unknown := range []string{"openai/gpt-9", "custom/gpt-4o", "openrouter/acme/new", "openrouter/ollama/x", ""} {
 		s := model.Lookup(unknown)
 		for _, name := range listedModels(t) {

@@ -27,10 +27,11 @@ type provider struct {
 	name      string
 	title     string // as a sentence names it
 	baseURL   string
-	send      func(*exchange, Request) (*draft, error) // its wire format
-	preferred string                                   // its default model; none where people run their own
-	families  []string                                 // how the names of its own models begin
-	vendor    string                                   // its name on OpenRouter
+	send      func(*exchange, Request) (*received, error) // its wire format
+	preferred string                                      // its default model; none where people run their own
+	families  []string                                    // how the names of its own models begin
+	vendor    string                                      // its name on OpenRouter
+	searches  bool                                        // it can search the web, and be held to one search
 }
 
 // providers lists the providers in the order in which [Client.Default] tries them.
@@ -38,11 +39,11 @@ func providers() []provider {
 	return []provider{
 		{
 			name: OpenAI, title: "OpenAI", baseURL: "https://api.openai.com/v1", send: sendResponses,
-			preferred: "gpt-6.1-sol", families: []string{"gpt-", "o1", "o3", "o4"}, vendor: "openai",
+			preferred: "gpt-6.1-sol", families: []string{"gpt-", "o1", "o3", "o4"}, vendor: "openai", searches: true,
 		},
 		{
 			name: Anthropic, title: "Anthropic", baseURL: "https://api.anthropic.com/v1", send: sendClaude,
-			preferred: "claude-sonnet-5-5", families: []string{"claude-"}, vendor: "anthropic",
+			preferred: "claude-sonnet-5-5", families: []string{"claude-"}, vendor: "anthropic", searches: true,
 		},
 		{
 			name: Gemini, title: "Gemini", baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", send: sendChat,
@@ -54,7 +55,7 @@ func providers() []provider {
 		},
 		{
 			name: OpenRouter, title: "OpenRouter", baseURL: "https://openrouter.ai/api/v1", send: sendChat,
-			preferred: "anthropic/claude-sonnet-5.5",
+			preferred: "anthropic/claude-sonnet-5.5", searches: true,
 		},
 		{name: Ollama, title: "Ollama", baseURL: "http://localhost:11434/v1", send: sendChat},
 		{name: Custom, title: "The model server", send: sendChat},
@@ -84,6 +85,25 @@ func KeyVariable(provider string) string { return strings.ToUpper(provider) + "_
 func Preferred(provider string) string {
 	p, _ := providerNamed(provider)
 	return p.preferred
+}
+
+// CallsAtOnce returns how many calls a provider should have in flight, unless
+// an admin says otherwise. Ollama serves one at a time, and queues the rest.
+func CallsAtOnce(provider string) int {
+	if provider == Ollama {
+		return 1
+	}
+	return 16
+}
+
+// patience returns how long the provider may stay silent. Several send nothing
+// of a tool call until it is whole, so it is the time that the whole output may take.
+func (p provider) patience(maxOutput int) time.Duration {
+	slowest := 25 // tokens a second
+	if p.name == Ollama {
+		slowest = 3
+	}
+	return 10*time.Minute + time.Duration(maxOutput/slowest)*time.Second
 }
 
 // providerNamed finds a provider by its name here or on OpenRouter.
@@ -126,12 +146,16 @@ type Endpoint struct{ Key, BaseURL string }
 // Config says how to reach the providers.
 type Config struct {
 	Endpoints map[string]Endpoint // by provider name
-	Stall     time.Duration       // how long a provider may stay silent; 0 means five minutes
+	Stall     time.Duration       // how long a provider may stay silent; 0 leaves it to the call's output limit
+
+	AnthropicWorkspace string // for a key that is not bound to one
 }
 
-// ConfigFromEnv reads <PROVIDER>_API_KEY and <PROVIDER>_BASE_URL.
+const workspaceVariable = "ANTHROPIC_WORKSPACE_ID"
+
+// ConfigFromEnv reads <PROVIDER>_API_KEY, <PROVIDER>_BASE_URL and ANTHROPIC_WORKSPACE_ID.
 func ConfigFromEnv(getenv func(string) string) Config {
-	config := Config{Endpoints: map[string]Endpoint{}}
+	config := Config{Endpoints: map[string]Endpoint{}, AnthropicWorkspace: strings.TrimSpace(getenv(workspaceVariable))}
 	for _, p := range providers() {
 		key := strings.TrimSpace(getenv(KeyVariable(p.name)))
 		if p.name == Gemini {
@@ -144,7 +168,7 @@ func ConfigFromEnv(getenv func(string) string) Config {
 	return config
 }
 
-// Resolve turns a model's name as a person typed it, such as "GPT-4o", into
+// Resolve spells a model's name as a person typed it, such as "GPT-4o", as
 // "provider/model". It fails if that provider is not set up.
 func (c *Client) Resolve(name string) (string, error) {
 	p, id, err := parseName(name)

@@ -78,9 +78,9 @@ func user(text string) model.Message {
 	return model.Message{Role: model.User, Parts: []model.Part{{Text: text}}}
 }
 
-// turn has the model reply, then adds the reply, as read back from storage, and
+// ask has the model reply, then adds the reply, as read back from storage, and
 // a result for each call.
-func (c *chat) turn(scripted modeltest.Reply) model.Reply {
+func (c *chat) ask(scripted modeltest.Reply) model.Reply {
 	c.Helper()
 	c.server.SetScript(modeltest.Sequence(scripted))
 	reply, err := c.client.Call(c.Context(), c.Request)
@@ -144,13 +144,13 @@ var (
 func TestToolLoop(t *testing.T) {
 	everyProvider(t, func(c *chat) {
 		scripted := modeltest.Reply{Text: "error", Calls: append(slices.Clone(twoPage.Calls), modeltest.Tool("run_checks"))}
-		reply := c.turn(scripted)
+		reply := c.ask(scripted)
 		same(c, "text", reply.Message.Text(), scripted.Text)
 		same(c, "calls", withoutIDs(reply.Message.Calls), scripted.Calls)
 		same(c, "flags", []bool{reply.Estimated, reply.Truncated, reply.Refused}, []bool{false, false, false})
 
 		c.Messages = append(c.Messages, user("Make it blue."), user("And round."))
-		c.turn(done)
+		c.ask(done)
 		got := c.last()
 		same(c, "label", fmt.Sprintln(got.Request, got.Task, got.Employee, got.Round, got.Turn), "12 40 Zoë work 1\n")
 		same(c, "model", got.Model, c.Model)
@@ -161,12 +161,12 @@ func TestToolLoop(t *testing.T) {
 	})
 }
 
-func TestFault1TruncatedCallIsMarkedAndNeverReplayed(t *testing.T) {
+func TestTruncatedCallIsMarkedAndNeverReplayed(t *testing.T) {
 	everyProvider(t, func(c *chat) {
-		reply := c.turn(modeltest.Use(modeltest.Write("a.txt", "whole"), page).With(modeltest.Truncated))
+		reply := c.ask(modeltest.Use(modeltest.Write("a.txt", "whole"), page).With(modeltest.Truncated))
 		calls := reply.Message.Calls
 		same(c, "truncated, first cut, second cut", []bool{reply.Truncated, calls[0].Cut, calls[1].Cut}, []bool{true, false, true})
-		c.turn(done)
+		c.ask(done)
 		same(c, "replayed arguments", c.last().Messages[1].Calls[1].Arguments, "{}")
 	})
 }
@@ -174,43 +174,43 @@ func TestFault1TruncatedCallIsMarkedAndNeverReplayed(t *testing.T) {
 func TestThinkingCanUseUpTheOutputLimit(t *testing.T) {
 	everyProvider(t, func(c *chat) {
 		c.MaxOutput = 16
-		reply := c.turn(twoPage)
+		reply := c.ask(twoPage)
 		if !reply.Truncated || len(reply.Message.Calls) > 0 || reply.Usage.Output != 16 {
 			c.Errorf("got %+v, want a paid, empty, truncated reply", reply)
 		}
-		c.turn(done)
+		c.ask(done)
 	})
 }
 
-func TestFault2CutStreamIsNoSuccess(t *testing.T) {
+func TestCutStreamIsNoSuccess(t *testing.T) {
 	everyProvider(t, func(c *chat) {
 		for _, scripted := range []modeltest.Reply{twoPage, done, {}} {
-			same(c, "billable", c.fails(scripted.With(modeltest.Cut), model.Outage, "broke off").Billable, true)
-			same(c, "billable", c.fails(scripted.With(modeltest.Overloaded), model.Outage, "Overloaded").Billable, true)
+			c.fails(scripted.With(modeltest.Cut), model.Outage, "broke off")
+			c.fails(scripted.With(modeltest.Overloaded), model.Outage, "Overloaded")
 		}
 	})
 }
 
-func TestFault4EmptyMessagesAreNeverSent(t *testing.T) {
+func TestEmptyMessagesAreNeverSent(t *testing.T) {
 	everyProvider(t, func(c *chat) {
 		c.System, c.Messages = " ", []model.Message{user(""), {Role: model.User}}
-		same(c, "text", c.turn(modeltest.Reply{}).Message.Text(), "")
-		c.turn(modeltest.Say(" \n"))
-		c.turn(modeltest.Reply{Text: "\n", Calls: twoPage.Calls})
+		same(c, "text", c.ask(modeltest.Reply{}).Message.Text(), "")
+		c.ask(modeltest.Say(" \n"))
+		c.ask(modeltest.Reply{Text: "\n", Calls: twoPage.Calls})
 		c.Messages[len(c.Messages)-1].Parts = nil
-		c.turn(done)
+		c.ask(done)
 		same(c, "news", c.last().News(), "Ran write_file\n\n(empty)")
 	})
 }
 
-func TestFault5ReasoningIsEchoed(t *testing.T) {
+func TestReasoningIsEchoed(t *testing.T) {
 	everyProvider(t, func(c *chat) {
 		for range 3 {
-			if c.turn(twoPage).Message.Raw == nil {
+			if c.ask(twoPage).Message.Raw == nil {
 				c.Fatal("the reply kept no reasoning")
 			}
 		}
-		// The same history without it must be refused, or the turns above prove nothing.
+		// The same history without it must be refused, or the calls above prove nothing.
 		strict, err := modeltest.Start(nil)
 		if err != nil {
 			c.Fatal(err)
@@ -230,17 +230,17 @@ func TestConversationCanMoveBetweenModels(t *testing.T) {
 		model.Message{Role: model.Assistant, Model: "custom/kimi", Calls: []model.ToolCall{{ID: "functions.x:0", Name: "a name", Arguments: "[1]"}}},
 		model.Message{Role: model.ToolResult, CallID: "functions.x:0", Parts: []model.Part{{Text: "No such tool."}}})
 	for _, c.Model = range append(modeltest.Models(), "openai/gpt-4o", "anthropic/claude-haiku-4-5") {
-		c.turn(modeltest.Reply{Text: "Writing.", Calls: twoPage.Calls})
+		c.ask(modeltest.Reply{Text: "Writing.", Calls: twoPage.Calls})
 	}
 	same(t, "messages in the last call", len(c.last().Messages), 3+8*3)
 }
 
-func TestFault6UsageIsWhatTheProviderBilled(t *testing.T) {
+func TestUsageIsWhatTheProviderBilled(t *testing.T) {
 	everyProvider(t, func(c *chat) {
 		c.System = strings.Repeat("The handbook says so. ", 1000)
 		for _, scripted := range []modeltest.Reply{twoPage, twoPage.With(modeltest.Greedy), done} {
 			most := c.MostTokens()
-			reply, billed := c.turn(scripted), c.last()
+			reply, billed := c.ask(scripted), c.last()
 			same(c, "usage, thinking included", reply.Usage, billed.Usage)
 			var reported work.Money
 			if p := model.Provider(c.Model); p == model.XAI || p == model.OpenRouter {
@@ -266,7 +266,7 @@ func TestColleaguesShareACachedPrefix(t *testing.T) {
 				parts = append(parts, model.Part{Text: strings.Repeat(fmt.Sprint("fact", i), 800), Shared: true})
 			}
 			c.Messages = []model.Message{{Role: model.User, Parts: append(parts, model.Part{Text: task})}}
-			c.turn(done)
+			c.ask(done)
 		}
 		calls := c.server.Calls()
 		caches := model.Provider(c.Model) != model.Ollama // which reports no cache
@@ -276,10 +276,10 @@ func TestColleaguesShareACachedPrefix(t *testing.T) {
 	})
 }
 
-func TestFault7MissingUsageIsEstimated(t *testing.T) {
+func TestMissingUsageIsEstimated(t *testing.T) {
 	everyProvider(t, func(c *chat) {
 		c.System = strings.Repeat("The handbook says so. ", 100)
-		reply, billed := c.turn(twoPage.With(modeltest.NoUsage)), c.last().Usage
+		reply, billed := c.ask(twoPage.With(modeltest.NoUsage)), c.last().Usage
 		near := func(got, want int) bool { return got > want*3/4 && got < want*2 }
 		if !reply.Estimated || !near(reply.Usage.Prompt(), billed.Prompt()) || !near(reply.Usage.Output, billed.Output) {
 			c.Errorf("got %+v (estimated: %v), want an estimate near %+v", reply.Usage, reply.Estimated, billed)
@@ -290,7 +290,7 @@ func TestFault7MissingUsageIsEstimated(t *testing.T) {
 func TestRefusalIsMarked(t *testing.T) {
 	everyProvider(t, func(c *chat) {
 		for _, text := range []string{"I cannot help with that.", ""} {
-			reply := c.turn(modeltest.Say(text).With(modeltest.Refused))
+			reply := c.ask(modeltest.Say(text).With(modeltest.Refused))
 			if !reply.Refused || reply.Truncated || reply.Message.Text() != text {
 				c.Errorf("got %+v, want a refusal that says %q", reply, text)
 			}
@@ -298,27 +298,27 @@ func TestRefusalIsMarked(t *testing.T) {
 	})
 }
 
-func TestFault10BlankLinesDoNotEndAStream(t *testing.T) {
+func TestBlankLinesDoNotEndAStream(t *testing.T) {
 	everyProvider(t, func(c *chat) {
-		same(c, "calls", withoutIDs(c.turn(twoPage.With(modeltest.KeepAlives)).Message.Calls), twoPage.Calls)
+		same(c, "calls", withoutIDs(c.ask(twoPage.With(modeltest.KeepAlives)).Message.Calls), twoPage.Calls)
 	})
 }
 
-func TestFault11RetryHintIsKept(t *testing.T) {
+func TestRetryHintIsKept(t *testing.T) {
 	everyProvider(t, func(c *chat) {
 		for _, wait := range []time.Duration{12 * time.Second, 250 * time.Millisecond, 0} {
 			e := c.fails(modeltest.RateLimit(wait), model.Busy, "rate")
 			same(c, "wait", e.RetryAfter, wait)
-			same(c, "billable", e.Billable, false)
+			same(c, "cut off", e.CutOff, false)
 		}
 		same(c, "attempts", len(c.server.Calls()), 3)
 	})
 }
 
-func TestFault12GeminiCallsAreAssembledAndSigned(t *testing.T) {
+func TestGeminiCallsAreAssembledAndSigned(t *testing.T) {
 	c := newChat(t, "gemini/gemini-4-argon")
-	same(t, "calls", withoutIDs(c.turn(twoPage.With(modeltest.NoIDs)).Message.Calls), twoPage.Calls)
-	c.turn(done)
+	same(t, "calls", withoutIDs(c.ask(twoPage.With(modeltest.NoIDs)).Message.Calls), twoPage.Calls)
+	c.ask(done)
 	if body := string(c.last().Body); strings.Count(body, `"thought_signature":"sig`) != 1 {
 		t.Errorf("want Gemini's own signature on the first call only, in %s", body)
 	}
@@ -330,7 +330,7 @@ func TestCallIDsAreRepaired(t *testing.T) {
 		twin.ID = "call_0"
 		ids := map[string]bool{}
 		for _, scripted := range []modeltest.Reply{modeltest.Use(twin, twin), modeltest.Use(twin), twoPage.With(modeltest.NoIDs), done} {
-			for _, call := range c.turn(scripted).Message.Calls {
+			for _, call := range c.ask(scripted).Message.Calls {
 				ids[call.ID] = true
 			}
 		}
@@ -342,11 +342,11 @@ func TestCallIDsAreRepaired(t *testing.T) {
 
 func TestOddArguments(t *testing.T) {
 	everyProvider(t, func(c *chat) {
-		same(c, "sent as objects", withoutIDs(c.turn(twoPage.With(modeltest.ObjectArguments)).Message.Calls), twoPage.Calls)
-		reply := c.turn(modeltest.Use(model.ToolCall{Name: "run_checks"}, model.ToolCall{Name: "write_file", Arguments: "{path: 1}"}))
+		same(c, "sent as objects", withoutIDs(c.ask(twoPage.With(modeltest.ObjectArguments)).Message.Calls), twoPage.Calls)
+		reply := c.ask(modeltest.Use(model.ToolCall{Name: "run_checks"}, model.ToolCall{Name: "write_file", Arguments: "{path: 1}"}))
 		same(c, "absent and malformed", withoutIDs(reply.Message.Calls),
 			[]model.ToolCall{{Name: "run_checks", Arguments: "{}"}, {Name: "write_file", Arguments: "{path: 1}"}})
-		c.turn(done)
+		c.ask(done)
 	})
 }
 
@@ -369,8 +369,8 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 		c.client.Close()
 		failures = append(failures, c.fails(done, model.Outage, strings.ToUpper(provider)+"_BASE_URL"))
 		for _, e := range failures {
-			if e.Billable {
-				c.Errorf("billable: %s", e.Message)
+			if e.CutOff {
+				c.Errorf("not free: %s", e.Message)
 			}
 		}
 	})
@@ -393,10 +393,10 @@ func TestCancelledCallWrapsTheContextsError(t *testing.T) {
 			cancel()
 			return done.After(make(chan struct{}))
 		})
-		for _, billable := range []bool{true, false} { // the second call never leaves
+		for _, cutOff := range []bool{true, false} { // the second call never leaves
 			_, err := c.client.Call(ctx, c.Request)
 			same(c, "wraps the cancellation", errors.Is(err, context.Canceled), true)
-			same(c, "billable", wantError(c, err, model.Interrupted, "stopped").Billable, billable)
+			same(c, "cut off", wantError(c, err, model.Interrupted, "stopped").CutOff, cutOff)
 		}
 	})
 }
@@ -405,14 +405,14 @@ func TestImages(t *testing.T) {
 	everyProvider(t, func(c *chat) {
 		logo := model.Part{Text: "The logo:", Image: []byte("\x89PNG"), MediaType: "image/png", Shared: true}
 		c.Messages[0].Parts = []model.Part{logo, {Image: []byte("II*"), MediaType: "image/tiff"}, {Image: make([]byte, 4<<20), MediaType: "image/png"}}
-		c.turn(twoPage)
+		c.ask(twoPage)
 		c.Messages[2].Parts = []model.Part{logo} // the first of two results
-		c.turn(done)
+		c.ask(done)
 		same(c, "images seen", c.last().Images(), 2)
 		same(c, "images explained", strings.Count(c.last().Text(), "was left out"), 2)
 
 		c.Model = model.Provider(c.Model) + "/" + modeltest.Blind
-		c.turn(done)
+		c.ask(done)
 		same(c, "images seen by a blind model", c.last().Images(), 0)
 		same(c, "images explained to it", strings.Count(c.last().Text(), "could not take it"), 4)
 	})
@@ -420,7 +420,7 @@ func TestImages(t *testing.T) {
 
 func TestConnectionsAreKept(t *testing.T) {
 	everyProvider(t, func(c *chat) {
-		c.turn(twoPage)
+		c.ask(twoPage)
 		c.fails(modeltest.RateLimit(0), model.Busy, "")
 		c.server.SetScript(nil)
 		reused := false
@@ -434,7 +434,7 @@ func TestConnectionsAreKept(t *testing.T) {
 func TestOutputLimitFitsTheModel(t *testing.T) {
 	c := newChat(t, "openai/gpt-4o")
 	for _, c.MaxOutput = range []int{0, 100_000} {
-		c.turn(done)
+		c.ask(done)
 		same(t, "output limit", c.last().MaxOutput, 16_384)
 	}
 }
@@ -442,7 +442,7 @@ func TestOutputLimitFitsTheModel(t *testing.T) {
 func TestOllamaContextTooSmall(t *testing.T) {
 	c := newChat(t, "ollama/"+modeltest.Tiny)
 	c.System = strings.Repeat("word", 3000)
-	c.turn(done)
+	c.ask(done)
 	c.System = strings.Repeat("word", 5000)
 	same(t, "tokens read", c.fails(done, model.Rejected, "OLLAMA_CONTEXT_LENGTH").Usage.Input, 4096)
 
@@ -453,9 +453,9 @@ func TestOllamaContextTooSmall(t *testing.T) {
 
 func TestPlainTextGoesAsAStringToChatServers(t *testing.T) {
 	c := newChat(t, "custom/scripted")
-	c.Messages = []model.Message{{Role: model.User, Parts: []model.Part{{Text: "<one>", Shared: true}, {Text: "two"}}}, user("three")}
-	c.turn(done)
-	if body := string(c.last().Body); !strings.Contains(body, `{"role":"user","content":"<one>\n\ntwo\n\nthree"}]`) {
+	c.Messages = []model.Message{{Role: model.User, Parts: []model.Part{{Text: "one", Shared: true}, {Text: "two"}}}, user("three")}
+	c.ask(done)
+	if body := string(c.last().Body); !strings.Contains(body, `{"role":"user","content":"one\n\ntwo\n\nthree"}]`) {
 		t.Errorf("got %s", body)
 	}
 	same(t, "the caller's own message", len(c.Messages[0].Parts), 2)

@@ -24,10 +24,6 @@ const (
 // the user's side, no role follows itself, nothing is empty, images are in user
 // messages, and replayed calls are well formed. It changes nothing of r's.
 func tidy(r Request, images bool) Request {
-	r.MaxOutput = cmp.Or(r.MaxOutput, DefaultMaxOutput)
-	if spec, ok := listed(r.Model); ok {
-		r.MaxOutput = min(r.MaxOutput, spec.MaxOutput)
-	}
 	if len(r.CacheKey) > maxCacheKey {
 		r.CacheKey = digest(r.CacheKey)
 	}
@@ -55,8 +51,8 @@ type history struct {
 	model    string
 	images   bool
 	messages []Message
-	foreign  bool   // another model wrote the latest assistant turn
-	pictures []Part // from tool results, waiting for the last result of their turn
+	foreign  bool   // another model wrote the latest assistant message
+	pictures []Part // from tool results, waiting for the last result of their reply
 }
 
 func (h *history) endsWith(role Role) bool {
@@ -75,7 +71,7 @@ func (h *history) addUser(parts []Part) {
 	}
 }
 
-// yield makes it the assistant's turn to speak.
+// yield leaves the assistant to speak next.
 func (h *history) yield() {
 	h.addUser(nil)
 	if !h.endsWith(User) && !h.endsWith(ToolResult) {
@@ -86,16 +82,16 @@ func (h *history) yield() {
 func (h *history) addAssistant(m Message) {
 	h.yield()
 	h.foreign = m.Model != h.model
-	turn := Message{Role: Assistant, Calls: slices.Clone(m.Calls)}
+	said := Message{Role: Assistant, Calls: slices.Clone(m.Calls)}
 	if !h.foreign {
-		turn.Raw = m.Raw
+		said.Raw = m.Raw
 	}
 	if text := m.Text(); !isBlank(text) {
-		turn.Parts = []Part{{Text: text}}
+		said.Parts = []Part{{Text: text}}
 	} else if len(m.Calls) == 0 {
-		turn.Parts, turn.Raw = []Part{{Text: emptyText}}, nil
+		said.Parts, said.Raw = []Part{{Text: emptyText}}, nil
 	}
-	for i, c := range turn.Calls {
+	for i, c := range said.Calls {
 		c.ID = h.callID(c.ID)
 		if !isIdentifier(c.Name, maxToolName) {
 			c.Name = unnamedTool
@@ -103,9 +99,9 @@ func (h *history) addAssistant(m Message) {
 		if c.Cut || !strings.HasPrefix(strings.TrimSpace(c.Arguments), "{") || !json.Valid([]byte(c.Arguments)) {
 			c.Arguments = "{}"
 		}
-		turn.Calls[i] = c
+		said.Calls[i] = c
 	}
-	h.messages = append(h.messages, turn)
+	h.messages = append(h.messages, said)
 }
 
 func (h *history) addResult(m Message) {

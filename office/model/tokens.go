@@ -16,10 +16,27 @@ func (r Request) Tokens() int {
 	return gauge{text: fairTokens, image: 1_500, framing: 4, rawBytes: 6}.request(r)
 }
 
-// MostTokens returns a bound on the request's input tokens, for reserving
-// money. For English prose and code it is two to three times [Request.Tokens].
+// MostTokens returns a bound on the request's input tokens, for reserving money.
+// What its provider has counted before is taken at that count. The rest, for
+// English prose and code, is two to three times what [Request.Tokens] makes of it.
 func (r Request) MostTokens() int {
-	return gauge{text: mostTokens, image: Lookup(r.Model).imageTokens, framing: 24, preamble: 700, rawBytes: 2}.request(r)
+	g := r.bounding()
+	bound, excess := g.request(Request{System: r.System, Tools: r.Tools}), 0
+	for _, m := range r.Messages {
+		// An equal bound shows that the count is of this very beginning.
+		if m.Model == r.Model && m.Prompt.Bound == bound && m.Prompt.Counted > 0 {
+			excess = bound - m.Prompt.Counted
+		}
+		bound += g.message(m)
+	}
+	if r.Search {
+		bound += SearchTokens
+	}
+	return bound - excess
+}
+
+func (r Request) bounding() gauge {
+	return gauge{text: mostTokens, image: Lookup(r.Model).imageTokens, framing: 24, preamble: 700, rawBytes: 2}
 }
 
 func (g gauge) request(r Request) int {

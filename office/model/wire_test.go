@@ -65,14 +65,14 @@ func fragments(each ...string) string {
 
 const stop = `{"choices":[{"delta":{},"finish_reason":"stop"}]}`
 
-func TestFault9NewFieldsAndEventsAreIgnored(t *testing.T) {
+func TestNewFieldsAndEventsAreIgnored(t *testing.T) {
 	r := newReplay(t)
 	for name, body := range map[string]string{
 		"custom/m": stream(`{"choices":[{"delta":{"content":"Hi","refusal":null,"audio":{"id":1}},"logprobs":[]}],"error":null}`,
 			stop, `{"usage":{"prompt_tokens":3,"completion_tokens":1,"cost":{"total":1}}}`),
 		"openai/m": stream(`{"type":"response.hologram.delta","delta":{"x":1}}`, `{"type":"response.completed","response":{"mood":"good","output":[`+
 			`{"type":"hologram"},{"type":"message","content":[{"text":"Hi"}]}],"usage":{"input_tokens":3,"output_tokens":1}}}`),
-		"anthropic/m": stream(`{"type":"hologram"}`, `{"type":"content_block_start","content_block":{"type":"hologram"}}`,
+		"anthropic/m": stream(`{"type":"hologram"}`, `{"type":"content_block_start","index":0,"content_block":{"type":"hologram"}}`,
 			`{"type":"content_block_start","index":1,"content_block":{"type":"text","text":"Hi","citations":[]}}`,
 			`{"type":"message_delta","delta":{"stop_reason":"new"},"usage":{"input_tokens":3,"output_tokens":1,"tier":"x"}}`),
 	} {
@@ -167,23 +167,24 @@ func TestUnencryptedReasoningIsNotReplayed(t *testing.T) {
 func TestOddSuccesses(t *testing.T) {
 	r := newReplay(t)
 	for _, tt := range []struct {
-		body  string
-		kind  model.Kind
-		words string
+		body   string
+		kind   model.Kind
+		words  string
+		cutOff bool
 	}{
-		{"", model.Outage, "broke off"},
-		{stream("[DONE]"), model.Outage, "broke off"},
-		{stream("not JSON", stop), model.Outage, "broke off"},
-		{stream(`{"choices":[{"finish_reason":"error"}]}`), model.Outage, "server error"},
-		{"<!doctype html>\n<h1>Sign in</h1>", model.Rejected, "CUSTOM_BASE_URL"},
-		{`{"choices":[{"message":{"content":"Hi"}}]}`, model.Rejected, "did not answer with a stream"},
-		{"{\n\"error\": {\"code\": 429, \"message\": \"Slow\"}\n}", model.Busy, "rate"},
-		{stream(`{"error":"no room for ` + modeltest.Key + `"}`), model.Outage, "no room for [key]"},
-		{stream(`{"error":"` + strings.Repeat("é", 5000) + `"}`), model.Outage, "é…"},
-		{fragments(strings.Repeat(`{"function":{"name":"f"}},{"function":{"name":"g"}},`, 200) + "{}"), model.Rejected, "too large"},
+		{"", model.Outage, "broke off", false},
+		{stream("[DONE]"), model.Outage, "broke off", true},
+		{stream("not JSON", stop), model.Outage, "broke off", true},
+		{stream(`{"choices":[{"finish_reason":"error"}]}`), model.Outage, "server error", false},
+		{"<!doctype html>\n<h1>Sign in</h1>", model.Rejected, "CUSTOM_BASE_URL", false},
+		{`{"choices":[{"message":{"content":"Hi"}}]}`, model.Rejected, "did not answer with a stream", true},
+		{"{\n\"error\": {\"code\": 429, \"message\": \"Slow\"}\n}", model.Busy, "rate", false},
+		{stream(`{"error":"no room for ` + modeltest.Key + `"}`), model.Outage, "no room for [key]", false},
+		{stream(`{"error":"` + strings.Repeat("é", 5000) + `"}`), model.Outage, "é…", false},
+		{fragments(strings.Repeat(`{"function":{"name":"f"}},{"function":{"name":"g"}},`, 200) + "{}"), model.Rejected, "too large", true},
 	} {
 		_, err := r.call(t, "custom/m", tt.body)
-		same(t, "billable", wantError(t, err, tt.kind, tt.words).Billable, true)
+		same(t, "cut off at "+tt.words, wantError(t, err, tt.kind, tt.words).CutOff, tt.cutOff)
 	}
 }
 
@@ -245,18 +246,20 @@ func TestStatuses(t *testing.T) {
 		kind                model.Kind
 		words               string
 		wait                time.Duration
-		billable            bool
 	}{
-		{"openrouter/m", "Retry-After: 3", `{"error":{"code":402}}`, 402, model.Busy, "rate", 3 * time.Second, false},
-		{"custom/m", "Retry-After: Fri, 01 Jan 2027 00:00:30 GMT", "", 503, model.Outage, "server error", 30 * time.Second, false},
-		{"custom/m", "Retry-After: 99999999", "", 429, model.Busy, "rate", 24 * time.Hour, false},
-		{"custom/m", "Retry-After: soon", "<html>", 504, model.Outage, "server error", 0, true},
-		{"custom/m", "Location: /elsewhere", "", 307, model.Rejected, "has moved", 0, false},
-		{"custom/m", "X: y", `{"error":{"message":"tools param requires --jinja flag"}}`, 500, model.Rejected, "--jinja", 0, false},
-		{"gemini/m", "X: y", `[{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDayPerProject"}]}]}}]`, 429, model.Rejected, "daily quota", 0, false},
-		{"anthropic/m", "X: y", `{"error":{"message":"Your credit balance is too low"}}`, 400, model.Rejected, "out of credit", 0, false},
-		{"anthropic/m", "X: y", "", 413, model.Overflow, "too long", 0, false},
-		{"ollama/m", "X: y", "", 404, model.Rejected, "ollama pull m", 0, false},
+		{"openrouter/m", "Retry-After: 3", `{"error":{"code":402}}`, 402, model.Busy, "rate", 3 * time.Second},
+		{"custom/m", "Retry-After: Fri, 01 Jan 2027 00:00:30 GMT", "", 503, model.Outage, "server error", 30 * time.Second},
+		{"custom/m", "Retry-After: 99999999", "", 429, model.Busy, "rate", 24 * time.Hour},
+		{"custom/m", "Retry-After: soon", "<html>", 504, model.Outage, "server error", 0},
+		{"custom/m", "Location: /elsewhere", "", 307, model.Rejected, "has moved", 0},
+		{"custom/m", "X: y", `{"error":{"message":"tools param requires --jinja flag"}}`, 500, model.Rejected, "--jinja", 0},
+		{"gemini/m", "X: y", `[{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDayPerProject"}]}]}}]`, 429, model.Rejected, "daily quota", 0},
+		{"anthropic/m", "X: y", `{"error":{"message":"Your credit balance is too low"}}`, 400, model.Rejected, "out of credit", 0},
+		{"anthropic/m", "X: y", "", 413, model.Overflow, "too long", 0},
+		{"custom/m", "X: y", "upstream is warming up", 503, model.Outage, "upstream is warming up", 0},
+		{"custom/m", "X: y", `{"detail":"No such route"}`, 422, model.Rejected, "No such route", 0},
+		{"openai/m", "X: y", `{"error":{"message":"Please try again in 1m2.5s."}}`, 429, model.Busy, "1m2.5s", 62500 * time.Millisecond},
+		{"ollama/m", "X: y", "", 404, model.Rejected, "ollama pull m", 0},
 	} {
 		client := serving(t, 0, func(w http.ResponseWriter, _ *http.Request) {
 			name, value, _ := strings.Cut(tt.header, ": ")
@@ -266,7 +269,7 @@ func TestStatuses(t *testing.T) {
 			fmt.Fprint(w, tt.body)
 		})
 		_, err := client.Call(t.Context(), model.Request{Model: tt.model})
-		if e := wantError(t, err, tt.kind, tt.words); e.RetryAfter != tt.wait || e.Billable != tt.billable {
+		if e := wantError(t, err, tt.kind, tt.words); e.RetryAfter != tt.wait || e.CutOff {
 			t.Errorf("%s %d: got %+v", tt.model, tt.status, e)
 		}
 	}
@@ -275,7 +278,7 @@ func TestStatuses(t *testing.T) {
 // record returns the bytes that the scripted provider streams for a reply.
 func record(c *chat, scripted modeltest.Reply) string {
 	request := c.Request
-	c.turn(scripted)
+	c.ask(scripted)
 	c.Request = request
 	path := map[string]string{model.OpenAI: "/responses", model.XAI: "/responses", model.Anthropic: "/messages"}[model.Provider(c.Model)]
 	if path == "" {
@@ -299,7 +302,7 @@ func record(c *chat, scripted modeltest.Reply) string {
 	return string(body)
 }
 
-func TestFault2NoPrefixOfAStreamGivesPartOfAReply(t *testing.T) {
+func TestNoPrefixOfAStreamGivesPartOfAReply(t *testing.T) {
 	everyProvider(t, func(c *chat) {
 		scripted := modeltest.Reply{Text: "Writing.", Calls: []model.ToolCall{modeltest.Write("a", "b"), modeltest.Finish("Done.")}}
 		body, r := record(c, scripted), newReplay(c)

@@ -30,7 +30,17 @@ type answer struct {
 func newAnswer(c Call, r Reply, prompt work.Usage) *answer {
 	a := &answer{Reply: r, to: c, usage: prompt}
 	if c.reasons() {
-		a.thinking, a.proof = min(thoughtTokens, c.MaxOutput), c.signature()
+		a.thinking, a.proof = min(max(thoughtTokens, r.reasoning), c.MaxOutput), c.signature()
+	}
+	uncounted := 0 // reasoning that the output limit does not bound
+	if c.provider == model.XAI && r.reasoning > 0 {
+		a.thinking, uncounted = 0, r.reasoning
+	}
+	a.searched = a.searched && c.Search
+	if a.searched {
+		a.usage.Input += searchTokens
+	} else {
+		a.pages = nil
 	}
 	a.Calls = slices.Clone(r.Calls)
 	size := len(a.Text)
@@ -52,6 +62,7 @@ func newAnswer(c Call, r Reply, prompt work.Usage) *answer {
 	if a.has(Truncated | Greedy) {
 		a.usage.Output = c.MaxOutput
 	}
+	a.thinking, a.usage.Output = a.thinking+uncounted, a.usage.Output+uncounted
 	return a
 }
 
@@ -92,17 +103,19 @@ func pieces(s string) []string {
 	return all
 }
 
-// send writes the events of the stream, or as many as the quirks allow.
+// breakOff keeps the first half of the stream, and bills only the output in it.
+func (a *answer) breakOff(events []string) []string {
+	half := (len(events) - 1) / 2 // short of the finish reason, even in an empty reply
+	tail := events[half][:len(events[half])/2]
+	if a.has(Overloaded) {
+		tail = wording{529, "overloaded_error", "Overloaded"}.event(a.to.provider)
+	}
+	a.usage.Output = a.usage.Output * half / len(events)
+	return append(events[:half], tail)
+}
+
 func (a *answer) send(w http.ResponseWriter, r *http.Request, events []string) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	if a.has(Cut | Stalled | Overloaded) {
-		half := (len(events) - 1) / 2 // short of the finish reason, even in an empty reply
-		tail := events[half][:len(events[half])/2]
-		if a.has(Overloaded) {
-			tail = overloadEvent(a.to.provider)
-		}
-		events = append(events[:half], tail)
-	}
 	if a.has(KeepAlives) {
 		events = slices.Insert(events, 0, strings.Repeat(": keep-alive\n\n\n", 1000))
 	}
@@ -117,20 +130,4 @@ func (a *answer) send(w http.ResponseWriter, r *http.Request, events []string) {
 // field that no client knows.
 func event(name, format string, args ...any) string {
 	return fmt.Sprintf("event: %s\ndata: {\"type\":%[1]q,%s,\"novelty\":{\"x\":[1]}}\n\n", name, fmt.Sprintf(format, args...))
-}
-
-func overloadEvent(provider string) string {
-	switch provider {
-	case model.OpenAI:
-		return event("response.failed", `"response":{"status":"failed","error":{"code":"server_error","message":"Overloaded"},"usage":null}`)
-	case model.XAI:
-		return event("error", `"code":"server_error","message":"Overloaded"`)
-	case model.Anthropic:
-		return event("error", `"error":{"type":"overloaded_error","message":"Overloaded"}`)
-	case model.OpenRouter:
-		return `data: {"id":"gen-1","error":{"code":502,"message":"Overloaded"},"choices":[{"delta":{},"finish_reason":"error"}]}` + "\n\n"
-	case model.Gemini:
-		return `data: {"error":{"code":503,"message":"Overloaded","status":"UNAVAILABLE"}}` + "\n\n"
-	}
-	return ": busy\n\n" + `data: {"error":"Overloaded"}` + "\n\n"
 }

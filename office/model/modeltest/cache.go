@@ -12,7 +12,7 @@ const (
 	bytesPerToken = 4
 	imageTokens   = 1000
 	lookBack      = 20                  // blocks before a breakpoint at which a prefix is still found
-	cacheStep     = 128 * bytesPerToken // automatic caches grow in steps
+	cacheUnit     = 128 * bytesPerToken // automatic caches grow in units
 )
 
 // A prefix is the beginning of a prompt.
@@ -58,7 +58,7 @@ func (c Call) price() bill {
 		b.reads, b.writes = c.markedPrefixes(scope)
 		b.charged = true
 	default:
-		b.writes = c.steppedPrefixes(scope)
+		b.writes = c.automaticPrefixes(scope)
 		b.reads = slices.Clone(b.writes)
 	}
 	short := func(p prefix) bool { return p.tokens < c.shortestPrefix() }
@@ -78,13 +78,13 @@ func (c Call) markedPrefixes(scope uint64) (reads, writes []prefix) {
 	return reads, writes
 }
 
-func (c Call) steppedPrefixes(scope uint64) []prefix {
+func (c Call) automaticPrefixes(scope uint64) []prefix {
 	var all []prefix
 	p := prefix{hash: scope}
 	for _, b := range c.blocks {
 		h := p.hash
-		for end := cacheStep; end < len(b.content) && !b.image; end += cacheStep {
-			h = hash(h, b.content[end-cacheStep:end])
+		for end := cacheUnit; end < len(b.content) && !b.image; end += cacheUnit {
+			h = hash(h, b.content[end-cacheUnit:end])
 			all = append(all, prefix{h, p.tokens + end/bytesPerToken})
 		}
 		p = prefix{b.hash(p.hash), p.tokens + b.tokens()}

@@ -28,6 +28,8 @@ type Call struct {
 	Model     string // "provider/model"
 	MaxOutput int
 	CacheKey  string
+	Effort    string // that the model is asked to reason with
+	Search    bool   // it may search the web, once
 	Tools     []model.Tool
 	System    string
 	Messages  []Message
@@ -37,15 +39,15 @@ type Call struct {
 
 	// Set once the script has replied, before any of the reply is sent.
 	Answered time.Time
-	Usage    work.Usage // as billed, even if the reply is then cut
-	Cost     work.Money // of that usage, at the listed or assumed price
+	Usage    work.Usage // as billed: for a stream that breaks, only what was made until then
+	Cost     work.Money // of that usage, at the listed or assumed price, and of any search
 
 	provider string
 	number   int
 	blocks   []block
 }
 
-// A Message is one turn of a call's conversation.
+// A Message is what one side says in a call's conversation.
 type Message struct {
 	Role   model.Role
 	Text   string
@@ -53,7 +55,7 @@ type Message struct {
 	Calls  []model.ToolCall
 	CallID string
 
-	proof string // the signed reasoning that came back with an assistant's turn
+	proof string // the signed reasoning that came back with an assistant's message
 }
 
 // A block is the unit of a prompt at which a cached prefix can end.
@@ -138,8 +140,8 @@ func (c *Call) addTool(name, description string, schema json.RawMessage, marked 
 	c.blocks = append(c.blocks, block{role: toolsRole, content: name + description + string(schema), marked: marked})
 }
 
-// turn returns the message that a role is writing, beginning one if another role spoke last.
-func (c *Call) turn(role model.Role) *Message {
+// speaking returns the message that a role is writing, beginning one if another role spoke last.
+func (c *Call) speaking(role model.Role) *Message {
 	if n := len(c.Messages); n == 0 || c.Messages[n-1].Role != role {
 		c.Messages = append(c.Messages, Message{Role: role})
 	}
@@ -153,7 +155,7 @@ func (c *Call) addText(role model.Role, text string, marked bool) error {
 	case role == systemRole && len(c.Messages) == 0:
 		c.System = join(c.System, text)
 	case role == model.User, role == model.Assistant:
-		m := c.turn(role)
+		m := c.speaking(role)
 		m.Text = join(m.Text, text)
 	default:
 		return fmt.Errorf("a message with role %q is out of place", role)
@@ -166,13 +168,13 @@ func (c *Call) addImage(role model.Role, dataURL string, marked bool) error {
 	if role != model.User || !strings.HasPrefix(dataURL, "data:image/") {
 		return errors.New("an image must be a data URL in a user message")
 	}
-	c.turn(role).Images++
+	c.speaking(role).Images++
 	c.blocks = append(c.blocks, block{role: role, content: dataURL, image: true, marked: marked})
 	return nil
 }
 
 func (c *Call) addCall(id, name, arguments string) {
-	m := c.turn(model.Assistant)
+	m := c.speaking(model.Assistant)
 	m.Calls = append(m.Calls, model.ToolCall{ID: id, Name: name, Arguments: arguments})
 	c.blocks = append(c.blocks, block{role: model.Assistant, content: id + name + arguments})
 }
@@ -220,7 +222,7 @@ func (c Call) check() error {
 	case n == 0 || c.Messages[0].Role != model.User:
 		return errors.New("the first message must be the user's")
 	case c.Messages[n-1].Role == model.Assistant:
-		return errors.New("the conversation ends on the assistant's turn")
+		return errors.New("the conversation ends on the assistant's message")
 	case c.MaxOutput <= 0:
 		return errors.New("there is no output limit that this provider obeys")
 	case c.MaxOutput > spec.MaxOutput && !spec.Assumed && c.provider != model.Ollama:
@@ -275,7 +277,7 @@ func (c Call) checkProofs() error {
 		case m.proof == "" && own && c.reasons():
 			return fmt.Errorf("call %q came back without its reasoning", m.Calls[0].ID)
 		case m.proof != "" && !strings.HasPrefix(m.proof, c.seal()):
-			return errors.New("a turn carries reasoning that this model did not sign")
+			return errors.New("a message carries reasoning that this model did not sign")
 		}
 	}
 	return nil
@@ -290,6 +292,10 @@ func (c Call) beyondModel() failure {
 		return failure{kind: invalid, detail: c.id() + " does not support tools"}
 	case c.is(Blind) && c.Images() > 0:
 		return failure{kind: invalid, detail: "image input is not supported"}
+	case c.is(Terse) && c.MaxOutput > terseOutput:
+		return failure{kind: invalid, detail: fmt.Sprintf("max_tokens is too large: this model supports at most %d", terseOutput)}
+	case c.Effort != "" && c.provider == model.Anthropic && (c.is("haiku-4") || c.is("sonnet-4-5")):
+		return failure{kind: invalid, detail: "This model does not support the effort parameter."}
 	case c.provider != model.Ollama && promptTokens(c.blocks) > c.context():
 		return failure{kind: overflow}
 	}

@@ -14,8 +14,9 @@ type chatRequest struct {
 	Model               string
 	Messages            []chatMessage
 	Stream              bool
-	MaxTokens           int `json:"max_tokens"`
-	MaxCompletionTokens int `json:"max_completion_tokens"`
+	Effort              string `json:"reasoning_effort"`
+	MaxTokens           int    `json:"max_tokens"`
+	MaxCompletionTokens int    `json:"max_completion_tokens"`
 	StreamOptions       struct {
 		IncludeUsage bool `json:"include_usage"`
 	} `json:"stream_options"`
@@ -24,6 +25,11 @@ type chatRequest struct {
 		Function struct {
 			Name, Description string
 			Parameters        json.RawMessage
+		}
+		Parameters struct { // of OpenRouter's search
+			Engine     string
+			MaxUses    int `json:"max_uses"`
+			MaxResults int `json:"max_results"`
 		}
 	}
 }
@@ -62,7 +68,7 @@ func parseChat(c *Call) error {
 	if err := decode(c.Body, &r); err != nil {
 		return err
 	}
-	c.Model, c.MaxOutput = c.provider+"/"+r.Model, r.MaxTokens
+	c.Model, c.MaxOutput, c.Effort = c.provider+"/"+r.Model, r.MaxTokens, r.Effort
 	if c.provider == model.Gemini {
 		c.MaxOutput = r.MaxCompletionTokens
 	}
@@ -70,6 +76,12 @@ func parseChat(c *Call) error {
 		return errors.New("only a stream with usage is served")
 	}
 	for _, t := range r.Tools {
+		if t.Type == "openrouter:web_search" && c.provider == model.OpenRouter && t.Parameters.Engine == "exa" { // other engines ignore the cap
+			if err := c.allowSearch(t.Parameters.MaxUses); err != nil {
+				return err
+			}
+			continue
+		}
 		if t.Type != "function" {
 			return errors.New("a tool's type must be function")
 		}
@@ -118,29 +130,35 @@ func (c *Call) addChatCalls(m chatMessage) error {
 		}
 		c.addCall(call.ID, call.Function.Name, call.Function.Arguments)
 	}
-	turn := c.turn(model.Assistant)
+	said := c.speaking(model.Assistant)
 	switch signature := m.ToolCalls[0].Extra.Google.Signature; {
 	case c.provider == model.Gemini && signature == "":
 		return errors.New("a function call is missing its thought_signature")
 	case c.provider == model.Gemini:
-		turn.proof = strings.TrimPrefix(signature, "skip_thought_signature_validator")
+		said.proof = strings.TrimPrefix(signature, "skip_thought_signature_validator")
 	case c.provider == model.Ollama:
-		turn.proof = m.Reasoning
+		said.proof = m.Reasoning
 	case c.provider == model.Custom:
-		turn.proof = m.ReasoningContent
+		said.proof = m.ReasoningContent
 	case len(m.ReasoningDetails) > 0:
 		if len(m.ReasoningDetails) > 1 || m.ReasoningDetails[0].Text != thought {
 			return errors.New("reasoning_details must be merged into the entry that was signed")
 		}
-		turn.proof = m.ReasoningDetails[0].Signature
+		said.proof = m.ReasoningDetails[0].Signature
 	}
 	return nil
 }
 
 func streamChat(a *answer) []string {
 	deltas := append([]string{`{"role":"assistant","content":"","refusal":null}`}, a.chatReasoning()...)
+	deltas = append(deltas, a.annotations()...)
+	text := `{"content":%s}`
+	if a.has(ContentParts) {
+		deltas = append(deltas, `{"content":[{"type":"thinking","thinking":[{"type":"text","text":`+quote(thought)+`}]}]}`)
+		text = `{"content":[{"type":"text","text":%s}]}`
+	}
 	for _, p := range pieces(a.Text) {
-		deltas = append(deltas, `{"content":`+quote(p)+`}`)
+		deltas = append(deltas, fmt.Sprintf(text, quote(p)))
 	}
 	for i, c := range a.Calls {
 		for _, fragment := range a.chatFragments(i, c) {
@@ -222,6 +240,8 @@ func (a *answer) chatFragments(i int, c model.ToolCall) []string {
 
 func (a *answer) chatFinish() string {
 	switch calls := len(a.Calls) > 0; {
+	case a.has(NoFinishReason):
+		return ""
 	case a.has(Refused):
 		return "content_filter"
 	case calls && a.to.provider == model.OpenRouter: // even when the limit cut a call
@@ -240,7 +260,7 @@ func (a *answer) chatUsage() string {
 	case model.Gemini: // its thinking shows only in the total
 		completion -= a.thinking
 	case model.OpenRouter:
-		cost = `,"cost":` + a.to.spec().Cost(u).Decimal()
+		cost = `,"cost":` + (a.to.spec().Cost(u) + a.fee()).Decimal()
 	}
 	return fmt.Sprintf(`{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d,"cache_write_tokens":%d}%s}`,
 		u.Prompt(), completion, u.Total(), u.Cached, u.CacheWrite, cost)

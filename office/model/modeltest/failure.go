@@ -22,6 +22,7 @@ const (
 	rateLimit
 	emptyAccount
 	overflow
+	tooLarge
 )
 
 // A failure is a call refused with an HTTP status.
@@ -51,6 +52,8 @@ func (f failure) usual(c Call) wording {
 		return wording{429, "rate_limit_exceeded", "Rate limit reached"}
 	case emptyAccount:
 		return wording{429, "insufficient_quota", "You exceeded your current quota"}
+	case tooLarge:
+		return wording{429, "rate_limit_exceeded", "Request too large on tokens per min (TPM): Limit 30000, Requested 41250."}
 	case overflow:
 		return wording{400, "context_length_exceeded", "Your input exceeds the context window of this model"}
 	}
@@ -111,8 +114,36 @@ func (f failure) write(w http.ResponseWriter, c Call) {
 	case model.XAI:
 		fmt.Fprintf(w, `{"code":%s,"error":%s}`, code, message)
 	case model.OpenRouter:
-		fmt.Fprintf(w, `{"error":{"code":%d,"message":%s,"metadata":{}}}`, said.status, message)
+		fmt.Fprintf(w, `{"error":{"code":%d,"message":"Provider returned error","metadata":{"raw":%s}}}`, said.status, quote(`{"error":{"message":`+message+`}}`))
 	default:
 		fmt.Fprintf(w, `{"error":{"message":%s,"type":%s,"param":null,"code":%[2]s}}`, message, code)
 	}
+}
+
+// stream sends the failure as an event, after a status of 200 and the stream's opening.
+func (f failure) stream(w http.ResponseWriter, c Call, opening string) {
+	said := cmp.Or(f.own(c.provider), f.usual(c))
+	if f.wait > 0 {
+		said.message += fmt.Sprintf(". Please try again in %v.", f.wait)
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	fmt.Fprint(w, opening, said.event(c.provider))
+}
+
+// event returns the wording as the provider puts it inside a stream.
+func (said wording) event(provider string) string {
+	code, message := quote(said.code), quote(said.message)
+	switch provider {
+	case model.OpenAI:
+		return event("response.failed", `"response":{"status":"failed","error":{"code":%s,"message":%s},"usage":null}`, code, message)
+	case model.XAI:
+		return event("error", `"code":%d,"message":%s`, said.status, message)
+	case model.Anthropic:
+		return event("error", `"error":{"type":%s,"message":%s}`, code, message)
+	case model.OpenRouter:
+		return fmt.Sprintf(`data: {"id":"gen-1","error":{"code":%d,"message":%s},"choices":[{"delta":{},"finish_reason":"error"}]}`+"\n\n", said.status, message)
+	case model.Gemini:
+		return fmt.Sprintf(`data: {"error":{"code":%d,"message":%s,"status":%s}}`+"\n\n", said.status, message, code)
+	}
+	return fmt.Sprintf(": busy\n\n"+`data: {"error":{"type":%s,"message":%s}}`+"\n\n", code, message)
 }

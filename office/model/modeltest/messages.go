@@ -9,18 +9,20 @@ import (
 )
 
 type messagesRequest struct {
-	Model     string
-	Stream    bool
-	MaxTokens int `json:"max_tokens"`
-	System    []contentBlock
-	Messages  []struct {
+	Model        string
+	Stream       bool
+	MaxTokens    int `json:"max_tokens"`
+	System       []contentBlock
+	OutputConfig struct{ Effort string } `json:"output_config"`
+	Messages     []struct {
 		Role    model.Role
 		Content []contentBlock
 	}
 	Tools []struct {
-		Name, Description string
-		Schema            json.RawMessage `json:"input_schema"`
-		CacheControl      *cacheControl   `json:"cache_control"`
+		Type, Name, Description string
+		MaxUses                 int             `json:"max_uses"`
+		Schema                  json.RawMessage `json:"input_schema"`
+		CacheControl            *cacheControl   `json:"cache_control"`
 	}
 }
 
@@ -44,14 +46,18 @@ func parseMessages(c *Call) error {
 	if err := decode(c.Body, &r); err != nil {
 		return err
 	}
-	c.Model, c.MaxOutput = c.provider+"/"+r.Model, r.MaxTokens
+	c.Model, c.MaxOutput, c.Effort = c.provider+"/"+r.Model, r.MaxTokens, r.OutputConfig.Effort
 	if !r.Stream || c.Header.Get("Anthropic-Version") == "" {
 		return errors.New("only a stream with an anthropic-version header is served")
 	}
-	for _, t := range r.Tools {
-		c.addTool(t.Name, t.Description, t.Schema, t.CacheControl != nil)
-	}
 	var err error
+	for _, t := range r.Tools {
+		if t.Type == "web_search_20250305" && t.Name == "web_search" {
+			err = c.allowSearch(t.MaxUses)
+		} else {
+			c.addTool(t.Name, t.Description, t.Schema, t.CacheControl != nil)
+		}
+	}
 	for _, b := range r.System {
 		err = errors.Join(err, c.addBlock(systemRole, b))
 	}
@@ -80,7 +86,7 @@ func (c *Call) addBlock(role model.Role, b contentBlock) error {
 		if b.Signature != c.signature() || b.Thinking != thought {
 			return errors.New("a thinking block was changed or is bound to a different conversation")
 		}
-		c.turn(role).proof = b.Signature
+		c.speaking(role).proof = b.Signature
 	default:
 		return fmt.Errorf("a %s message cannot hold this %s block", role, b.Type)
 	}
@@ -91,6 +97,10 @@ func streamMessages(a *answer) []string {
 	u := a.usage
 	opening := fmt.Sprintf(`{"input_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,"output_tokens":1}`, u.Input, u.Cached, u.CacheWrite)
 	closing := fmt.Sprintf(`{"input_tokens":null,"output_tokens":%d}`, u.Output)
+	if a.searched { // the results are counted only at the end
+		opening = `{"input_tokens":50,"output_tokens":1}`
+		closing = fmt.Sprintf(`{"input_tokens":%d,"output_tokens":%d,"server_tool_use":{"web_search_requests":1}}`, u.Input, u.Output)
+	}
 	if a.has(NoUsage) {
 		opening, closing = "null", "null"
 	}
@@ -106,7 +116,9 @@ func streamMessages(a *answer) []string {
 	}
 	add(`{"type":"thinking","thinking":"","signature":""}`,
 		append(deltas("thinking_delta", "thinking", pieces(thought)), deltas("signature_delta", "signature", []string{a.proof})...))
-	if a.Text != "" {
+	if a.searched {
+		a.addSearchBlocks(add)
+	} else if a.Text != "" {
 		add(`{"type":"text","text":""}`, deltas("text_delta", "text", pieces(a.Text)))
 	}
 	for _, c := range a.Calls {

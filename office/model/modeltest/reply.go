@@ -14,9 +14,12 @@ type Reply struct {
 	Text  string
 	Calls []model.ToolCall // the server fills in missing ids
 
-	failure failure
-	quirks  Quirk
-	gate    <-chan struct{}
+	failure   failure
+	quirks    Quirk
+	gate      <-chan struct{}
+	reasoning int // tokens
+	searched  bool
+	pages     []model.Source
 }
 
 // A Quirk is a way in which a provider can misbehave while it replies.
@@ -24,16 +27,20 @@ type Quirk uint
 
 // The quirks, which can be combined.
 const (
-	Cut             Quirk = 1 << iota // the stream closes cleanly halfway, in mid-line
-	Stalled                           // the stream falls silent halfway
-	Overloaded                        // an error event ends the stream halfway
-	Truncated                         // the output limit falls inside the last call, or the text
-	Greedy                            // the reply is billed at its output limit
-	Refused                           // the model declines
-	NoUsage                           // usage never comes
-	NoIDs                             // calls have no ids
-	ObjectArguments                   // Chat Completions sends arguments as an object
-	KeepAlives                        // a thousand comments and blank lines come first
+	Cut               Quirk = 1 << iota // the stream closes cleanly halfway, in mid-line
+	Stalled                             // the stream falls silent halfway
+	Overloaded                          // an error event ends the stream halfway
+	Truncated                           // the output limit falls inside the last call, or the text
+	Greedy                              // the reply is billed at its output limit
+	Refused                             // the model declines
+	NoUsage                             // usage never comes
+	NoIDs                               // calls have no ids
+	ObjectArguments                     // Chat Completions sends arguments as an object
+	KeepAlives                          // a thousand comments and blank lines come first
+	InStream                            // a failure comes as an event after HTTP 200, with any wait only in its words
+	ContentParts                        // Chat Completions sends content as a list, as Mistral does
+	NoFinishReason                      // Chat Completions ends with [DONE] alone, as Snowflake does
+	UnlistedReasoning                   // Responses leaves reasoning out of its final list of items
 )
 
 // Say replies with text.
@@ -55,6 +62,13 @@ func (r Reply) After(gate <-chan struct{}) Reply {
 	return r
 }
 
+// Reasoning has the model reason for so many tokens first. They count against
+// the output limit, except on xAI.
+func (r Reply) Reasoning(tokens int) Reply {
+	r.reasoning = tokens
+	return r
+}
+
 // Status fails the call with an HTTP status.
 func Status(code int) Reply { return Reply{failure: failure{kind: plainStatus, status: code}} }
 
@@ -67,17 +81,21 @@ func EmptyAccount() Reply { return Reply{failure: failure{kind: emptyAccount}} }
 // Overflow fails the call as the provider does when the prompt is too long.
 func Overflow() Reply { return Reply{failure: failure{kind: overflow}} }
 
+// TooLarge fails the call with OpenAI's 429 for one that is larger than a
+// minute's allowance of tokens, which no wait cures.
+func TooLarge() Reply { return Reply{failure: failure{kind: tooLarge}} }
+
 // BadKey fails the call as the provider does when the key is wrong.
 func BadKey() Reply { return Reply{failure: failure{kind: badKey, detail: Key}} }
 
-// Sequence is a script that gives each conversation the replies in turn, and
+// Sequence is a script that gives each conversation the replies in order, and
 // then the last one again.
 func Sequence(first Reply, rest ...Reply) Script {
 	replies := append([]Reply{first}, rest...)
 	return func(c Call) Reply { return replies[min(c.Turn, len(replies)-1)] }
 }
 
-// Tool builds a call from names and values in turn, as in
+// Tool builds a call from alternating names and values, as in
 // Tool("read_file", "path", "a.txt", "limit", 10).
 func Tool(name string, namesAndValues ...any) model.ToolCall {
 	var fields []string

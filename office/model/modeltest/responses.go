@@ -11,14 +11,15 @@ import (
 )
 
 type responsesRequest struct {
-	Model     string
-	Input     []inputItem
-	Stream    bool
-	Store     *bool
-	Include   []string
-	MaxOutput int    `json:"max_output_tokens"`
-	CacheKey  string `json:"prompt_cache_key"`
-	Tools     []struct {
+	Model        string
+	Input        []inputItem
+	Stream       bool
+	Store        *bool
+	Include      []string
+	MaxToolCalls int    `json:"max_tool_calls"`
+	MaxOutput    int    `json:"max_output_tokens"`
+	CacheKey     string `json:"prompt_cache_key"`
+	Tools        []struct {
 		Type, Name, Description string
 		Parameters              json.RawMessage
 		Strict                  *bool
@@ -57,6 +58,12 @@ func parseResponses(c *Call) error {
 		return errors.New("prompt_cache_key is over 64 characters")
 	}
 	for _, t := range r.Tools {
+		if t.Type == "web_search" {
+			if err := c.allowSearch(r.MaxToolCalls); err != nil {
+				return err
+			}
+			continue
+		}
 		if t.Type != "function" || t.Strict == nil || *t.Strict {
 			return fmt.Errorf("tool %q must be a function with strict:false", t.Name)
 		}
@@ -79,7 +86,7 @@ func (c *Call) addItem(item inputItem) error {
 		if item.Encrypted == "" || item.Summary == nil || item.Status != "" {
 			return errors.New("a reasoning item needs its encrypted_content and summary, and no status")
 		}
-		c.turn(model.Assistant).proof = item.Encrypted
+		c.speaking(model.Assistant).proof = item.Encrypted
 	case "function_call":
 		c.addCall(item.CallID, item.Name, item.Arguments)
 	case "function_call_output":
@@ -130,8 +137,12 @@ func streamResponses(a *answer) []string {
 	if a.proof != "" {
 		add(fmt.Sprintf(`{"type":"reasoning","id":"rs_1","status":"completed","summary":[],"encrypted_content":%q}`, a.proof), "", "")
 	}
+	if a.searched {
+		add(a.searchItem(), "", "")
+	}
 	if a.Text != "" {
-		part := `{"type":"output_text","annotations":[],"text":` + quote(a.Text) + `}`
+		cited := list(`{"type":"url_citation","start_index":0,"end_index":1,"url":%s,"title":%s}`, a.cited())
+		part := `{"type":"output_text","annotations":[` + cited + `],"text":` + quote(a.Text) + `}`
 		if a.has(Refused) {
 			part = `{"type":"refusal","refusal":` + quote(a.Text) + `}`
 		}
@@ -140,6 +151,9 @@ func streamResponses(a *answer) []string {
 	for i, c := range a.Calls {
 		add(fmt.Sprintf(`{"type":"function_call","id":"fc_%d","call_id":%s,"name":%s,"arguments":%s}`, i, quote(c.ID), quote(c.Name), quote(c.Arguments)),
 			"response.function_call_arguments.delta", c.Arguments)
+	}
+	if a.has(UnlistedReasoning) && a.proof != "" {
+		items = items[1:]
 	}
 	status, details := "completed", "null"
 	if a.has(Truncated) {

@@ -27,8 +27,11 @@ import (
 	"deskforce/office/work"
 )
 
-// Key is the only API key that the server accepts.
-const Key = "sk-modeltest-never-shown"
+// The API keys that the server accepts.
+const (
+	Key        = "sk-modeltest-never-shown"
+	RoamingKey = Key + "-roaming" // an Anthropic key that is bound to no workspace
+)
 
 // Traits that a model has if its name contains the word, as in "ollama/tiny".
 const (
@@ -37,9 +40,13 @@ const (
 	Blind    = "blind"    // it refuses images
 	Tiny     = "tiny"     // its context is 4,096 tokens
 	Thinker  = "thinker"  // a local model that reasons, and wants its reasoning back
+	Terse    = "terse"    // it refuses an output limit above 8,192 tokens
 )
 
-const tinyContext = 4096
+const (
+	tinyContext = 4096
+	terseOutput = 8192
+)
 
 // A Script says what the model replies. It runs on the call's own goroutine, so
 // it may block, and several may run at once.
@@ -47,8 +54,9 @@ type Script func(Call) Reply
 
 // A Server plays every provider.
 type Server struct {
-	URL  string
-	http *http.Server
+	URL    string
+	http   *http.Server
+	ollama sync.Mutex // it serves one call at a time, and the rest wait in silence
 
 	mu      sync.Mutex
 	script  Script
@@ -191,11 +199,19 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, provider string, 
 		return
 	}
 	c := newCall(r, provider, body)
-	if key := c.key(); key != Key && provider != model.Ollama {
+	switch key := c.key(); {
+	case provider == model.Ollama:
+		s.ollama.Lock()
+		defer s.ollama.Unlock()
+	case key == RoamingKey && r.Header.Get("Anthropic-Workspace-Id") == "":
+		failure{kind: invalid, detail: "anthropic-workspace-id is required when authenticating with an identity-linked API key"}.write(w, c)
+		return
+	case key != Key && key != RoamingKey:
 		failure{kind: badKey, detail: key}.write(w, c)
 		return
 	}
-	if err = f.parse(&c); err == nil {
+	err = f.parse(&c)
+	if err == nil {
 		err = c.check()
 	}
 	if err != nil {
@@ -225,14 +241,22 @@ func (s *Server) play(w http.ResponseWriter, r *http.Request, c Call, f format) 
 	}
 	switch {
 	case reply.failure.kind != none:
-		s.settle(c, work.Usage{}, nil)
-		reply.failure.write(w, c)
+		s.settle(c, work.Usage{}, 0, nil)
+		if reply.quirks&InStream != 0 {
+			reply.failure.stream(w, c, f.stream(newAnswer(c, Reply{}, bill.usage))[0])
+		} else {
+			reply.failure.write(w, c)
+		}
 	case r.Context().Err() != nil:
-		s.settle(c, bill.usage, nil)
+		s.settle(c, bill.usage, 0, nil)
 	default:
 		a := newAnswer(c, reply, bill.usage)
-		s.settle(c, a.usage, bill.writes)
-		a.send(w, r, f.stream(a))
+		events := f.stream(a)
+		if a.has(Cut | Stalled | Overloaded) {
+			events = a.breakOff(events)
+		}
+		s.settle(c, a.usage, a.fee(), bill.writes)
+		a.send(w, r, events)
 	}
 }
 
@@ -250,10 +274,10 @@ func (s *Server) admit(c *Call, b *bill) Script {
 }
 
 // settle records what a call is billed. Only now can others read what it caches.
-func (s *Server) settle(c Call, usage work.Usage, prefixes []prefix) {
+func (s *Server) settle(c Call, usage work.Usage, fee work.Money, prefixes []prefix) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c.Usage, c.Cost, c.Answered = usage, c.spec().Cost(usage), time.Now()
+	c.Usage, c.Cost, c.Answered = usage, c.spec().Cost(usage)+fee, time.Now()
 	s.calls[c.number] = c
 	for _, p := range prefixes {
 		s.cache[p.hash] = true

@@ -12,46 +12,80 @@ import (
 	"deskforce/office/work"
 )
 
-// A draft is what a stream has delivered so far, in no provider's terms.
-type draft struct {
-	text      strings.Builder
-	calls     []ToolCall
-	raw       json.RawMessage
-	usage     work.Usage // zero until the provider's final count arrives
-	cost      work.Money
+// received is what a stream has delivered so far, in no provider's terms.
+type received struct {
+	text     strings.Builder
+	calls    []ToolCall
+	raw      json.RawMessage
+	sources  []Source
+	searches int
+
+	output  int        // a bound on the tokens that have arrived, reasoning included
+	running work.Usage // the provider's latest count before its final one
+	usage   work.Usage // zero until the final count arrives
+	cost    work.Money
+
 	truncated bool
 	refused   bool
 	finished  bool // the provider said that the reply is complete
 }
 
-// reply turns a finished draft into the answer to r.
-func (d *draft) reply(r Request, maxOutput int) Reply {
-	m := Message{Role: Assistant, Model: r.Model, Calls: d.calls, Raw: d.raw}
-	if text := d.text.String(); text != "" {
-		m.Parts = []Part{{Text: text}}
+// note counts pieces of the model's output as they arrive.
+func (got *received) note(pieces ...string) {
+	for _, piece := range pieces {
+		got.output += mostTokens(piece)
 	}
-	repairIDs(m.Calls, r.Messages)
+}
+
+// addParagraph adds one of several blocks of text.
+func (got *received) addParagraph(text string) {
+	if got.text.Len() > 0 {
+		got.text.WriteString("\n\n")
+	}
+	got.text.WriteString(text)
+}
+
+// reply makes a finished stream the answer to r.
+func (got *received) reply(r Request, maxOutput int) Reply {
+	m := Message{Role: Assistant, Model: r.Model, Calls: got.calls, Raw: got.raw, Parts: []Part{{Text: got.text.String()}}}
 	for i := range m.Calls {
 		c := &m.Calls[i]
 		if i == len(m.Calls)-1 {
 			// Some servers report an ordinary end even when the limit cut a call.
-			c.Cut = endsEarly(c.Arguments) || (isBlank(c.Arguments) && (d.truncated || d.refused))
-			d.truncated = d.truncated || (c.Cut && !d.refused)
+			c.Cut = endsEarly(c.Arguments) || (isBlank(c.Arguments) && (got.truncated || got.refused))
+			got.truncated = got.truncated || (c.Cut && !got.refused)
 		}
 		if isBlank(c.Arguments) {
 			c.Arguments = "{}"
 		}
 		c.Name = cmp.Or(c.Name, unnamedTool)
 	}
-	reply := Reply{Message: m, Usage: d.usage, Cost: d.cost, Truncated: d.truncated, Refused: d.refused}
-	if d.usage == (work.Usage{}) {
+	reply := Reply{
+		Usage: got.usage, Cost: got.cost, Truncated: got.truncated, Refused: got.refused,
+		Sources: got.sources, Searches: got.searches,
+	}
+	switch {
+	case got.usage == (work.Usage{}):
 		reply.Estimated = true
 		reply.Usage = work.Usage{Input: r.Tokens(), Output: maxOutput}
-		if !d.truncated {
+		if !got.truncated {
 			reply.Usage.Output = min(maxOutput, Request{Messages: []Message{m}}.Tokens())
 		}
+	case Provider(r.Model) != Ollama: // which counts only what it kept of a prompt
+		m.Prompt = PromptSize{Counted: got.usage.Prompt(), Bound: r.bounding().request(r)}
 	}
+	reply.Message = withWrittenCall(withoutThinking(m, r), r.Tools)
+	repairIDs(reply.Message.Calls, r.Messages)
 	return reply
+}
+
+// withText returns the message with other text, or none.
+func (m Message) withText(text string) Message {
+	m.Parts = nil
+	if text != "" {
+		m.Parts = []Part{{Text: text}}
+	}
+	return m
 }
 
 // endsEarly reports whether s is the beginning of a JSON value but not all of it.
@@ -84,7 +118,7 @@ type arguments string
 
 func (a *arguments) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' || string(data) == "null" {
-		return decodeEvent(data, (*string)(a))
+		return json.Unmarshal(data, (*string)(a))
 	}
 	*a = arguments(data)
 	return nil
@@ -111,12 +145,4 @@ func (t tally) usage() work.Usage {
 }
 
 // count keeps a server's figure within what a ledger can add up.
-func count(tokens int) int { return min(max(tokens, 0), math.MaxInt32/4) }
-
-// addParagraph adds one of several blocks of text.
-func (d *draft) addParagraph(text string) {
-	if d.text.Len() > 0 {
-		d.text.WriteString("\n\n")
-	}
-	d.text.WriteString(text)
-}
+func count[N int | int64](tokens N) int { return int(min(max(tokens, 0), math.MaxInt32/4)) }

@@ -1,0 +1,109 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A callShape is one way in which models write a tool call as text, when their
+// server has no parser for it. Its pattern captures the tool's name.
+type callShape struct {
+	pattern *regexp.Regexp
+	marked  bool // it is a chat template's own markup, so it is a call whatever the name
+}
+
+var callShapes = []callShape{
+	// Qwen, Hermes, GLM, Llama, Claude and MiniMax.
+	{regexp.MustCompile(`<(?:\w+:)?(?:tool_calls?|function_calls?|tool_use|TOOLCALL|tools)>\s*(?:\[?\{|<)(?:[^"=]{0,40}(?:"name"\s*:\s*"|="?)([\w.-]+))?`), true},
+	{regexp.MustCompile(`<(?:\w+:)?tool_call>\s*([\w.-]+)`), true},
+	{regexp.MustCompile(`<(?:function=|(?:\w+:|｜DSML｜)?(?:invoke|function) name=)"?([\w.-]+)`), true},
+	// Mistral, Llama, Kimi, DeepSeek, Gemma and gpt-oss.
+	{regexp.MustCompile(`(?:\[TOOL_CALLS\]|\[TOOL_REQUEST\]|<\|python_tag\|>|<[|｜]tool[_▁]calls?[\w▁]*[|｜]?>|<start_function_call>)\s*(?:call:)?([\w.-]*)`), true},
+	{regexp.MustCompile(`(?:<\|\w+\|>\w*\s*)*\bto=functions\.([\w-]+)`), true},
+	// JSON, with the name before or after the arguments.
+	{regexp.MustCompile(`\{[^{}]{0,80}?(?:"function"\s*:\s*\{\s*)?["'](?:name|tool|tool_name|function|action)["']\s*:\s*["']([\w.-]+)["']\s*,\s*["']\w+["']\s*:`), false},
+	{regexp.MustCompile(`(?s)\{\s*"(?:arguments|parameters|args)"\s*:.*"name"\s*:\s*"([\w.-]+)"\s*\}`), false},
+	// ReAct, and a tag named after the tool.
+	{regexp.MustCompile(`(?m)^Action:\s*([\w.-]+)\s*\nAction Input:`), false},
+	{regexp.MustCompile(`(?m)^\s*<(\w+)(?:>\s*[<{]|\s+\w+=")`), false},
+}
+
+var (
+	// A line such as write_file(path="a") or finish {"summary": "b"}. It captures the name, and the first argument's if it has one.
+	spelledCall = regexp.MustCompile(`(?m)^[\s\[` + "`" + `]*(?:print\()?(?:\w+\.)?(\w+)\s*(?:\(\s*\{?|:?\s*\{)\s*(?:["']?(\w+)["']?\s*[=:]|["'])`)
+	code        = regexp.MustCompile(`(?s)` + codeSpan)
+	openFence   = regexp.MustCompile("(?:```\\w*)?[\\s\\[]*\\z")
+)
+
+// withWrittenCall makes a tool call that the reply wrote as text into a
+// [ToolCall] that is marked Written, so that it is not taken for an answer.
+func withWrittenCall(m Message, tools []Tool) Message {
+	if len(tools) == 0 {
+		return m
+	}
+	text := m.Text()
+	start, name := findWrittenCall(text, tools)
+	if name == "" {
+		return m
+	}
+	m = m.withText(openFence.ReplaceAllString(text[:start], ""))
+	if !slices.ContainsFunc(m.Calls, func(c ToolCall) bool { return c.Name == name }) { // some servers send a call both ways
+		m.Calls = append(m.Calls, ToolCall{Name: name, Arguments: "{}", Written: true})
+	}
+	return m
+}
+
+// findWrittenCall returns where the first written call begins, and its tool's
+// name, or "" if there is none. An answer may well show other programs' calls, so
+// one counts only if it names an offered tool, or is a template's markup outside code.
+func findWrittenCall(text string, tools []Tool) (start int, name string) {
+	start = len(text)
+	found := func(at int, tool string) {
+		if at < start {
+			start, name = at, tool
+		}
+	}
+	prose := code.ReplaceAllStringFunc(text, func(span string) string { return strings.Repeat(" ", len(span)) })
+	for _, shape := range callShapes {
+		for _, at := range shape.pattern.FindAllStringSubmatchIndex(text, -1) {
+			tool := toolCalled(tools, group(text, at, 1))
+			if tool.Name != "" || shape.marked && prose[at[0]] != ' ' {
+				found(at[0], cmp.Or(tool.Name, unnamedTool))
+			}
+		}
+	}
+	for _, at := range spelledCall.FindAllStringSubmatchIndex(text, -1) {
+		tool, argument := toolCalled(tools, group(text, at, 1)), group(text, at, 2)
+		// Programs have functions called run, and may define one like a tool of ours.
+		alone := isBlank(openFence.ReplaceAllString(text[:at[2]], ""))
+		if tool.takes(argument) || tool.Name != "" && argument == "" && (alone || prose[at[2]] != ' ') {
+			found(at[0], tool.Name)
+		}
+	}
+	return start, name
+}
+
+func group(text string, at []int, n int) string {
+	if at[2*n] < 0 {
+		return ""
+	}
+	return text[at[2*n]:at[2*n+1]]
+}
+
+// toolCalled returns the tool of a name such as "functions.write_file", or the zero Tool.
+func toolCalled(tools []Tool, name string) Tool {
+	name = name[strings.LastIndex(name, ".")+1:]
+	if i := slices.IndexFunc(tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
+		return tools[i]
+	}
+	return Tool{}
+}
+
+// takes reports whether the tool has an argument of this name.
+func (t Tool) takes(argument string) bool {
+	var schema struct{ Properties map[string]json.RawMessage }
+	return json.Unmarshal(t.Schema, &schema) == nil && schema.Properties[argument] != nil
+}
