@@ -15,8 +15,11 @@ import (
 	"deskforce/storage"
 )
 
-// privateWork names, in costs, the sum of the projects or schedules that the reader may not see.
-const privateWork = "(private work)"
+// The lines in costs that are no one project or schedule.
+const (
+	privateWork = "(private work)" // the sum of those that the reader may not see
+	noProject   = "(no project)"   // such as answers, and plans that were never approved
+)
 
 // Costs returns this month's spending, or last month's, as the actor may see it.
 func (o *Office) Costs(a Actor, lastMonth bool) (work.Costs, error) {
@@ -63,7 +66,7 @@ func (o *Office) costLines(a Actor, c *work.Company, month string) ([]work.CostL
 	}
 	var lines []work.CostLine
 	sums := map[work.Dimension]int{} // where in lines each dimension's private work is
-	for _, total := range totals {
+	for _, total := range withUnassigned(totals) {
 		line := work.CostLine{Total: total, Assumed: total.Dimension == work.ByModel && ledger.Spec(c, total.Key).Assumed}
 		if line.Name, err = o.costName(a, c, total, hidden); err != nil {
 			return nil, err
@@ -79,6 +82,23 @@ func (o *Office) costLines(a Actor, c *work.Company, month string) ([]work.CostL
 	}
 	slices.SortStableFunc(lines, func(a, b work.CostLine) int { return cmp.Compare(b.Cost, a.Cost) })
 	return lines, nil
+}
+
+// withUnassigned adds what was spent outside any project, so that the projects add up to the whole.
+func withUnassigned(totals []work.Total) []work.Total {
+	rest := work.Total{Dimension: work.ByProject, Key: noProject}
+	for _, t := range totals {
+		switch t.Dimension {
+		case work.ByOffice:
+			rest.Cost, rest.Tokens = rest.Cost+t.Cost, rest.Tokens+t.Tokens
+		case work.ByProject:
+			rest.Cost, rest.Tokens = rest.Cost-t.Cost, rest.Tokens-t.Tokens
+		}
+	}
+	if rest.Cost <= 0 {
+		return totals
+	}
+	return append(totals, rest)
 }
 
 // costName returns what a total is called, or "" if the actor may not know.

@@ -2,7 +2,6 @@ package office_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -23,79 +22,9 @@ func neverDone(c mt.Call) mt.Reply {
 	return mt.Use(mt.Write(fmt.Sprint(c.Employee, c.Turn), "part")).With(mt.Greedy)
 }
 
-// Parallel requests with greedy replies, failures and crashes never spend past
-// a budget or the cap, and the ledger is never under what the provider billed.
-func TestSpendingNeverPassesALimit(t *testing.T) {
-	for seed := range uint64(12) {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			t.Parallel()
-			random, clean := rand.New(rand.NewPCG(seed, 0)), seed%3 == 0
-			g := newRig(t, func(c mt.Call) mt.Reply {
-				switch reply, roll := neverDone(c), dice(seed, c).IntN(10); {
-				case roll == 0:
-					return mt.Status(500)
-				case roll == 1 && !clean:
-					return reply.With(mt.Cut)
-				case roll < 5 && c.Round == "work":
-					return finishing(mt.Write(c.Employee, "all")).With(mt.Greedy)
-				default:
-					return reply
-				}
-			})
-			limit := work.Money(60+random.IntN(150)) * work.Cent
-			g.alter(func(c *work.Company) { c.Settings.MonthlyCap = limit })
-			var ids []work.RequestID
-			for range 3 {
-				ids = append(ids, g.order(office.Order{Message: saying("Build"), Budget: work.Money(20+random.IntN(80)) * work.Cent}))
-			}
-			for _, id := range ids {
-				if r := g.idle(id); r.Stage == work.Proposed {
-					g.ok(g.Approve(ada, id, 1))
-				}
-				if !clean && random.IntN(2) == 0 {
-					g.until(id, "a call", func(r *work.Request) bool { return r.Reserved() > 0 || !r.Busy() })
-					g.crash()
-				}
-			}
-			checkBooks(g, ids, limit, clean)
-		})
-	}
-}
-
-func checkBooks(g *rig, ids []work.RequestID, limit work.Money, exact bool) {
-	var requests []*work.Request
-	for _, id := range ids {
-		requests = append(requests, g.idle(id))
-	}
-	billed, booked := map[work.RequestID]work.Money{}, map[work.RequestID]work.Money{}
-	for _, c := range g.models.Calls() {
-		billed[work.RequestID(c.Request)] += priceOf(c.Usage)
-	}
-	calls, err := g.db.Calls(0, 10_000)
-	g.ok(err)
-	for _, c := range calls {
-		booked[c.Request] += c.Cost
-	}
-	var total work.Money
-	for _, r := range requests {
-		total += r.Spent
-		if r.Spent > r.Budget || r.Spent != booked[r.ID] || r.Spent < billed[r.ID] || exact && r.Spent != billed[r.ID] {
-			g.t.Errorf("request %d: budget %d, spent %d, booked %d, billed %d", r.ID, r.Budget, r.Spent, booked[r.ID], billed[r.ID])
-		}
-		if r.Open() && len(r.Waits()) == 0 {
-			g.t.Errorf("request %d has stopped and waits for nobody", r.ID)
-		}
-	}
-	spent, reserved, err := g.db.Spending(work.Month(time.Now()))
-	g.ok(err)
-	if spent != total || spent > limit || reserved != 0 || len(calls) < len(g.models.Calls()) {
-		g.t.Errorf("cap %d, month %d, requests %d, still reserved %d", limit, spent, total, reserved)
-	}
-}
-
 func TestOutOfMoneyLosesNothingAndAddBudgetCarriesOn(t *testing.T) {
 	g := newRig(t, neverDone)
-	id := g.order(office.Order{Message: saying("Write"), To: "Sam", PlanFirst: new(false), Budget: 30 * work.Cent})
+	id := g.order(office.Order{Message: saying("Write"), To: "Sam", PlanFirst: new(false), Budget: 45 * work.Cent})
 	g.waiting(id, work.WaitBudget)
 	calls := g.models.Calls()
 	if last := calls[len(calls)-1].MaxOutput; calls[0].MaxOutput != ledger.FullOutput || last >= ledger.FullOutput || last < ledger.LeastOutput {

@@ -118,7 +118,9 @@ func TestTheStandardRequestIsCheapOnEveryProvider(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			g := newRig(t, nil, func(c *office.Config) { c.DefaultModel = name })
-			g.models.SetScript(inOrder(g))
+			if !strings.HasPrefix(name, "ollama/") { // which has one call at a time
+				g.models.SetScript(inOrder(g))
+			}
 			g.alter(func(c *work.Company) { c.Settings.Budget = 20 * work.Dollar })
 			report, billed := g.report(g.planned("Build a site for the bakery")), g.models.Billed()
 			t.Logf("%d input tokens, %d%% cached", billed.Prompt(), 100*billed.Cached/billed.Prompt())

@@ -24,11 +24,26 @@ func (q Queries) Calls(after int64, limit int) ([]work.Call, error) {
 // OpenCalls returns the calls that were reserved and never settled.
 func (q Queries) OpenCalls() ([]work.Call, error) { return q.calls("WHERE outcome = 'open'") }
 
+// SettledCalls returns a request's calls that are no longer open.
+func (q Queries) SettledCalls(id work.RequestID) ([]work.Call, error) {
+	return q.calls("WHERE request = ? AND outcome != 'open'", id)
+}
+
 // OpenCall records a call that is about to be made, and gives it its id.
 func (tx *Tx) OpenCall(c *work.Call) (err error) {
-	c.ID, err = tx.insert(`INSERT INTO calls (request, round, kind, employee, model, began, outcome, reserved)
-		VALUES (?, ?, ?, ?, ?, ?, 'open', ?)`, c.Request, c.Round, c.Kind, c.Employee, c.Model, c.Began.UnixMilli(), c.Reserved)
+	c.ID, err = tx.insert(`INSERT INTO calls (request, round, kind, employee, model, began, outcome, reserved, input)
+		VALUES (?, ?, ?, ?, ?, ?, 'open', ?, ?)`, c.Request, c.Round, c.Kind, c.Employee, c.Model, c.Began.UnixMilli(), c.Reserved, c.Usage.Input)
 	return err
+}
+
+// NoteAlive records that the office is running, and its open calls with it.
+func (tx *Tx) NoteAlive(now time.Time) error {
+	return tx.exec("UPDATE reserve SET alive = ?", now.UnixMilli())
+}
+
+// LastAlive returns the time of the last [Tx.NoteAlive].
+func (q Queries) LastAlive() (time.Time, error) {
+	return first(list(q, func(t *time.Time) []any { return []any{millis{t}} }, "SELECT alive FROM reserve"))
 }
 
 // CloseCall records how a call ended.

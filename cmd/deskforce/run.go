@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"sync"
+	"time"
 
 	"deskforce/bot"
 	"deskforce/bot/slackapi"
@@ -17,6 +18,10 @@ import (
 	"deskforce/office/project"
 	"deskforce/storage"
 )
+
+// drainTime is how long model calls may go on after the first signal. It is within
+// the 30 seconds that Kubernetes allows before it kills.
+const drainTime = 25 * time.Second
 
 // run runs the office until ctx ends.
 func run(ctx context.Context, getenv func(string) string, logs io.Writer) error {
@@ -71,7 +76,7 @@ func assemble(ctx context.Context, c config, log *slog.Logger) (*app, error) {
 	a.office, err = office.Open(office.Config{
 		Workspace: a.slack, Admins: c.admins,
 		Config: agent.Config{
-			DB: a.db, Models: a.models, DefaultModel: defaultModel, MaxCalls: c.maxCalls, Log: log,
+			DB: a.db, Models: a.models, DefaultModel: defaultModel, MaxCalls: c.maxCalls, Drain: drainTime, Log: log,
 			Projects: project.NewStore(projectsDir(c.data), c.getenv),
 			Checker:  check.New(cacheDir(c.data)),
 		},

@@ -17,6 +17,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"deskforce/office/check"
@@ -47,7 +48,8 @@ type Config struct {
 
 	// These have defaults.
 	Web      *web.Fetcher
-	MaxCalls int           // in flight per provider
+	MaxCalls int           // in flight per provider; 0 leaves it to [model.CallsAtOnce]
+	Drain    time.Duration // how long model calls in flight may go on once the office is stopping
 	Backoff  time.Duration // the first wait before anything is tried again
 	Now      func() time.Time
 	Log      *slog.Logger
@@ -55,7 +57,7 @@ type Config struct {
 
 // WithDefaults fills in what the configuration leaves out.
 func (c Config) WithDefaults() Config {
-	c.MaxCalls, c.Backoff = cmp.Or(c.MaxCalls, 16), cmp.Or(c.Backoff, time.Second)
+	c.Backoff = cmp.Or(c.Backoff, time.Second)
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	if c.Web == nil {
 		c.Web = web.New(web.Public)
@@ -74,6 +76,7 @@ type Agent struct {
 	prompts  *prompts
 	slots    map[string]chan struct{} // by provider
 	settled  signals
+	pulsed   atomic.Int64 // the last period of [ledger.Pulse] in which the office noted that it is alive
 }
 
 // New returns an agent.
@@ -84,7 +87,7 @@ func New(config Config, mounter *mount.Mounter, inspector *inspect.Inspector) *A
 	}
 	a := &Agent{Config: config, mounter: mounter, services: services, prompts: loadPrompts(), slots: map[string]chan struct{}{}}
 	for _, provider := range model.Providers() {
-		a.slots[provider] = make(chan struct{}, config.MaxCalls)
+		a.slots[provider] = make(chan struct{}, cmp.Or(config.MaxCalls, model.CallsAtOnce(provider)))
 	}
 	return a
 }
@@ -100,6 +103,9 @@ func (s Stuck) Error() string { return string(s) }
 
 // Run carries a running round on until it is over, and then returns [ErrOver].
 // Any other error is worded for the client, and leaves the round running.
+//
+// To stop the round, end ctx with ErrOver as the cause. Any other end is the
+// office stopping, which gives a model call in flight [Config.Drain] to finish.
 func (a *Agent) Run(ctx context.Context, r *work.Request, round *work.Round, log *slog.Logger) error {
 	s := &runner{Agent: a, log: log, r: r, round: round, attempt: round.Attempt}
 	defer s.resources.Close()
@@ -108,9 +114,12 @@ func (a *Agent) Run(ctx context.Context, r *work.Request, round *work.Round, log
 	}
 	err := s.open(ctx)
 	for err == nil {
-		if s.talk.awaitsModel() {
+		switch {
+		case s.talk.awaitsModel():
 			err = s.think(ctx)
-		} else {
+		case ctx.Err() != nil: // the reply is stored, and its tools run at the next start
+			err = ctx.Err()
+		default:
 			err = s.act(ctx)
 		}
 	}

@@ -28,6 +28,7 @@ type modelCall struct {
 	kind     work.RoundKind
 	employee work.EmployeeID
 	request  model.Request
+	cuts     int  // how many replies of its conversation ran into the output limit
 	steered  bool // it must not be made while there is steering that it lacks
 	// take gathers what comes of the reply, which is stored with its cost.
 	take func(reply model.Reply, cost work.Money)
@@ -77,7 +78,7 @@ func (s *runner) try(ctx context.Context, wanted modelCall) (answered bool, wake
 	if err != nil || wake != nil {
 		return false, wake, err
 	}
-	wanted.request.MaxOutput = grant.Output
+	wanted.request.MaxOutput, wanted.request.TimeLimit = grant.Output, grant.TimeLimit
 	reply, failure := s.send(ctx, wanted.request)
 	if failure == nil {
 		grant.Answered(&call, reply)
@@ -85,7 +86,7 @@ func (s *runner) try(ctx context.Context, wanted modelCall) (answered bool, wake
 		s.edit(func(round *work.Round) { round.Setbacks, round.Problem, round.RetryAt = 0, "", time.Time{} })
 		return true, nil, s.settle(ctx, call)
 	}
-	grant.Failed(&call, failure)
+	grant.Failed(&call, failure, s.Now())
 	again := s.setBack(failure)
 	if err := s.settle(ctx, call); err != nil || again {
 		return false, nil, err
@@ -98,9 +99,11 @@ func (s *runner) try(ctx context.Context, wanted modelCall) (answered bool, wake
 func (s *runner) send(ctx context.Context, request model.Request) (reply model.Reply, failure *model.Error) {
 	defer func() {
 		if p := recover(); p != nil {
-			failure = &model.Error{Kind: model.Rejected, Billable: true, Message: fmt.Sprintf("a bug in Deskforce stopped it (%v)", p)}
+			failure = &model.Error{Kind: model.Rejected, CutOff: true, Message: fmt.Sprintf("a bug in Deskforce stopped it (%v)", p)}
 		}
 	}()
+	ctx, done := s.inFlight(ctx)
+	defer done()
 	reply, err := s.Models.Call(ctx, request)
 	if err != nil && !errors.As(err, &failure) {
 		failure = &model.Error{Kind: model.Rejected, Message: err.Error()}
@@ -108,9 +111,55 @@ func (s *runner) send(ctx context.Context, request model.Request) (reply model.R
 	return reply, failure
 }
 
+// inFlight returns the context of a model call, which outlasts the office's by
+// [Config.Drain]. Until done is called, the office keeps noting that it is alive.
+func (s *runner) inFlight(round context.Context) (call context.Context, done func()) {
+	call, cancel := context.WithCancel(context.WithoutCancel(round))
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		defer cancel()
+		pulse := time.NewTicker(ledger.Pulse)
+		defer pulse.Stop()
+		var drained <-chan time.Time
+		for stopping := round.Done(); ; {
+			select {
+			case <-pulse.C:
+				s.noteAlive()
+			case <-stopping:
+				if errors.Is(context.Cause(round), ErrOver) {
+					return
+				}
+				s.log.Info("stopping once a model call has finished; a second signal stops at once", "within", s.Drain)
+				stopping, drained = nil, time.After(s.Drain)
+			case <-drained:
+				return
+			case <-call.Done():
+				return
+			}
+		}
+	})
+	return call, func() {
+		cancel()
+		watcher.Wait()
+	}
+}
+
+// noteAlive writes once in each period, however many calls are open.
+func (a *Agent) noteAlive() {
+	now := a.Now()
+	period := now.UnixNano() / int64(ledger.Pulse)
+	if a.pulsed.Swap(period) == period {
+		return
+	}
+	if err := a.DB.Write(func(tx *storage.Tx) error { return tx.NoteAlive(now) }); err != nil {
+		a.Log.Warn("cannot note that calls are still open", "error", err)
+	}
+}
+
 // reserve stores what the runner has gathered and sets money aside for a call.
 func (s *runner) reserve(call *work.Call, wanted modelCall) (grant ledger.Grant, wake <-chan struct{}, err error) {
-	input, steered := wanted.request.MostTokens(), false
+	need := ledger.Need{Input: wanted.request.MostTokens(), Output: wanted.request.MaxOutput, Cuts: wanted.cuts}
+	steered := false
 	err = s.store(func(tx *storage.Tx, r *work.Request, round *work.Round) (err error) {
 		month := work.Month(call.Began)
 		if tx.Company().Settings.Paused {
@@ -121,7 +170,7 @@ func (s *runner) reserve(call *work.Call, wanted modelCall) (grant ledger.Grant,
 		if steered {
 			return nil
 		}
-		grant, err = ledger.Reserve(tx, r, call, input, tx.Company().ModelOf(r.Owner(), s.DefaultModel))
+		grant, err = ledger.Reserve(tx, r, call, need, tx.Company().ModelOf(r.Owner(), s.DefaultModel))
 		switch {
 		case err != nil || grant.Output > 0:
 		case grant.Wait && grant.Cap:

@@ -135,7 +135,18 @@ func (e exchange) dud() bool {
 	if len(e.reply.Calls) == 0 {
 		return e.reply.Truncated || strings.TrimSpace(e.reply.Text()) == ""
 	}
-	return !slices.ContainsFunc(e.reply.Calls, func(call model.ToolCall) bool { return !call.Cut })
+	return !slices.ContainsFunc(e.reply.Calls, func(call model.ToolCall) bool { return !call.Cut && !call.Written })
+}
+
+// cuts counts the present round's replies that ran into the output limit.
+func (c *conversation) cuts() int {
+	n := 0
+	for _, e := range c.exchanges() {
+		if e.reply.Truncated {
+			n++
+		}
+	}
+	return n
 }
 
 // duds counts the replies in a row, up to the newest, that were duds.

@@ -127,5 +127,5 @@ func (s *runner) predecessor() *work.Round {
 // providers raise their prices.
 func (s *runner) contextLimit() int {
 	spec := ledger.Spec(s.DB.Company(), s.round.Model)
-	return min(spec.Context*3/4-min(ledger.FullOutput, spec.Context/4), 160_000)
+	return min(spec.Context*3/4-min(ledger.FullOutput/2, spec.Context/4), 160_000)
 }

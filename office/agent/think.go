@@ -12,7 +12,7 @@ import (
 // The limits of a round. Retry starts them again.
 const (
 	maxReplies  = 80
-	maxDuds     = 3 // replies in a row that are empty or cut off
+	maxDuds     = 3 // replies in a row that are empty, cut off, or write their call as text
 	warnRepeats = 3 // replies that make the same call with the same result
 	maxRepeats  = 8
 	maxRestarts = 3 // for want of context
@@ -30,10 +30,11 @@ func (s *runner) think(ctx context.Context) error {
 	if _, begun := s.talk.last(); begun && request.Tokens() > s.contextLimit() {
 		return s.restart(ctx, "The work does not fit in the model's context.")
 	}
-	err := s.callModel(ctx, modelCall{kind: s.round.Kind, employee: s.round.Employee, request: request, steered: true, take: func(reply model.Reply, _ work.Money) {
+	take := func(reply model.Reply, _ work.Money) {
 		s.talk.add(message{Message: reply.Message, Truncated: reply.Truncated, Refused: reply.Refused})
 		s.edit(func(round *work.Round) { round.Replies++ })
-	}})
+	}
+	err := s.callModel(ctx, modelCall{kind: s.round.Kind, employee: s.round.Employee, request: request, cuts: s.talk.cuts(), steered: true, take: take})
 	var failure *model.Error
 	switch {
 	case errors.Is(err, errSteered):
@@ -51,7 +52,7 @@ func (s *runner) checkProgress() error {
 	tool, times := s.talk.repeated()
 	switch {
 	case s.talk.duds() >= maxDuds:
-		return Stuck(fmt.Sprintf("%s gave %d replies in a row that were empty or ran past the output limit.%s", s.round.Model, maxDuds, advice))
+		return Stuck(fmt.Sprintf("%s gave %d replies in a row that were empty or ran past the output limit, or wrote a tool call as text.%s", s.round.Model, maxDuds, advice))
 	case times >= maxRepeats:
 		return Stuck(fmt.Sprintf("It was going in circles: %s was called %d times with the same result.%s", work.Headline(tool, 40), times, advice))
 	case s.round.Replies >= maxReplies:

@@ -35,7 +35,7 @@ type Engine struct {
 	inspector *inspect.Inspector
 
 	mu      sync.Mutex
-	running map[work.RequestID]map[attempt]context.CancelFunc
+	running map[work.RequestID]map[attempt]context.CancelCauseFunc
 	runners sync.WaitGroup
 }
 
@@ -51,13 +51,14 @@ func New(config agent.Config) *Engine {
 	inspector := &inspect.Inspector{DB: config.DB, Projects: config.Projects, Checker: config.Checker}
 	return &Engine{
 		Config: config, agent: agent.New(config, mounter, inspector), mounter: mounter, inspector: inspector,
-		running: map[work.RequestID]map[attempt]context.CancelFunc{},
+		running: map[work.RequestID]map[attempt]context.CancelCauseFunc{},
 	}
 }
 
 // Run carries on whatever was running, and then follows the database until ctx
-// ends. It returns once every round has stopped. A round that is stopped this
-// way stays running in the database, and uses up none of its limits.
+// ends. It returns once every round has stopped, which lets model calls in flight
+// finish first. A round that is stopped this way stays running in the database,
+// and uses up none of its limits.
 func (e *Engine) Run(ctx context.Context) {
 	var unwatch func()
 	for wait := e.Backoff; ; wait = backoff.Next(wait) {
@@ -88,7 +89,7 @@ func (e *Engine) recoverAll(tx *storage.Tx) ([]*work.Request, error) {
 		return nil, err
 	}
 	for _, call := range open {
-		if err := progress.Update(tx, call.Request, e.Now(), func(r *work.Request) error { return ledger.Abandon(tx, r, call) }); err != nil {
+		if err := progress.Update(tx, call.Request, e.Now(), func(r *work.Request) error { return ledger.Abandon(tx, r, call, e.Now()) }); err != nil {
 			return nil, err
 		}
 	}
@@ -141,7 +142,7 @@ func (e *Engine) follow(ctx context.Context, r *work.Request) {
 	attempts := e.running[r.ID]
 	for a, stop := range attempts {
 		if !r.Round(a.round).Runs(a.number) {
-			stop()
+			stop(agent.ErrOver)
 			delete(attempts, a)
 		}
 	}
@@ -151,10 +152,10 @@ func (e *Engine) follow(ctx context.Context, r *work.Request) {
 			continue
 		}
 		if attempts == nil {
-			attempts = map[attempt]context.CancelFunc{}
+			attempts = map[attempt]context.CancelCauseFunc{}
 			e.running[r.ID] = attempts
 		}
-		ctx, stop := context.WithCancel(ctx)
+		ctx, stop := context.WithCancelCause(ctx)
 		attempts[a] = stop
 		e.runners.Go(func() { e.run(ctx, r, a) })
 	}

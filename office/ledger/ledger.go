@@ -2,15 +2,16 @@
 // monthly cap, and estimates what a plan will cost.
 //
 // Before a model call, [Reserve] sets aside the most that it could cost; after
-// it, [Settle] puts the real cost in its place. Both run inside a storage step,
-// so parallel calls cannot overshoot together. A call whose cost never becomes
-// known, such as one cut off by a crash, is charged what it reserved.
+// it, [Settle] puts the real cost in its place. Both run inside a transaction, so
+// parallel calls cannot overshoot together. A call that fails before any output
+// is free. One that is cut off, so that its bill never becomes known, is charged
+// an estimate that errs high.
 package ledger
 
 import (
+	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -20,11 +21,9 @@ import (
 	"deskforce/storage"
 )
 
-// The bounds of a call's output limit, in tokens.
-const (
-	FullOutput  = model.DefaultMaxOutput
-	LeastOutput = 4_096
-)
+// overran is the class of experience that says a model has been seen to write
+// past its output limit.
+const overran = "overran"
 
 // Spec returns the facts about a model, with an admin's price if one was set.
 func Spec(c *work.Company, name string) model.Spec {
@@ -35,98 +34,62 @@ func Spec(c *work.Company, name string) model.Spec {
 	return spec
 }
 
-// A Grant is the ledger's answer to a call that is about to be made.
-type Grant struct {
-	Spec   model.Spec // the prices that it is reserved at, and so settled at
-	Output int        // the call's output limit; 0 if it may not be made now
-	Cap    bool       // what stands in its way is the monthly cap, not the budget
-	Wait   bool       // calls in flight may leave room for it when they settle
-}
-
-// A purse is the room that one limit leaves.
-type purse struct {
-	left     work.Money // after what is spent
-	reserved work.Money // of that, by calls in flight
-}
-
-// fit decides a call under both limits. One that does not fit whole first waits
-// for others to settle, and only then lowers its output limit.
-func fit(spec model.Spec, input int, budget, month purse) Grant {
-	most := min(FullOutput, spec.MaxOutput)
-	least, worst := min(LeastOutput, most), spec.Worst(input, most)
-	budgetRoom, monthRoom := max(budget.left-budget.reserved, 0), max(month.left-month.reserved, 0)
-	switch {
-	case worst > budgetRoom && budget.reserved > 0:
-		return Grant{Wait: true}
-	case spec.Worst(input, least) > budgetRoom:
-		return Grant{}
-	case min(worst, budgetRoom) > monthRoom && month.reserved > 0:
-		return Grant{Wait: true, Cap: true}
-	case spec.Worst(input, least) > monthRoom:
-		return Grant{Cap: true}
+func tariffOf(c *work.Company, call work.Call, input int) tariff {
+	t := tariff{spec: Spec(c, call.Model), input: input}
+	if call.Kind == work.SearchRound {
+		t.fee = model.SearchFee
 	}
-	room := min(budgetRoom, monthRoom)
-	return Grant{Output: sort.Search(most+1, func(n int) bool { return spec.Worst(input, n) > room }) - 1}
+	return t
 }
 
-// CanAfford reports whether so much money pays for the least first call of a round.
-func CanAfford(spec model.Spec, left work.Money) bool {
-	const openingTokens = 4_000 // about the least that such a call reads
-	return fit(spec, openingTokens, purse{left: left}, purse{left: left}).Output > 0
-}
-
-// Reserve opens a call that reads at most input tokens, if the money allows.
-// The review, while it is still to come, is run by reviewModel and has its
-// estimate kept back. The caller saves r.
-func Reserve(tx *storage.Tx, r *work.Request, call *work.Call, input int, reviewModel string) (Grant, error) {
+// Reserve opens a call, if the money allows. The review, while it is still to
+// come, is run by reviewModel and has its estimate kept back. The caller saves r.
+func Reserve(tx *storage.Tx, r *work.Request, call *work.Call, need Need, reviewModel string) (Grant, error) {
 	c := tx.Company()
-	budget := purse{r.Budget - r.Spent, r.Reserved()}
-	if r.ExpectsReview() {
-		review, err := keptForReview(tx.Queries, c, reviewModel)
-		if err != nil {
-			return Grant{}, err
-		}
-		budget.left -= review
+	budget, err := budgetOf(tx, r, call.Round, reviewModel)
+	if err != nil {
+		return Grant{}, err
 	}
 	month := work.Month(call.Began)
 	spent, reserved, err := tx.Spending(month)
 	if err != nil {
 		return Grant{}, err
 	}
-	spec := Spec(c, call.Model)
-	grant := fit(spec, input, budget, purse{c.Settings.MonthlyCap - spent, reserved})
+	overruns, err := tx.Experience(call.Model, overran)
+	if err != nil {
+		return Grant{}, err
+	}
+	t := tariffOf(c, *call, need.Input)
+	t.spec.UnboundedReasoning = t.spec.UnboundedReasoning || overruns.Samples > 0
+	grant := fit(t, need, budget, purse{left: c.Settings.MonthlyCap - spent, reserved: reserved})
 	if grant.Output == 0 {
 		if grant.Cap && !grant.Wait {
 			err = warn(tx, month, spent, true)
 		}
 		return grant, err
 	}
-	grant.Spec, call.Reserved = spec, spec.Worst(input, grant.Output)
+	call.Reserved, call.OutputLimit, call.Usage.Input = grant.worst, grant.Output, need.Input
 	r.Round(call.Round).Reserved += call.Reserved
-	if spec.Assumed && !slices.Contains(r.Assumed, call.Model) {
+	if t.spec.Assumed && !slices.Contains(r.Assumed, call.Model) {
 		r.Assumed = append(r.Assumed, call.Model)
 	}
 	return grant, tx.OpenCall(call)
 }
 
-// Answered fills in a call that got its reply.
-func (g Grant) Answered(call *work.Call, reply model.Reply) {
-	call.Outcome, call.Usage, call.Cost = work.CallAnswered, reply.Usage, reply.Cost
-	if call.Cost == 0 {
-		call.Cost = g.Spec.Cost(reply.Usage)
+// budgetOf returns what a request's budget leaves for one of its rounds.
+func budgetOf(tx *storage.Tx, r *work.Request, caller work.RoundID, reviewModel string) (purse, error) {
+	budget := purse{left: r.Budget - r.Spent, reserved: r.Reserved()}
+	for _, round := range r.Rounds {
+		if round.ID != caller && round.State == work.Running && round.Reserved == 0 && !round.Landing {
+			budget.others++
+		}
 	}
-}
-
-// Failed fills in a call that got no reply. If the provider may bill for it and
-// did not say how much, it costs what it reserved.
-func (g Grant) Failed(call *work.Call, failure *model.Error) {
-	call.Outcome, call.Usage = work.CallFailed, failure.Usage
-	if failure.Kind == model.Interrupted {
-		call.Outcome = work.CallInterrupted
+	if !r.ExpectsReview() {
+		return budget, nil
 	}
-	if call.Cost = g.Spec.Cost(failure.Usage); failure.Billable && failure.Usage.Total() == 0 {
-		call.Cost = call.Reserved
-	}
+	review, err := keptForReview(tx.Queries, tx.Company(), reviewModel)
+	budget.left -= review
+	return budget, err
 }
 
 // Settle replaces a call's reservation by its cost. The caller saves r.
@@ -135,7 +98,7 @@ func Settle(tx *storage.Tx, r *work.Request, call work.Call) error {
 	round.Reserved -= call.Reserved
 	round.Usage = round.Usage.Plus(call.Usage)
 	r.Spent, r.Usage = r.Spent+call.Cost, r.Usage.Plus(call.Usage)
-	if err := tx.CloseCall(call); err != nil {
+	if err := errors.Join(tx.CloseCall(call), noteOverrun(tx, call)); err != nil {
 		return err
 	}
 	month := work.Month(call.Began)
@@ -149,10 +112,13 @@ func Settle(tx *storage.Tx, r *work.Request, call work.Call) error {
 	return warn(tx, month, spent, false)
 }
 
-// Abandon settles a call that a crash cut off. The caller saves r.
-func Abandon(tx *storage.Tx, r *work.Request, call work.Call) error {
-	call.Outcome, call.Cost = work.CallInterrupted, call.Reserved
-	return Settle(tx, r, call)
+// noteOverrun remembers a model whose output limit turns out not to bound its
+// reasoning, so that its later calls reserve for that.
+func noteOverrun(tx *storage.Tx, call work.Call) error {
+	if call.Estimated || call.Usage.Output <= call.OutputLimit*21/20 { // servers count a few tokens of framing
+		return nil
+	}
+	return tx.SaveExperience(call.Model, overran, work.Experience{Samples: 1})
 }
 
 func totals(r *work.Request, call work.Call) []work.Total {
@@ -175,9 +141,19 @@ func totals(r *work.Request, call work.Call) []work.Total {
 }
 
 // ChargeProject counts towards a newly named project what its request had
-// spent until then.
-func ChargeProject(tx *storage.Tx, r *work.Request, now time.Time) error {
-	return tx.AddTotals(work.Month(now), work.Total{Dimension: work.ByProject, Key: r.Project, Cost: r.Spent, Tokens: r.Usage.Total()})
+// spent until then, each call in its own month.
+func ChargeProject(tx *storage.Tx, r *work.Request) error {
+	calls, err := tx.SettledCalls(r.ID)
+	if err != nil {
+		return err
+	}
+	for _, call := range calls {
+		total := work.Total{Dimension: work.ByProject, Key: r.Project, Cost: call.Cost, Tokens: call.Usage.Total()}
+		if err := tx.AddTotals(work.Month(call.Began), total); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // warn tells the admins that the cap is near or reached, once for each month

@@ -114,7 +114,7 @@ func (m *Mounter) name(r *work.Request) (*work.Request, error) {
 				return errTaken
 			}
 			r.Project = name
-			return errors.Join(tx.SaveProject(&work.Project{Name: name, Room: r.Room, Created: m.Now()}), ledger.ChargeProject(tx, r, m.Now()))
+			return errors.Join(tx.SaveProject(&work.Project{Name: name, Room: r.Room, Created: m.Now()}), ledger.ChargeProject(tx, r))
 		})
 		if !errors.Is(err, errTaken) {
 			return named, err

@@ -169,6 +169,8 @@ func usable(env *Env, call model.ToolCall) (tool, error) {
 	case call.Cut:
 		return t, mistake("Your reply ran past the output limit inside this call, so it did not run. " +
 			"Write less at once: split a long file, or write its first part and add the rest with edit_file.")
+	case call.Written:
+		return t, mistake("You wrote this call as text in your reply, so it did not run and nothing was saved. Make it again as a real tool call, with all its arguments.")
 	case !known:
 		return t, mistake("There is no tool called %q. Use one of those that you were given.", work.Headline(call.Name, 64))
 	case kind.Has(t.needs):

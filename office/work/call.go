@@ -25,7 +25,11 @@ type Call struct {
 	Outcome  CallOutcome
 	Reserved Money
 	Cost     Money
-	Usage    Usage
+	Usage    Usage // while it is open, Input is the bound on its prompt
+
+	// These are not stored.
+	OutputLimit int
+	Estimated   bool // it was cut off, and Cost is the most that it can have come to
 }
 
 // A Dimension is one way of adding up a month.

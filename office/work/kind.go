@@ -13,6 +13,7 @@ const (
 	FixRound      RoundKind = "fix"
 	ChangesRound  RoundKind = "changes"
 	AnswerRound   RoundKind = "answer" // a manager's, which is one call within the asker's round
+	SearchRound   RoundKind = "search" // a search of the web, likewise
 	ChecksRound   RoundKind = "checks"
 	ReportRound   RoundKind = "report"
 )
