@@ -1,6 +1,7 @@
 package bot_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -16,7 +17,7 @@ import (
 // next run fall due while the office is down.
 func daily(s *bottest.Story, sources ...work.Channel) (nextDay func()) {
 	order := office.Order{Message: office.Message{Text: "Say what is new", Channels: sources}, Room: work.Room{ID: s.General.ID}}
-	_, err := s.Office.SaveTemplate(adminOf(s), office.Recipe{Order: order, Line: "0 9 * * *"})
+	_, err := s.Office.SaveTemplate(adminOf(s), office.Recipe{Order: order, When: "0 9 * * *"})
 	s.OK(err)
 	return func() {
 		s.Stop()
@@ -79,4 +80,23 @@ func TestADailySummaryReadsOnlyWhatIsNewOverThreeDays(t *testing.T) {
 	s.Has(read(), "no messages in #support since the last report")
 	same(t, "messages in the channel", len(s.General.Messages()), 3)
 	same(t, "summaries", strings.Count(slacksim.Transcript(s.General.Messages()), "The summary"), 3)
+}
+
+func TestARunByHandThatWaitsOnItsPlanHoldsUpNoScheduledRun(t *testing.T) {
+	t.Parallel()
+	s := bottest.Start(t, func(c mt.Call) mt.Reply {
+		if c.Round == "plan" {
+			return mt.Use(mt.Plan("news", mt.NewStep("Maya", "Write the special", "special.md")))
+		}
+		return finishing(mt.Write([]string{"one.md", "special.md", "two.md"}[c.Request-1], fmt.Sprintln("Run", c.Request)))
+	})
+	nextDay := daily(s)
+	nextDay()
+	s.Sees(s.Admin, "Run 1")
+	s.Command(s.Admin, s.General, "run Say what is new")
+	s.Sees(s.Admin, "[Approve]")
+	nextDay()
+	s.Sees(s.Admin, "Run 3")
+	s.Click(s.Admin, "Approve")
+	s.Sees(s.Admin, "special.md", "[Request changes]")
 }

@@ -51,7 +51,7 @@ func TestATypedScheduleShowsItsRunsAndCostAndHasATrial(t *testing.T) {
 	s := story(t, bottest.Turns{"Cora": replies(mt.Use(mt.Tool("read_channel", "channel", "C0LEADS")), finishing(mt.Write("today.md", "Rye is up\n")))})
 	s.Member.Say(s.Private, "The oven is cold")
 	saved := answerIn(s, s.Admin, s.Private, "Schedule every day at 17h30 —to cora Summarise #leads")
-	s.Has(saved, "every day at 17:30 (America/New York)", ", 17:30\n•", "a month*, for 30 runs", "an estimate")
+	s.Has(saved, "every day at 17:30 (America/New_York)", ", 17:30\n•", "a month*, for 30 runs", "an estimate")
 	same(t, "calls before the trial", len(s.Models.Calls()), 0)
 	s.Click(s.Admin, "Trial run")
 	same(t, "the thread of the content", s.Sees(s.Admin, "Rye is up").ThreadTS, "")

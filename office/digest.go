@@ -22,8 +22,8 @@ func (o *Office) PostDigest(a Actor, room work.Room) error {
 }
 
 // ScheduleDigest gives a room a digest on a schedule, in place of any that it
-// has. The empty line turns it off.
-func (o *Office) ScheduleDigest(a Actor, room work.Room, line string) (t *work.Template, err error) {
+// has. With none typed, it turns it off.
+func (o *Office) ScheduleDigest(a Actor, room work.Room, when string) (t *work.Template, err error) {
 	err = o.write(a, func(tx *storage.Tx) (err error) {
 		if err := o.authorise(tx.Company(), a, Use, nil); err != nil {
 			return err
@@ -31,7 +31,7 @@ func (o *Office) ScheduleDigest(a Actor, room work.Room, line string) (t *work.T
 		switch t, err = tx.DigestOf(room.ID); {
 		case err != nil:
 			return err
-		case t == nil && line == "":
+		case t == nil && when == "":
 			return work.Refuse("No digest is scheduled here. Start one with /deskforce digest every day at 9am.")
 		case t == nil:
 			t = &work.Template{Name: "Digest", Digest: true, Creator: a.ID, Room: room}
@@ -39,10 +39,10 @@ func (o *Office) ScheduleDigest(a Actor, room work.Room, line string) (t *work.T
 		if err := o.mayChange(a, t); err != nil {
 			return err
 		}
-		if line == "" {
+		if when == "" {
 			return tx.DeleteTemplate(t.ID)
 		}
-		if err := o.setSchedule(t, a, line); err != nil {
+		if err := o.setSchedule(t, a, when); err != nil {
 			return err
 		}
 		return tx.SaveTemplate(t)

@@ -56,13 +56,13 @@ func (o *Office) keepSchedules(ctx context.Context) {
 
 // fireDue fires the schedules that are due, and returns when the next one is,
 // or the zero time. One that meets an error stays due. While the office is
-// paused only digests fire, and the rest wait as they do through downtime.
+// paused only digests and reminders fire, and the rest wait as they do through downtime.
 func (o *Office) fireDue(ctx context.Context, started time.Time) (next time.Time, err error) {
 	now := o.config.Now()
 	due, err := o.db.DueTemplates(now)
 	errs := []error{err}
 	for _, t := range due {
-		if !t.Digest && o.db.Company().Settings.Paused {
+		if !t.Free() && o.db.Company().Settings.Paused {
 			continue
 		}
 		late := t.Schedule.Next.Before(started) || now.Sub(t.Schedule.Next) > punctual
@@ -118,8 +118,14 @@ func (o *Office) runAndMoveOn(tx *storage.Tx, t *work.Template, creator work.Per
 	}
 	s := &t.Schedule
 	s.Last = o.config.Now()
-	if s.Next, err = schedule.Next(s.Line, s.Zone, s.Last); err != nil {
+	s.Next, err = schedule.Next(s.Line, s.Zone, s.Last)
+	switch {
+	case err != nil:
 		return suspend(tx, t, err.Error())
+	case s.Next.IsZero() && t.Free(): // with no run left, nothing of it is worth keeping
+		return tx.DeleteTemplate(t.ID)
+	case s.Next.IsZero():
+		*s = work.Schedule{}
 	}
 	return tx.SaveTemplate(t)
 }
@@ -143,7 +149,7 @@ func (o *Office) TrialRun(a Actor, id work.TemplateID) (t *work.Template, err er
 		if t, err = o.template(tx.Queries, tx.Company(), a, Use, id); err != nil {
 			return err
 		}
-		if tx.Company().Settings.Paused && !t.Digest {
+		if tx.Company().Settings.Paused && !t.Free() {
 			return &work.Refusal{Text: "The office is paused, so nothing would run. It has to be resumed first.", AskAdmin: true}
 		}
 		if err := o.checkRate(tx, a.Person); err != nil {
@@ -159,6 +165,11 @@ func (o *Office) TrialRun(a Actor, id work.TemplateID) (t *work.Template, err er
 func (o *Office) run(tx *storage.Tx, t *work.Template, client work.Person, late bool) error {
 	if t.Digest {
 		return o.postDigest(tx, t.Room, t.Schedule.Last, late)
+	}
+	if t.Reminder != nil {
+		reminder := *t.Reminder
+		reminder.Late = late
+		return tx.Notify(work.Notice{Room: t.Room.ID, Reminder: &reminder})
 	}
 	if err := o.checkCap(tx, t); err != nil {
 		return err

@@ -107,7 +107,7 @@ func (c *clockwork) runUntil(when string) {
 
 func (c *clockwork) schedule(line string, room work.Room) *work.Template {
 	c.t.Helper()
-	t, err := c.SaveTemplate(bea, office.Recipe{Order: office.Order{Message: saying("Report the news"), Room: room}, Line: line})
+	t, err := c.SaveTemplate(bea, office.Recipe{Order: office.Order{Message: saying("Report the news"), Room: room}, When: line})
 	c.ok(err)
 	return t
 }
@@ -284,7 +284,7 @@ func TestASuspendedScheduleTellsTheAdminsOnceAndCanBeTakenOver(t *testing.T) {
 			if len(c.notices(0)) != 1 {
 				t.Errorf("notices: %+v", c.notices(0))
 			}
-			resumed, err := c.SaveTemplate(ada, office.Recipe{Order: office.Order{Message: saying("Report"), Room: general, Template: id}, Line: "0 9 * * *"})
+			resumed, err := c.SaveTemplate(ada, office.Recipe{Order: office.Order{Message: saying("Report"), Room: general, Template: id}, When: "0 9 * * *"})
 			if err != nil || !resumed.Schedule.Live() || resumed.Creator != ada.ID || !resumed.Schedule.Next.After(time.Now()) {
 				t.Errorf("resumed as %+v, %v", resumed, err)
 			}
@@ -308,5 +308,30 @@ func TestAScheduledDigestCoversTheTimeSinceTheLast(t *testing.T) {
 		if d := notices[1].Digest; d.Delivered.Count != 3 || d.Spent != 6*work.Cent || d.Month != 8*work.Cent || d.Running.Count != 0 {
 			t.Errorf("Thursday's digest is %+v", d)
 		}
+	})
+}
+
+func TestAOneOffRunsOnceAndAnEndDateEndsASchedule(t *testing.T) {
+	onFakeClock(t, "2027-02-01 08:00", func(c *clockwork) {
+		once := c.schedule("on Tuesday at 3pm London time", general)
+		c.schedule("every day at 9am until Wednesday", general)
+		c.runUntil("2027-02-20 12:00")
+		c.ran("Feb 1 09:00 EST", "Feb 2 09:00 EST", "Feb 2 10:00 EST", "Feb 3 09:00 EST")
+		if kept, err := c.Template(bea, office.Use, once.ID); err != nil || kept.Schedule.Line != "" {
+			t.Errorf("the template is %+v, %v", kept, err)
+		}
+	})
+}
+
+func TestAPlainReminderCallsNoModelAndComesThroughAPause(t *testing.T) {
+	onFakeClock(t, "2027-02-01 08:00", func(c *clockwork) {
+		saved, err := c.SaveTemplate(bea, office.Recipe{Order: office.Order{Message: saying("Remind me to call the bank"), Room: general}, When: "in 2 hours"})
+		c.ok(errors.Join(err, c.Configure(ada, func(s *work.Settings) { s.Paused = true })))
+		c.runUntil("2027-02-03 12:00")
+		notices := slices.DeleteFunc(c.notices(0), func(n work.Notice) bool { return n.Reminder == nil })
+		if len(notices) != 1 || notices[0].Reminder.Text != "call the bank" || !slices.Equal(notices[0].Reminder.People, []string{bea.ID}) || c.calls != 0 {
+			t.Errorf("%d calls, and the reminders %+v", c.calls, notices)
+		}
+		c.refusedAt(onlyError(c.Template(bea, office.Use, saved.ID)), "", "deleted")
 	})
 }

@@ -17,7 +17,9 @@ import (
 type Recipe struct {
 	Order        // its Template is the one to change, or 0 for a new one
 	Name  string // empty takes one from the request
-	Line  string // of cron; empty for no schedule
+	When  string // as it was typed; empty for no schedule
+	// People are those whom the request mentions, by id.
+	People []string
 	// Origin is the request that a new template is saved from, if there is one.
 	Origin work.RequestID
 }
@@ -89,12 +91,18 @@ func (o *Office) SaveTemplate(a Actor, recipe Recipe) (t *work.Template, err err
 		if err != nil {
 			return err
 		}
+		if t.Text != r.Text || t.Reminder == nil { // a form cannot mention anyone, so unchanged words keep their people
+			t.Reminder = work.ReminderIn(r.Text, a.ID, recipe.People)
+		}
+		if recipe.When == "" || recipe.To != "" || recipe.Project != "" {
+			t.Reminder = nil
+		}
 		t.Room, t.Text, t.Channels, t.Project, t.PlanFirst, t.Budget = r.Room, r.Text, recipe.Channels, r.Project, recipe.PlanFirst, recipe.Budget
 		t.Owner = owner
 		if recipe.To == "" {
 			t.Owner = 0
 		}
-		if err := cmp.Or(nameTemplate(tx.Queries, t, recipe.Name), o.setSchedule(t, a, recipe.Line)); err != nil {
+		if err := cmp.Or(nameTemplate(tx.Queries, t, recipe.Name), o.setSchedule(t, a, recipe.When)); err != nil {
 			return err
 		}
 		return tx.SaveTemplate(t)
@@ -140,12 +148,12 @@ func nameTemplate(q storage.Queries, t *work.Template, typed string) (err error)
 	}
 }
 
-// setSchedule gives a template a cron line, or none. Whoever starts a schedule,
-// or resumes a suspended one, becomes its creator: it runs in their time zone
-// and in their name.
-func (o *Office) setSchedule(t *work.Template, a Actor, line string) (err error) {
+// setSchedule gives a template the schedule that was typed, or none. Whoever
+// starts a schedule, or resumes a suspended one, becomes its creator: it runs in
+// their name, and unless it names another, in their time zone.
+func (o *Office) setSchedule(t *work.Template, a Actor, when string) (err error) {
 	s := &t.Schedule
-	if line == "" {
+	if when == "" {
 		*s = work.Schedule{}
 		return nil
 	}
@@ -153,14 +161,14 @@ func (o *Office) setSchedule(t *work.Template, a Actor, line string) (err error)
 	if !s.Live() || t.Creator == a.ID {
 		t.Creator, s.Zone = a.ID, a.Zone
 	}
-	s.Line, s.Suspended = line, ""
-	if *s == before {
+	if s.Line, s.Zone, err = schedule.Resolve(when, s.Zone, o.config.Now()); err != nil {
+		return work.RefuseField("when", "Nothing was saved: %s", strings.Replace(err.Error()+".", "?.", "?", 1))
+	}
+	if s.Suspended = ""; s.Live() == before.Live() && s.Zone == before.Zone && schedule.Describe(s.Line) == schedule.Describe(before.Line) {
 		return nil // a run that is due just now is not lost to an edit
 	}
-	if s.Next, err = schedule.Next(s.Line, s.Zone, o.config.Now()); err != nil {
-		return work.RefuseField("when", "That schedule cannot be kept: %v.", err)
-	}
-	return nil
+	s.Next, err = schedule.Next(s.Line, s.Zone, o.config.Now())
+	return err
 }
 
 // DeleteTemplate deletes a template and ends its schedule. Its runs stay.
@@ -184,6 +192,9 @@ func (o *Office) RunTemplate(a Actor, id work.TemplateID, here work.Room, thread
 		}
 		if !t.Room.UsableIn(here) {
 			return work.Refuse("“%s” cannot be used here. Run it in the conversation that it belongs to.", t.Name)
+		}
+		if t.Reminder != nil {
+			return tx.Notify(work.Notice{Room: here.ID, Reminder: t.Reminder})
 		}
 		order, err := orderFrom(tx.Queries, tx.Company(), t, here)
 		if err != nil {
@@ -225,7 +236,7 @@ func (o *Office) Forecast(t *work.Template) (f work.Forecast, err error) {
 	const shown, averaged = 3, 10
 	s, now := t.Schedule, o.config.Now()
 	f.Runs, err = schedule.Upcoming(s.Line, s.Zone, now, shown)
-	if err != nil || t.Digest {
+	if err != nil || t.Free() {
 		return f, err
 	}
 	c := o.db.Company()

@@ -71,7 +71,8 @@ func (q Queries) StalledRequests() ([]work.RequestID, error) {
 // active or queued in a project, or 0.
 func (q Queries) NextInProject(project string, other work.RequestID) (work.RequestID, error) {
 	return optional(value[work.RequestID](q,
-		"SELECT id FROM requests INDEXED BY requests_active WHERE active AND project = ? AND id != ? ORDER BY id LIMIT 1", project, other))
+		`SELECT id FROM requests INDEXED BY requests_active
+			WHERE active AND project = ? AND id != ? AND CAST(doc AS TEXT) ->> 'place' != '' ORDER BY id LIMIT 1`, project, other))
 }
 
 // EarlierInProject returns the newest requests of r's project that are over,

@@ -9,7 +9,6 @@ import (
 	"deskforce/bot/typed"
 	"deskforce/bot/view"
 	"deskforce/office"
-	"deskforce/office/schedule"
 	"deskforce/office/work"
 )
 
@@ -34,8 +33,8 @@ func (d *Desk) templates(a office.Actor, ref view.Ref) (view.Screen, error) {
 func (d *Desk) scheduleCommand(ctx context.Context, in *inbox.Input, c typed.Schedule) error {
 	if c.Request.Words == "" {
 		owner, _ := d.db.Company().Named(c.To) // with none, the form asks
-		return d.askTemplate(ctx, in, view.Ref{Name: c.Line}, &work.Template{
-			Room: work.Room{ID: channelOf(in)}, Schedule: work.Schedule{Line: c.Line},
+		return d.askTemplate(ctx, in, view.Ref{Name: c.When}, &work.Template{
+			Room: work.Room{ID: channelOf(in)}, Schedule: work.Schedule{Line: c.When},
 			Owner: owner.ID, PlanFirst: c.Plan, Budget: c.Budget, Project: work.Headline(c.Project, 200),
 		})
 	}
@@ -43,7 +42,7 @@ func (d *Desk) scheduleCommand(ctx context.Context, in *inbox.Input, c typed.Sch
 	if err != nil {
 		return err
 	}
-	return d.saveTemplate(ctx, in, office.Recipe{Line: c.Line, Order: office.Order{
+	return d.saveTemplate(ctx, in, office.Recipe{When: c.When, People: c.Request.Users, Order: office.Order{
 		Message: words(c.Request), Room: room, To: c.To, PlanFirst: c.Plan, Budget: c.Budget, Project: c.Project,
 	}})
 }
@@ -74,24 +73,19 @@ func (d *Desk) askTemplate(ctx context.Context, in *inbox.Input, ref view.Ref, t
 	return ask(ctx, in, view.TemplateForm(t, c, ref), ref)
 }
 
-func (d *Desk) submitTemplate(ctx context.Context, in *inbox.Input) (err error) {
-	var line string
-	if when := in.Values.Text("when"); when != "" {
-		if line, err = schedule.Parse(when); err != nil {
-			return mistake("when", err)
-		}
-	}
+func (d *Desk) submitTemplate(ctx context.Context, in *inbox.Input) error {
+	when := in.Values.Text("when")
 	was, err := d.templateBefore(in)
 	if err != nil {
 		return err
 	} else if was.Digest {
-		return d.scheduleDigest(ctx, in, was.Room, line)
+		return d.scheduleDigest(ctx, in, was.Room, when)
 	}
 	order, err := d.templateOrder(ctx, in, was)
 	if err != nil {
 		return err
 	}
-	return d.saveTemplate(ctx, in, office.Recipe{Order: order, Name: in.Values.Text("name"), Line: line, Origin: in.Ref.Request})
+	return d.saveTemplate(ctx, in, office.Recipe{Order: order, Name: in.Values.Text("name"), When: when, Origin: in.Ref.Request})
 }
 
 // templateBefore returns the template that a form changes. Of a new one, it has
@@ -222,8 +216,8 @@ func (d *Desk) digestCommand(ctx context.Context, in *inbox.Input, c typed.Diges
 	if err != nil {
 		return err
 	}
-	if c.Off || c.Line != "" {
-		return d.scheduleDigest(ctx, in, room, c.Line)
+	if c.Off || c.When != "" {
+		return d.scheduleDigest(ctx, in, room, c.When)
 	}
 	if err := d.office.PostDigest(in.Actor, room); err != nil || room.ID == in.Channel {
 		return err
@@ -231,12 +225,12 @@ func (d *Desk) digestCommand(ctx context.Context, in *inbox.Input, c typed.Diges
 	return in.Tell(ctx, "The digest is in "+view.RoomName(room)+".")
 }
 
-func (d *Desk) scheduleDigest(ctx context.Context, in *inbox.Input, room work.Room, line string) error {
-	t, err := d.office.ScheduleDigest(in.Actor, room, line)
+func (d *Desk) scheduleDigest(ctx context.Context, in *inbox.Input, room work.Room, when string) error {
+	t, err := d.office.ScheduleDigest(in.Actor, room, when)
 	switch {
 	case err != nil:
 		return err
-	case line == "":
+	case when == "":
 		return d.done(ctx, in, "The digest in "+view.RoomName(room)+" is off.", d.templates, view.Ref{})
 	}
 	return d.saved(ctx, in, t)

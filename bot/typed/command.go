@@ -20,9 +20,9 @@ type (
 		Options
 		Request Text
 	}
-	// Schedule is `schedule WHEN [OPTIONS] REQUEST`. Line is a cron line.
+	// Schedule is `schedule WHEN [OPTIONS] REQUEST`. When is as it was typed.
 	Schedule struct {
-		Line string
+		When string
 		Options
 		Request Text
 	}
@@ -40,9 +40,9 @@ type (
 	History struct{ Project string }
 	// Run is `run TEMPLATE`.
 	Run struct{ Template string }
-	// Digest is `digest [WHEN|off]`. With neither a cron line nor Off, it is wanted now.
+	// Digest is `digest [WHEN|off]`. With neither When nor Off, it is wanted now.
 	Digest struct {
-		Line string
+		When string
 		Off  bool
 	}
 	// Costs is `costs [last month]`.

@@ -132,13 +132,16 @@ func (in *input) schedule() (Command, error) {
 	if in.rest == "" {
 		return Schedule{}, nil
 	}
-	line, rest, err := schedule.Cut(in.rest)
+	when, rest, err := schedule.Cut(in.rest)
 	if err != nil {
 		return nil, err
 	}
 	in.rest = rest
 	options, err := in.requestOptions()
-	return Schedule{line, options, in.remainder()}, err
+	if before := strings.Fields(rest[:len(rest)-len(in.rest)]); err == nil && len(before) > 0 && before[len(before)-1] != "--" {
+		err = schedule.CheckRequest(in.rest)
+	}
+	return Schedule{when, options, in.remainder()}, err
 }
 
 func (in *input) digest() (Command, error) {
@@ -148,8 +151,8 @@ func (in *input) digest() (Command, error) {
 	case in.accept("off", "stop"):
 		return Digest{Off: true}, nil
 	}
-	line, err := schedule.Parse(in.remainder().Words)
-	return Digest{Line: line}, err
+	when := in.remainder().Words
+	return Digest{When: when}, schedule.Check(when)
 }
 
 func (in *input) projects() Command {

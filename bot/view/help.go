@@ -44,8 +44,9 @@ func commandHelp() [][2]string {
 		{"knowledge handbook", "`knowledge` shows the handbook and the employees' notes.\n`handbook add TEXT` adds to the handbook, and `handbook set TEXT` replaces it."},
 		{"projects history", "`projects` lists the projects and their files.\n`history PROJECT` lists its tasks, with Diff and Undo.\n`projects add NAME URL` adds a repository."},
 		{"templates run", "`templates` lists the saved requests and their schedules.\n`run TEMPLATE` runs one here."},
-		{"schedule", "`schedule every weekday at 9am REQUEST`\n`schedule Mondays at 17:30 REQUEST`\n`schedule cron \"0 9 1 * *\" REQUEST`\n" +
-			"Runs it in your time zone, and reports in this channel. The options of `assign` may come before the request."},
+		{"schedule", "`schedule every weekday at 9am REQUEST`\n`schedule on the 1st of every month at noon London time until 1 June REQUEST`\n" +
+			"`schedule on Friday at 3pm remind me to TEXT`\n`schedule cron \"0 9 1 * *\" REQUEST`\n" +
+			"Runs it in your time zone unless you name one, and reports in this channel. The options of `assign` may come before the request."},
 		{"digest", "`digest` posts what was delivered, what is running and what waits.\n`digest every day at 9am` repeats that, until `digest off`."},
 		{"costs price", "`costs [last month]` shows the spend, with a chart and a CSV.\n`price MODEL INPUT OUTPUT` sets dollars per million tokens."},
 		{"settings checks", "`settings` has the budget, the monthly cap and the default model.\n`checks on` runs syntax checks and tests before each report."},

@@ -47,6 +47,8 @@ func Notice(n work.Notice, client string) []Message {
 		return reportMessages(n.Report, to, ref)
 	case n.Digest != nil:
 		return digest(n.Digest)
+	case n.Reminder != nil:
+		return reminderMessages(n.Reminder)
 	}
 	return nil
 }

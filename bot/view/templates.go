@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,7 +34,7 @@ func TemplatesScreen(templates work.Page[*work.Template], reader string, admin b
 
 func templateButtons(t *work.Template, ref Ref, theirs bool) []*slack.ButtonBlockElement {
 	buttons := []*slack.ButtonBlockElement{Button("Run", RunTemplate, ref)}
-	if t.Digest {
+	if t.Free() {
 		buttons[0] = Button("Run", TrialRun, ref)
 	}
 	if theirs {
@@ -60,10 +61,10 @@ func recurrence(s work.Schedule) string {
 	if strings.HasPrefix(when, "cron") {
 		when = "`" + when + "`" // its stars are no emphasis
 	}
-	if s.Zone == "" {
-		return when + " UTC"
+	if zone := " (" + Line(cmp.Or(s.Zone, "UTC"), 60) + ")"; !strings.HasSuffix(strings.TrimSuffix(when, "`"), zone) {
+		when += zone
 	}
-	return fmt.Sprintf("%s (%s)", when, Line(strings.ReplaceAll(s.Zone, "_", " "), 60))
+	return when
 }
 
 // SavedTemplate confirms a template: with a schedule, its next runs and likely cost.
@@ -79,7 +80,14 @@ func SavedTemplate(t *work.Template, f work.Forecast) Screen {
 	for _, run := range f.Runs {
 		runs = append(runs, "• "+run.Format("Mon 2 Jan, 15:04"))
 	}
-	s.add(Section(fmt.Sprintf("*%s* runs %s, and reports in %s.\nNext runs:\n%s", Line(t.Name, 250), recurrence(t.Schedule), RoomName(t.Room), strings.Join(runs, "\n"))))
+	text := fmt.Sprintf("*%s* runs %s, and reports in %s.", Line(t.Name, 250), recurrence(t.Schedule), RoomName(t.Room))
+	if t.Reminder != nil {
+		text = fmt.Sprintf("The reminder “%s” comes %s, in %s.", Line(t.Reminder.Text, 250), recurrence(t.Schedule), RoomName(t.Room))
+	}
+	if len(runs) > 1 || !schedule.Once(t.Schedule.Line) {
+		text += "\nNext runs:\n" + strings.Join(runs, "\n")
+	}
+	s.add(Section(text))
 	s.add(Section(likelyCost(t, f)))
 	s.row(Primary("Trial run", TrialRun, ref), Button("Edit", EditTemplate, ref), Button("Templates", ShowTemplates, Ref{}))
 	return s
@@ -89,6 +97,9 @@ func likelyCost(t *work.Template, f work.Forecast) string {
 	if t.Digest {
 		return "It calls no model, so it costs nothing. `/deskforce digest off` ends it."
 	}
+	if t.Reminder != nil {
+		return "It calls no model, so it costs nothing."
+	}
 	basis := "an estimate until it has run"
 	if f.Samples > 0 {
 		basis = "going by its last " + Count(f.Samples, "run")
@@ -96,7 +107,22 @@ func likelyCost(t *work.Template, f work.Forecast) string {
 	if f.Assumed {
 		basis += ", at an assumed price"
 	}
+	if f.PerMonth <= 1 {
+		return fmt.Sprintf("Likely cost: *%s a run* (%s).", Money(f.PerRun), basis)
+	}
 	return fmt.Sprintf("Likely cost: *%s a month*, for %s at about %s (%s).", Money(f.Monthly()), Count(f.PerMonth, "run"), Money(f.PerRun), basis)
+}
+
+func reminderMessages(r *work.Reminder) []Message {
+	lead := ":alarm_clock: "
+	for _, id := range r.People {
+		lead += Mention(id) + " "
+	}
+	blocks := Sections(lead + "Reminder: " + Escape(r.Text))
+	if r.Late {
+		blocks = append(blocks, Small("Late: it fell due while the office was away."))
+	}
+	return Messages(lead+"Reminder: "+Line(r.Text, 300), blocks)
 }
 
 // The values of a template's choice about planning.
@@ -112,7 +138,7 @@ func TemplateForm(t *work.Template, c *work.Company, ref Ref) slack.ModalViewReq
 	if t.Schedule.Line != "" {
 		when = schedule.Describe(t.Schedule.Line)
 	}
-	repeat := Field{ID: "when", Label: "Repeat", Optional: true, Hint: "Such as “every weekday at 9am”, “Mondays 17:30” or a cron line. Leave it empty for no schedule."}.Text(when)
+	repeat := Field{ID: "when", Label: "Repeat", Optional: true, Hint: "Such as “every weekday at 9am”, “tomorrow at 3pm”, “monthly on the 1st at noon London time” or a cron line. Leave it empty for no schedule."}.Text(when)
 	if t.Digest {
 		return Form("Digest", "Save", EditTemplate, ref, repeat)
 	}

@@ -17,7 +17,7 @@ import (
 //
 // It also keeps a project to one active request, the others queuing behind it.
 func Save(tx *storage.Tx, r *work.Request, now time.Time) error {
-	if r.Project != "" && r.Open() && r.Place == work.Outside {
+	if r.Project != "" && r.Open() && r.Place == work.Outside && !r.Yields() {
 		ahead, err := tx.NextInProject(r.Project, r.ID)
 		if err != nil {
 			return err
@@ -28,12 +28,14 @@ func Save(tx *storage.Tx, r *work.Request, now time.Time) error {
 		}
 	}
 	r.Advance(tx.Company())
-	if r.Active() {
+	if r.Active() && !r.Yields() {
 		return tx.SaveRequest(r, now)
 	}
 	held := r.Place.Holds()
 	r.Place = work.Outside
-	if r.Stage != work.Answered { // whose conversation a reply carries on
+	if r.Yields() {
+		r.HasBase = false // it will begin from what the others have left
+	} else if r.Stage != work.Answered { // whose conversation a reply carries on
 		if err := tx.DropRounds(r); err != nil {
 			return err
 		}

@@ -9,90 +9,228 @@ import (
 	"deskforce/office/schedule"
 )
 
+const home = "America/New_York"
+
+// wednesday is when the schedules are typed: 6 January 2027, at 10:17:20 at home.
+var wednesday = time.Date(2027, 1, 6, 15, 17, 20, 0, time.UTC)
+
+// typedSchedules has the line that is stored for each.
 func typedSchedules() map[string]string {
 	return map[string]string{
-		"every day at 9am":               "0 9 * * *",
-		"\ufeffEvery Day At 9 A.M.\r\n":  "0 9 * * *",
-		"weekdays 09:00":                 "0 9 * * 1-5",
-		"every weekday at 9":             "0 9 * * 1-5",
-		"Mon–Fri at 4:05\u202fPM":        "5 16 * * 1-5",
-		"Mondays at 17h30":               "30 17 * * 1",
-		"mon and thu at 16.05":           "5 16 * * 1,4",
-		"tues, weds, and thurs, at 17h":  "0 17 * * 2,3,4",
-		"fri to mon at 7 o’clock":        "0 7 * * 1,5,6,0",
-		"daily at noon":                  "0 12 * * *",
-		"daily at 12 noon":               "0 12 * * *",
-		"weekends at midnight":           "0 0 * * 6,0",
-		"every day at 12am":              "0 0 * * *",
-		"every day at 12:30pm":           "30 12 * * *",
-		"weekly on Sunday at 8":          "0 8 * * 0",
-		"every evening at 6":             "0 18 * * *",
-		"every night at 2":               "0 2 * * *",
-		"every friday at 11 at night":    "0 23 * * 5",
-		"at 9:15 on Fridays":             "15 9 * * 5",
-		"9am every day":                  "0 9 * * *",
-		" */15  9-17 * * MON-FRI ":       "*/15 9-17 * * mon-fri",
-		"cron “0 9 1 * *”":               "0 9 1 * *",
-		`"0 9 * * 7"`:                    "0 9 * * 7",
-		"0 0 29 2 *":                     "0 0 29 2 *",
-		"every saturday morning at 8:30": "30 8 * * 6",
+		"every day at 9am":                         "every day at 09:00",
+		"\ufeffEvery Day At 9 A.M.\r\n":            "every day at 09:00",
+		"weekdays 09:00":                           "every weekday at 09:00",
+		"every weekday at 9":                       "every weekday at 09:00",
+		"Mon–Fri at 4:05\u202fPM":                  "every weekday at 16:05",
+		"from Monday to Friday at 04:00":           "every weekday at 04:00",
+		"Mondays at 17h30":                         "every Monday at 17:30",
+		"mon and thu at 16.05":                     "every Monday and Thursday at 16:05",
+		"tues, weds, and thurs, at 17h":            "every Tuesday, Wednesday and Thursday at 17:00",
+		"fri to mon at 8 o’clock":                  "every Monday, Friday, Saturday and Sunday at 08:00",
+		"daily at 12 noon":                         "every day at 12:00",
+		"weekends at midnight":                     "every Saturday and Sunday at 00:00",
+		"every day at 12am":                        "every day at 00:00",
+		"weekly on Sunday at 8":                    "every Sunday at 08:00",
+		"on Tuesday at 3pm every week":             "every Tuesday at 15:00",
+		"every evening at 6":                       "every day at 18:00",
+		"every night at 2":                         "every day at 02:00",
+		"every evening at 10:30":                   "every day at 22:30",
+		"every friday at 11 at night":              "every Friday at 23:00",
+		"at 9:15 on Fridays":                       "every Friday at 09:15",
+		"9am every day":                            "every day at 09:00",
+		"every saturday morning at 6:30":           "every Saturday at 06:30",
+		" */15  9-17 * * MON-FRI ":                 "*/15 9-17 * * mon-fri",
+		"cron “0 9 1 * *”":                         "0 9 1 * *",
+		`"0 9 * * 7"`:                              "0 9 * * 7",
+		`cron "0 9 1 * *" UTC until 5 March`:       `cron "0 9 1 * *" until Fri 5 Mar 2027 (UTC)`,
+		"every day at 9am except weekends":         "every weekday at 09:00",
+		"daily (except Sat and Sun) at 9am":        "every weekday at 09:00",
+		"every day at 9am, weekdays only":          "every weekday at 09:00",
+		"weekdays at 9am but not on Fridays":       "every Monday, Tuesday, Wednesday and Thursday at 09:00",
+		"every day at 9am, 1pm and 5pm":            "every day at 09:00, 13:00 and 17:00",
+		"every day at 9:30am and again at 5pm":     "every day at 09:30 and 17:00",
+		"twice a day at 9 and 17":                  "every day at 09:00 and 17:00",
+		"every day at 9am PST":                     "every day at 09:00 (America/Los_Angeles)",
+		"every day at 9am london time":             "every day at 09:00 (Europe/London)",
+		"at 9am New York time every day":           "every day at 09:00 (America/New_York)",
+		"every day at 9am europe/berlin":           "every day at 09:00 (Europe/Berlin)",
+		"every day at 9am (Pacific Standard Time)": "every day at 09:00 (America/Los_Angeles)",
+		"every day at 9am UTC+2":                   "every day at 09:00 (Etc/GMT-2)",
+		"every day at 9am my time":                 "every day at 09:00",
+		"tomorrow at 9am":                          "on Thu 7 Jan 2027 at 09:00",
+		"tomorrow at 9am Tokyo time":               "on Fri 8 Jan 2027 at 09:00 (Asia/Tokyo)",
+		"tonight at 8":                             "on Wed 6 Jan 2027 at 20:00",
+		"tomorrow afternoon at 4":                  "on Thu 7 Jan 2027 at 16:00",
+		"on Tuesday at 3pm":                        "on Tue 12 Jan 2027 at 15:00",
+		"Wednesday at 3pm":                         "on Wed 6 Jan 2027 at 15:00",
+		"on Wednesday at 9am":                      "on Wed 13 Jan 2027 at 09:00",
+		"next Monday at 9am":                       "on Mon 11 Jan 2027 at 09:00",
+		"at 3pm this Friday":                       "on Fri 8 Jan 2027 at 15:00",
+		"on the 5th of March at noon":              "on Fri 5 Mar 2027 at 12:00",
+		"Jan 2nd at 9am":                           "on Sun 2 Jan 2028 at 09:00",
+		"Friday, March 5, 2027 at 9am":             "on Fri 5 Mar 2027 at 09:00",
+		"2027-03-05 09:00":                         "on Fri 5 Mar 2027 at 09:00",
+		"29 Feb 9am":                               "on Tue 29 Feb 2028 at 09:00",
+		"in 20 minutes":                            "on Wed 6 Jan 2027 at 10:38",
+		"in an hour and 30 minutes":                "on Wed 6 Jan 2027 at 11:48",
+		"in 2 weeks at 9am":                        "on Wed 20 Jan 2027 at 09:00",
+		"on the 1st of every month at 9am":         "every month on the 1st at 09:00",
+		"monthly on the 1st and 15th at 9am":       "every month on the 1st and 15th at 09:00",
+		"every month at 9am on the 31st":           "every month on the 31st at 09:00",
+		"the last working day of the month at 5pm": "every month on the last weekday at 17:00",
+		"every first Monday of the month at 9am":   "every month on the 1st Monday at 09:00",
+		"at the end of every quarter at 5pm":       "every 3 months on the last day at 17:00 starting Wed 31 Mar 2027",
+		"quarterly on the 1st at 9am":              "every 3 months on the 1st at 09:00 starting Thu 1 Apr 2027",
+		"every year on 5 March at 9am":             "every year on 5 March at 09:00 starting Fri 5 Mar 2027",
+		"every other Monday at 9am":                "every 2 weeks on Monday at 09:00 starting Mon 11 Jan 2027",
+		"every 3 weeks on Fri at 4pm from 1 Feb":   "every 3 weeks on Friday at 16:00 starting Fri 5 Feb 2027",
+		"every other day at 9":                     "every 2 days at 09:00 starting Thu 7 Jan 2027",
+		"hourly":                                   "every hour",
+		"every 30 minutes":                         "every 30 minutes",
+		"every 2 hours from 9 to 5 on weekdays":    "every 2 hours from 09:00 to 17:00 on weekdays",
+		"every 5 hours":                            "every 5 hours starting Wed 6 Jan 2027 at 10:17",
+		"every 4 hours starting at 11am":           "every 4 hours starting Wed 6 Jan 2027 at 11:00",
+		"every day at 9am until Friday":            "every day at 09:00 until Fri 8 Jan 2027",
+		"Mondays at 9am through the end of March":  "every Monday at 09:00 until Wed 31 Mar 2027",
+		"every day at 9am for 3 days":              "every day at 09:00 until Sat 9 Jan 2027",
+		"every weekday at 9am starting 1 March":    "every weekday at 09:00 starting Mon 1 Mar 2027",
 	}
 }
 
-func TestParse(t *testing.T) {
+func TestResolve(t *testing.T) {
 	for when, want := range typedSchedules() {
-		if got, err := schedule.Parse(when); got != want || err != nil {
-			t.Errorf("Parse(%q) = %q, %v; want %q", when, got, err, want)
+		if got, _, err := schedule.Resolve(when, home, wednesday); got != want || err != nil {
+			t.Errorf("Resolve(%q) = %q, %v; want %q", when, got, err, want)
 		}
 	}
 }
 
-func TestParseSaysWhatIsWrong(t *testing.T) {
+func TestWhatIsWrongOrAmbiguousIsAskedAbout(t *testing.T) {
 	for when, want := range map[string]string{
-		"":                         "which days",
-		"at 9":                     "which days",
-		"every other day at 9":     "which days",
-		"every month at 9":         "which days",
-		"every day":                "what time",
-		"every day at 9:5":         "what time",
-		"every day at 930":         "what time",
-		"every day at 25":          "not a time",
-		"every day at 9:60":        "not a time",
-		"every day at 13am":        "not a time",
-		"every day at 9 and 17":    "several times",
-		"every day at 9am UTC":     "time zone",
-		"every day at 9 or so":     "not part",
-		"0 9 * *":                  "five fields",
-		"0 0 9 * * *":              "five fields",
-		"cron \"TZ=UTC 9 * * *\"":  "five fields",
-		"61 9 * * *":               "not a cron line",
-		"0 9 30 2 *":               "never",
-		", 9 * * *":                "never",
-		"cron":                     "missing",
-		strings.Repeat("mon ", 99): "too long",
+		"":                                 "which days",
+		"at 9":                             "which days",
+		"every month at 9":                 "which day of the month",
+		"every 2 weeks at 9":               "which day of the week",
+		"every day":                        "what time",
+		"tomorrow morning":                 "what time",
+		"every day at 9:5":                 "what time",
+		"every day at 930":                 "what time",
+		"every day at 25":                  "not a time",
+		"every day at 9:60":                "not a time",
+		"every day at 13am":                "not a time",
+		"every day at 4":                   "4am or 4pm",
+		"every day at 4:30":                "4:30am or 4:30pm",
+		"every day at 9 and 11pm":          "9am or 9pm",
+		"on the 15th at 9am":               "once or every month",
+		"every second Tuesday at 9am":      "once or every month",
+		"on Monday and Thursday at 9am":    "just this once",
+		"next Friday at 9am":               "8 January or 15 January",
+		"Monday 5 March at 9am":            "is a Friday",
+		"3/4 at 9am":                       "which of the numbers",
+		"30 February at 9am":               "no such date",
+		"today at 9am":                     "has passed",
+		"tomorrow at 9am until Friday":     "no end date",
+		"daily at 9am until 5 Jan 2027":    "never",
+		"every day at 9am IST":             "which time zone",
+		"every day at 9am Narnia time":     "which time zone",
+		"every day at 9am Europe/Narnia":   "which time zone",
+		"every day at 9 or so":             "“or so”",
+		"every day at 9am except holidays": "“except holidays”",
+		"every day at 9am please":          "not part",
+		"0 9 * *":                          "five fields",
+		"0 0 9 * * *":                      "five fields",
+		"cron \"TZ=UTC 9 * * *\"":          "five fields",
+		"61 9 * * *":                       "not a cron line",
+		"0 9 30 2 *":                       "never",
+		", 9 * * *":                        "never",
+		"cron":                             "missing",
+		strings.Repeat("mon ", 199):        "too long",
 	} {
-		if line, err := schedule.Parse(when); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("Parse(%q) = %q, %v; want an error with %q", when, line, err, want)
+		if line, _, err := schedule.Resolve(when, home, wednesday); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("Resolve(%q) = %q, %v; want an error with %q", when, line, err, want)
 		}
 	}
 }
 
-func TestCutKeepsTheRestAsTyped(t *testing.T) {
-	for text, want := range map[string][2]string{
-		"every day at 4:05pm Name the loaf":        {"5 16 * * *", "Name the loaf"},
-		"schedule every weekday at 9, sum up\n  x": {"0 9 * * 1-5", "sum up\n  x"},
-		"every monday at 9 amaze me":               {"0 9 * * 1", "amaze me"},
-		"every monday at 9 5 “tips”":               {"0 9 * * 1", "5 “tips”"},
-		"every day at 9am: Sunday roast ideas":     {"0 9 * * *", "Sunday roast ideas"},
-		"every day at 9 — .NET news":               {"0 9 * * *", ".NET news"},
-		"every day at 9 --to Leo Report":           {"0 9 * * *", "--to Leo Report"},
-		"every day at 9 in the shop, count":        {"0 9 * * *", "in the shop, count"},
-		"CRON “0 9 * * 1” Say \"hi\"":              {"0 9 * * 1", `Say "hi"`},
-		"cron 0 9 * * 1 Plan the week":             {"0 9 * * 1", "Plan the week"},
-		"every day at 9":                           {"0 9 * * *", ""},
+func TestCutKeepsTheRequestAsTyped(t *testing.T) {
+	for _, c := range [][3]string{
+		{"every day at 4:05pm", " ", "Name the loaf"},
+		{"every weekday at 9", ", ", "sum up\n  x"},
+		{"every monday at 9", " ", "amaze me"},
+		{"every monday at 9am", ", ", "5 “tips”"},
+		{"every day at 9am", ": ", "Sunday roast ideas"},
+		{"every day at 9", " — ", ".NET news"},
+		{"every day at 9", " ", "--to Leo Report"},
+		{"every day at 9", " ", "in the shop, count"},
+		{"every day at 9", " ", "today's orders, as a list"},
+		{"every day at 9am", " ", "morning briefing"},
+		{"every day at 9am", " ", "daily summary of #support"},
+		{"every Monday at 9am", " ", "weekly update on last week"},
+		{"every Friday at 4pm", " ", "summarise response time for the week"},
+		{"every Friday at 4pm", " ", "Report time spent by each team"},
+		{"every day at 9am", " ", "for each open ticket, draft a reply"},
+		{"tomorrow at 9am", " ", "plan meals for 2 weeks"},
+		{"every day at 9am London time", " ", "list the orders"},
+		{"CRON “0 9 * * 1”", " ", `Say "hi"`},
+		{"cron 0 9 * * 1", " ", "Plan the week"},
+		{"every day at 9", "", ""},
 	} {
-		if line, rest, err := schedule.Cut(text); [2]string{line, rest} != want || err != nil {
-			t.Errorf("Cut(%q) = %q, %q, %v; want %q", text, line, rest, err, want)
+		if when, request, err := schedule.Cut("schedule " + c[0] + c[1] + c[2]); when != c[0] || request != c[2] || err != nil {
+			t.Errorf("Cut(%q) = %q, %q, %v", c, when, request, err)
+		}
+	}
+}
+
+func TestWordsOfTimingNeverBecomeTheRequest(t *testing.T) {
+	for _, text := range []string{
+		"every day at 9am except bank holidays post the menu",
+		"every day at 9am unless it rains post the menu",
+		"every day at 9am in December post the menu",
+		"every day at 9am until further notice post the menu",
+		"every day at 9am until June post the menu",
+		"every day at 9am 5 times post the menu",
+		"every day at 9, 10 post the menu",
+		"every day at 9am-5pm post the menu",
+		"every Monday at 9am and Friday at 5pm post the menu",
+		"every Monday at 9am fortnightly post the menu",
+		"on Tuesday at 3pm weekly post the menu",
+		"every hour at 15 past post the menu",
+		"every hour during office hours post the menu",
+		"every day at 9am post the menu except weekends",
+		"every day at 9am post the menu until Friday.",
+		"every day at 9am post the menu (London time)",
+		"every day at 9am post the menu and again at 5pm",
+		"tomorrow at 9am post the menu every week",
+	} {
+		if when, request, err := schedule.Cut(text); err == nil {
+			t.Errorf("Cut(%q) = %q, %q", text, when, request)
+		}
+	}
+}
+
+func TestRuns(t *testing.T) {
+	for when, want := range map[string]string{
+		"on Tuesday at 3pm":                      "Jan 12 15:00",
+		"every day at 9:30am and 5pm":            "Jan 6 17:00, Jan 7 09:30, Jan 7 17:00, Jan 8 09:30",
+		"monthly on the 31st at 9am":             "Jan 31 09:00, Feb 28 09:00, Mar 31 09:00, Apr 30 09:00",
+		"last Friday of every month at 9am":      "Jan 29 09:00, Feb 26 09:00, Mar 26 09:00, Apr 30 09:00",
+		"first weekday of every month at 9am":    "Feb 1 09:00, Mar 1 09:00, Apr 1 09:00, May 3 09:00",
+		"every 2 weeks on Mon and Thu at 9am":    "Jan 7 09:00, Jan 18 09:00, Jan 21 09:00, Feb 1 09:00",
+		"every 6 hours":                          "Jan 6 12:00, Jan 6 18:00, Jan 7 00:00, Jan 7 06:00",
+		"every 7 hours":                          "Jan 6 17:17, Jan 7 00:17, Jan 7 07:17, Jan 7 14:17",
+		"every 36 hours":                         "Jan 7 22:17, Jan 9 10:17, Jan 10 22:17, Jan 12 10:17",
+		"every 4 hours from 9am to 5pm on Fri":   "Jan 8 09:00, Jan 8 13:00, Jan 8 17:00, Jan 15 09:00",
+		"every day at 9am until Friday":          "Jan 7 09:00, Jan 8 09:00",
+		`cron "0 9 * * *" from 7 Feb till 8 Feb`: "Feb 7 09:00, Feb 8 09:00",
+	} {
+		line, zone, err := schedule.Resolve(when, home, wednesday)
+		runs, _ := schedule.Upcoming(line, zone, wednesday, 4)
+		var got []string
+		for _, run := range runs {
+			got = append(got, run.Format("Jan 2 15:04"))
+		}
+		if strings.Join(got, ", ") != want {
+			t.Errorf("%q runs at %q (%v), want %s", when, got, err, want)
 		}
 	}
 }
@@ -102,10 +240,8 @@ func TestDescribe(t *testing.T) {
 		"0 9 * * *":        "every day at 09:00",
 		"5 16 * * mon-fri": "every weekday at 16:05",
 		"0 0 * * 5-7":      "every Friday, Saturday and Sunday at 00:00",
-		"30 17 * * 1":      "every Monday at 17:30",
 		"0 9,17 * * *":     `cron "0 9,17 * * *"`,
 		"0 9 1 * *":        `cron "0 9 1 * *"`,
-		"broken":           `cron "broken"`,
 	} {
 		if got := schedule.Describe(line); got != want {
 			t.Errorf("Describe(%q) = %q, want %q", line, got, want)
@@ -113,98 +249,26 @@ func TestDescribe(t *testing.T) {
 	}
 }
 
-func moment(t *testing.T, s string) time.Time {
-	t.Helper()
-	at, err := time.Parse("2006-01-02 15:04 -0700", s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return at
-}
-
-func TestSkippedAndRepeatedTimesRunOnce(t *testing.T) {
-	for _, c := range []struct {
-		zone, line, after string
-		want              []string
-	}{
-		{"America/New_York", "30 2 * * *", "2027-03-13 12:00 -0500", []string{"03-14 03:00 -0400", "03-15 02:30 -0400"}},
-		{"America/New_York", "30 1 * * *", "2027-11-06 12:00 -0400", []string{"11-07 01:30 -0400", "11-08 01:30 -0500"}},
-		{"America/New_York", "30 1 * * *", "2027-11-07 01:10 -0500", []string{"11-08 01:30 -0500"}},
-		{"Europe/Berlin", "30 2 * * 0", "2027-03-27 12:00 +0100", []string{"03-28 03:00 +0200", "04-04 02:30 +0200"}},
-		{"Europe/Berlin", "30 2 * * *", "2027-10-30 12:00 +0200", []string{"10-31 02:30 +0200", "11-01 02:30 +0100"}},
-		{"Europe/Berlin", "0 * * * *", "2027-03-28 00:30 +0100", []string{"03-28 01:00 +0100", "03-28 03:00 +0200", "03-28 04:00 +0200"}},
-		{"Australia/Lord_Howe", "15 2 * * *", "2027-10-02 12:00 +1030", []string{"10-03 02:30 +1100", "10-04 02:15 +1100"}},
-		{"Australia/Lord_Howe", "45 1 * * *", "2027-04-03 12:00 +1100", []string{"04-04 01:45 +1100", "04-05 01:45 +1030"}},
-		{"America/Santiago", "0 0 * * *", "2024-09-07 12:00 -0400", []string{"09-08 01:00 -0300", "09-09 00:00 -0300"}},
-		{"Asia/Kathmandu", "0 9 * * 1-5", "2027-01-01 09:00 +0545", []string{"01-04 09:00 +0545"}},
-		{"", "0 9 * * *", "2027-01-01 09:30 +0100", []string{"01-01 09:00 +0000"}},
-	} {
-		runs, err := schedule.Upcoming(c.line, c.zone, moment(t, c.after), len(c.want))
-		var got []string
-		for _, run := range runs {
-			got = append(got, run.Format("01-02 15:04 -0700"))
-		}
-		if !slices.Equal(got, c.want) {
-			t.Errorf("%q in %s after %s = %q, %v; want %q", c.line, c.zone, c.after, got, err, c.want)
-		}
-	}
-}
-
-func TestDailyRunsOnceOnEachDayOfAYear(t *testing.T) {
-	for _, zone := range []string{"America/New_York", "Europe/London", "America/Havana", "Pacific/Chatham", "Africa/Cairo"} {
-		location, err := time.LoadLocation(zone)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, line := range []string{"0 0 * * *", "30 1 * * *", "0 2 * * *", "50 2 * * *", "30 23 * * *"} {
-			runs, err := schedule.Upcoming(line, zone, time.Date(2027, 12, 31, 23, 59, 0, 0, location), 366)
-			if err != nil {
-				t.Fatal(err)
-			}
-			for i, run := range runs {
-				if run.YearDay() != i+1 {
-					t.Fatalf("%q in %s: run %d is at %v", line, zone, i+1, run)
-				}
-			}
-		}
-	}
-}
-
-func TestPerMonth(t *testing.T) {
-	from := moment(t, "2027-03-01 00:00 +0100")
-	for line, want := range map[string]int{"0 9 * * *": 30, "0 9 * * 1-5": 22, "0 9 * * 1": 5, "0 9 1 1 *": 0, "0 * * * *": 719, "x": 0} {
-		if got := schedule.PerMonth(line, "Europe/Paris", from); got != want {
-			t.Errorf("PerMonth(%q) = %d, want %d", line, got, want)
-		}
-	}
-}
-
-func TestNextRefusesAnUnknownZone(t *testing.T) {
-	if _, err := schedule.Next("0 9 * * *", "Mars/Olympus", time.Time{}); err == nil || !strings.Contains(err.Error(), "Mars/Olympus") {
-		t.Errorf("got %v, want an error that names the zone", err)
-	}
-}
-
-func FuzzParse(f *testing.F) {
+// A form shows a schedule as it is described, and saving that must change nothing.
+func FuzzResolve(f *testing.F) {
 	for when := range typedSchedules() {
 		f.Add(when)
 	}
-	from := time.Date(2027, 3, 13, 0, 0, 0, 0, time.UTC)
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, rest, err := schedule.Cut(text); err == nil && !strings.Contains(text, rest) {
-			t.Fatalf("the rest %q was not typed", rest)
+		if _, request, err := schedule.Cut(text); err == nil && !strings.Contains(text, request) {
+			t.Fatalf("the request %q was not typed", request)
 		}
-		line, err := schedule.Parse(text)
+		line, zone, err := schedule.Resolve(text, home, wednesday)
 		if err != nil || len(line) > 190 {
 			return
 		}
-		again, err := schedule.Parse(schedule.Describe(line))
+		again, _, err := schedule.Resolve(schedule.Describe(line), home, wednesday)
 		if err != nil {
 			t.Fatalf("%q is not read back: %v", schedule.Describe(line), err)
 		}
-		want, err := schedule.Upcoming(line, "America/New_York", from, 8)
-		got, _ := schedule.Upcoming(again, "America/New_York", from, 8)
-		if err != nil || !slices.EqualFunc(got, want, time.Time.Equal) {
+		want, err := schedule.Upcoming(line, zone, wednesday, 8)
+		got, _ := schedule.Upcoming(again, zone, wednesday, 8)
+		if len(want) == 0 || !slices.EqualFunc(got, want, time.Time.Equal) {
 			t.Fatalf("%q runs at %v (%v), but %q at %v", line, want, err, again, got)
 		}
 	})

@@ -32,6 +32,7 @@ type Notice struct {
 	Confirm  *ConfirmNotice  `json:"confirm,omitzero"`
 	Report   *Report         `json:"report,omitzero"`
 	Digest   *Digest         `json:"digest,omitzero"`
+	Reminder *Reminder       `json:"reminder,omitzero"`
 }
 
 // A TextNotice is a sentence or two from the office, in plain text.

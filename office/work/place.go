@@ -15,3 +15,10 @@ const (
 
 // Holds reports whether the request is its project's active one.
 func (p Place) Holds() bool { return p == Holding || p == Mounted }
+
+// Yields reports whether the request lets others have its project for now. A
+// template's run does while it waits on a person before its plan is approved, so
+// that it holds up no run of the schedule.
+func (r *Request) Yields() bool {
+	return r.Template != 0 && !r.Busy() && (r.Stage == Proposed || r.Stage == Planning && len(r.Waits()) > 0)
+}

@@ -21,9 +21,14 @@ type Template struct {
 	Project   string     `json:"project,omitzero"` // that every run continues
 
 	// Digest says that it is no request, but its room's scheduled [Digest].
-	Digest   bool     `json:"digest,omitzero"`
-	Schedule Schedule `json:"schedule,omitzero"`
+	Digest bool `json:"digest,omitzero"`
+	// Reminder is what it posts, if it is no request but a plain reminder.
+	Reminder *Reminder `json:"reminder,omitzero"`
+	Schedule Schedule  `json:"schedule,omitzero"`
 }
+
+// Free reports whether running the template calls no model.
+func (t *Template) Free() bool { return t.Digest || t.Reminder != nil }
 
 // AsTemplate returns what a template that is saved from the request starts with.
 func (r *Request) AsTemplate() *Template {
@@ -36,7 +41,7 @@ func (r *Request) AsTemplate() *Template {
 
 // A Schedule says when a template runs by itself. The zero Schedule never does.
 type Schedule struct {
-	Line      string    `json:"line"` // of cron
+	Line      string    `json:"line"` // as package schedule writes it
 	Zone      string    `json:"zone,omitzero"`
 	Next      time.Time `json:"next"`
 	Last      time.Time `json:"last,omitzero"`      // when it last fired
@@ -49,7 +54,7 @@ func (s Schedule) Live() bool { return s.Line != "" && s.Suspended == "" }
 // A Forecast is what a schedule is about to do and to cost.
 type Forecast struct {
 	Runs     []time.Time // the next few, in the schedule's zone
-	PerMonth int         // runs
+	PerMonth int         // runs in the next 30 days
 	PerRun   Money
 	Samples  int  // the past runs that PerRun is the average of; with none, it is an estimate
 	Assumed  bool // the price of the owner's model is not known
