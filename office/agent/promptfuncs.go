@@ -52,7 +52,7 @@ func (b *briefing) HandOffsLeft() int {
 
 // Remarks returns what clients have said that the employee is to know.
 func (b *briefing) Remarks() []*work.Remark {
-	return slices.DeleteFunc(slices.Clone(b.R.Remarks), func(m *work.Remark) bool { return !m.For(b.Me.ID, b.Kind) })
+	return slices.DeleteFunc(slices.Clone(b.R.Remarks), func(m *work.Remark) bool { return !b.R.Concerns(m, b.Task, b.Me.ID, b.Kind) })
 }
 
 // Answers returns the direct answers that the client has had.

@@ -60,7 +60,7 @@ func (p *prompts) opening(b *briefing) (_ message, err error) {
 		shared = len(b.Shown)
 	}
 	for i, file := range b.Shown {
-		parts, heading = append(parts, model.Part{Text: heading + file.Path + ":\n" + material.Fence(file.Text), Shared: i+1 == shared}), ""
+		parts, heading = append(parts, model.Part{Text: heading + file.Path + ":\n" + file.Fenced(), Shared: i+1 == shared}), ""
 	}
 	first := userMessage(slices.Concat(parts, b.Images, []model.Part{{Text: texts[2]}})...)
 	first.System, first.Opens = texts[0], true

@@ -9,10 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/net/html/charset"
-
 	"deskforce/office/model"
 	"deskforce/office/project"
+	"deskforce/office/textfile"
 	"deskforce/office/work"
 )
 
@@ -30,19 +29,8 @@ func Fence(text string) string {
 	return mark + "\n" + strings.TrimSuffix(text, "\n") + "\n" + mark
 }
 
-// Text returns a file's content as text, unless it is binary.
-func Text(content []byte) (string, bool) {
-	if project.IsText(content) {
-		return string(content), true
-	}
-	kind := http.DetectContentType(content)
-	if !strings.HasPrefix(kind, "text/") {
-		return "", false
-	}
-	encoding, _, _ := charset.DetermineEncoding(content, "text/plain")
-	text, err := encoding.NewDecoder().Bytes(content)
-	return string(text), err == nil
-}
+// Noted is [Fence] under a note on the text's encoding, if there is one.
+func Noted(note, text string) string { return strings.TrimPrefix(note+"\n"+Fence(text), "\n") }
 
 // Image returns a file as an image for a model, if it is one that models take.
 func Image(path string, content []byte) (model.Part, bool) {
@@ -66,7 +54,10 @@ func Images(files *project.Draft, paths []string) []model.Part {
 }
 
 // An Excerpt is a file that is shown in full.
-type Excerpt struct{ Path, Text string }
+type Excerpt struct{ Path, Text, Note string }
+
+// Fenced returns the file's text as material.
+func (e Excerpt) Fenced() string { return Noted(e.Note, e.Text) }
 
 // Excerpts returns as many of the given text files, in order, as fit in a
 // budget of bytes, and what is left of the budget.
@@ -85,8 +76,8 @@ func Excerpts(files *project.Draft, paths []string, budget int) ([]Excerpt, int,
 		} else if err != nil {
 			return nil, 0, err
 		}
-		if text, ok := Text(content); ok {
-			shown, budget = append(shown, Excerpt{path, text}), budget-len(text)-len(path)-overhead
+		if file, ok := textfile.Decode(content); ok {
+			shown, budget = append(shown, Excerpt{path, file.Text, file.Note()}), budget-len(file.Text)-len(path)-overhead
 		}
 	}
 	return shown, budget, nil

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"deskforce/office/material"
+	"deskforce/office/textfile"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -23,8 +24,8 @@ func attachPosted(env *Env, file *work.PostedFile) (Result, error) {
 		return Result{}, err
 	}
 	result := news("The file is now attached, as %s (%d bytes). Open it with read_file.", change.Path, len(file.Data))
-	if text, ok := material.Text(file.Data); ok && len(text) <= material.MostBytes {
-		result = news("The file is now attached, as %s. It says, as material:\n%s", change.Path, material.Fence(strings.TrimSpace(text)))
+	if decoded, ok := textfile.Decode(file.Data); ok && len(decoded.Text) <= material.MostBytes {
+		result = news("The file is now attached, as %s. It says, as material:\n%s", change.Path, material.Noted(decoded.Note(), strings.TrimSpace(decoded.Text)))
 	}
 	return result.recording(func(tx *storage.Tx, r *work.Request, _ *work.Round) error {
 		if r.Attached(change.Path) {

@@ -58,21 +58,13 @@ func fetch(ctx context.Context, env *Env, args fetchArgs) (Result, error) {
 	if end := len(before) + len(shown); end < len(text) {
 		more = fmt.Sprintf("\nThere is more: fetch it again with offset %d (of %d).", end, len(text))
 	}
-	return news("%s %s, as material:\n%s%s", heading, page.URL, material.Fence(strings.TrimSpace(page.Title+"\n\n"+shown)), more).recording(read), nil
+	return news("%s %s, as material:\n%s%s", heading, page.URL, material.Noted(page.Note, strings.TrimSpace(page.Title+"\n\n"+shown)), more).recording(read), nil
 }
 
 // givenAddresses returns the addresses that people wrote, and those that the
 // request's fetched pages link to.
 func givenAddresses(env *Env) ([]string, error) {
-	texts := []string{env.Request.Text, env.Request.Context, env.Company.Handbook}
-	for _, m := range env.Request.Remarks {
-		texts = append(texts, m.Text)
-	}
-	for _, t := range env.Request.Tasks {
-		if t.Kind == work.ChangesRound {
-			texts = append(texts, t.Brief)
-		}
-	}
+	texts := append(env.Request.ClientsWords(), env.Company.Handbook)
 	links, err := env.DB.Links(env.Request.ID)
 	return slices.Concat(web.Addresses(strings.Join(texts, "\n")), links), err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"deskforce/office/material"
+	"deskforce/office/textfile"
 	"deskforce/office/work"
 )
 
@@ -109,8 +110,8 @@ func transcript(posts []work.Post) string {
 		fmt.Fprintf(&text, "%s, %s (%s): %s\n", post.Author, post.Time, post.Link, post.Text)
 		for _, file := range post.Files {
 			fmt.Fprintf(&text, "    [file %s: %s]\n", file.ID, file.Name)
-			if content, ok := material.Text(file.Data); ok && content != "" {
-				text.WriteString(material.Fence(content) + "\n")
+			if decoded, _ := textfile.Decode(file.Data); decoded.Text != "" { // a binary file has none
+				text.WriteString(material.Noted(decoded.Note(), decoded.Text) + "\n")
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"deskforce/office/material"
 	"deskforce/office/model"
+	"deskforce/office/textfile"
 )
 
 type readArgs struct {
@@ -22,14 +23,14 @@ var readFile = define(spec[readArgs]{
 		if err != nil {
 			return Result{}, err
 		}
-		text, readable := material.Text(content)
+		file, readable := textfile.Decode(content)
 		if !readable {
 			if image, ok := material.Image(args.Path, content); ok {
 				return Result{Text: "The image follows.", Images: []model.Part{image}, MustSee: true}, nil
 			}
 			return Result{}, mistake("%s is a binary file of %d bytes, which you cannot read. You can still link to it.", args.Path, len(content))
 		}
-		lines := displayLines(text)
+		lines := displayLines(file.Text)
 		from := max(args.Offset.value, 1) - 1
 		if from >= len(lines) && from > 0 {
 			return Result{}, mistake("%s has only %d lines.", args.Path, len(lines))
@@ -39,7 +40,7 @@ var readFile = define(spec[readArgs]{
 			size += len(lines[to])
 			to++
 		}
-		shown := material.Fence(strings.Join(lines[from:to], ""))
+		shown := material.Noted(file.Note(), strings.Join(lines[from:to], ""))
 		if to < len(lines) {
 			return news("Lines %d to %d of %d; read on with offset %d.\n%s", from+1, to, len(lines), to+1, shown), nil
 		}

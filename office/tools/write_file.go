@@ -6,6 +6,7 @@ import (
 
 	"deskforce/office/check"
 	"deskforce/office/project"
+	"deskforce/office/textfile"
 	"deskforce/office/work"
 )
 
@@ -23,14 +24,15 @@ var writeFile = define(spec[writeArgs]{
 			return Result{}, mistake("Give the file's whole content. Nothing was written.")
 		}
 		old := replaced(env, args.Path)
-		change, err := env.Files.Write(args.Path, []byte(*args.Content))
+		change, err := env.Files.WriteText(args.Path, *args.Content)
 		if err != nil {
 			return Result{}, err
 		}
-		if old == nil {
+		before, _ := textfile.Decode(old) // nothing vanishes from what has no text
+		if before.Text == "" {
 			return done("Saved.").changing(change), nil
 		}
-		if gone := check.Vanished(change.Path, old, change.Content); len(gone) > 0 {
+		if gone := check.Vanished(change.Path, []byte(before.Text), []byte(*args.Content)); len(gone) > 0 {
 			return news("Saved, but these were in %s and are now gone: %s. Put them back unless you meant to remove them and nothing uses them.",
 				change.Path, strings.Join(gone, ", ")).changing(change), nil
 		}

@@ -21,7 +21,7 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/net/html/charset"
+	"deskforce/office/textfile"
 )
 
 // Limits on one fetch.
@@ -40,6 +40,7 @@ type Page struct {
 	Title string // of an HTML page
 	Text  string
 	Links []string // the web addresses in Text, each once
+	Note  string   // what a reader must know about its encoding
 }
 
 // A Fetcher reads pages. It is safe for concurrent use, sends no cookies or
@@ -110,36 +111,39 @@ func (f *Fetcher) get(ctx context.Context, u *url.URL) (Page, error) {
 	if code := response.StatusCode; code/100 != 2 {
 		return Page{}, fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
 	}
-	kind, text, err := readText(response)
-	switch {
-	case err != nil:
+	kind, body, err := readText(response)
+	if err != nil {
 		return Page{}, err
-	case isHTML(kind):
-		return htmlPage(response.Request.URL, text)
 	}
-	return rawPage(response.Request.URL, kind, text), nil
+	var page Page
+	if isHTML(kind) {
+		page, err = htmlPage(response.Request.URL, body.Text)
+	} else {
+		page = rawPage(response.Request.URL, kind, body.Text)
+	}
+	page.Note = body.Note()
+	return page, err
 }
 
-// readText returns the media type of a response, and its body as UTF-8.
-func readText(response *http.Response) (kind, text string, err error) {
+// readText returns the media type of a response, and its body.
+func readText(response *http.Response) (kind string, body textfile.File, err error) {
 	declared := response.Header.Get("Content-Type")
-	kind, params, _ := mime.ParseMediaType(declared) // a faulty parameter still gives the type
+	kind, _, _ = mime.ParseMediaType(declared) // a faulty parameter still gives the type
 	if !isText(kind) {
-		return "", "", fmt.Errorf("it is %q, which is not text; ask for it as an attachment", kind)
+		return "", body, fmt.Errorf("it is %q, which is not text; ask for it as an attachment", kind)
 	}
-	if !isHTML(kind) && params["charset"] == "" {
-		declared = "text/plain; charset=utf-8" // only HTML has an older default
-	}
-	body := http.MaxBytesReader(nil, response.Body, MaxBytes)
-	decoded, err := charset.NewReader(body, declared)
-	if errors.Is(err, io.EOF) {
-		return "", "", errors.New("it is empty")
-	}
+	data, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, MaxBytes))
 	if err != nil {
-		return "", "", err
+		return "", body, err
 	}
-	data, err := io.ReadAll(decoded)
-	return kind, strings.TrimPrefix(string(data), "\ufeff"), err
+	if len(data) == 0 {
+		return "", body, errors.New("it is empty")
+	}
+	body, ok := textfile.DecodeAs(data, declared)
+	if !ok {
+		return "", body, errors.New("it is not text; ask for it as an attachment")
+	}
+	return kind, body, nil
 }
 
 func isHTML(kind string) bool { return kind == "text/html" || kind == "application/xhtml+xml" }

@@ -32,12 +32,6 @@ type Remark struct {
 	Before string `json:"before,omitzero"`
 }
 
-// For reports whether an employee is to be given the remark in a kind of round.
-// Whoever plans has them all, since the plan is everyone's.
-func (m *Remark) For(id EmployeeID, kind RoundKind) bool {
-	return m.To == 0 || m.To == id || kind.Has(Plans)
-}
-
 // Concerns reports whether an employee is to be given a remark in a round of a
 // task. One that names somebody also goes to whoever plans or checks their work,
 // who would otherwise undo it, and after a report to all.
