@@ -15,7 +15,7 @@ var roleFiles embed.FS
 func newCompany() *work.Company {
 	c := &work.Company{
 		ID:       strings.ToLower(rand.Text()[:10]),
-		Settings: work.Settings{PlanFirst: true, Budget: 2 * work.Dollar, MonthlyCap: 100 * work.Dollar},
+		Settings: work.Settings{PlanFirst: true, Checks: true, Budget: 2 * work.Dollar, MonthlyCap: 100 * work.Dollar},
 	}
 	role := func(name string, rank int) work.RoleID {
 		text, err := roleFiles.ReadFile("roles/" + strings.ToLower(strings.ReplaceAll(name, " ", "-")) + ".md")

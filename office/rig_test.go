@@ -53,7 +53,7 @@ func newRig(t *testing.T, script mt.Script, options ...func(*office.Config)) *ri
 	client := model.New(models.Config())
 	g.config = office.Config{Config: agent.Config{
 		Models: client, DefaultModel: scripted, Backoff: time.Millisecond,
-		Checker: check.New(filepath.Join(g.dir, "cache")), Web: web.New(netip.Addr.IsLoopback),
+		Checker: check.New(check.Config{Cache: filepath.Join(g.dir, "cache")}), Web: web.New(netip.Addr.IsLoopback),
 	}}
 	for _, option := range options {
 		option(&g.config)
@@ -69,6 +69,7 @@ func newRig(t *testing.T, script mt.Script, options ...func(*office.Config)) *ri
 	})
 	g.alter(func(c *work.Company) {
 		c.Prices = map[string]work.Price{scripted: {Input: 2 * work.Dollar, Output: 10 * work.Dollar}}
+		c.Settings.Checks = false // few tests need the sandbox, and a browser is slow
 	})
 	return g
 }

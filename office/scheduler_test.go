@@ -78,14 +78,14 @@ func onFakeClock(t *testing.T, from string, test func(*clockwork)) {
 	synctest.Test(t, func(t *testing.T) {
 		c := &clockwork{rig: &rig{t: t, dir: t.TempDir()}}
 		c.config = office.Config{Workspace: c, Config: agent.Config{
-			Models: c, DefaultModel: scripted, Checker: check.New(filepath.Join(c.dir, "cache")),
+			Models: c, DefaultModel: scripted, Checker: check.New(check.Config{Cache: filepath.Join(c.dir, "cache")}),
 			Projects: project.NewStore(filepath.Join(c.dir, "projects"), os.Getenv),
 		}}
 		c.runUntil(from)
 		c.start()
 		defer func() { c.halt() }()
 		_, err := c.SetPrice(ada, scripted, work.Price{Input: 2 * work.Dollar, Output: 10 * work.Dollar})
-		c.ok(errors.Join(err, c.Admit(ada, true, []work.Person{bea.Person})))
+		c.ok(errors.Join(err, c.Admit(ada, true, []work.Person{bea.Person}), c.Configure(ada, func(s *work.Settings) { s.Checks = false })))
 		test(c)
 	})
 }

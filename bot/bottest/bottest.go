@@ -92,6 +92,7 @@ func Start(t testing.TB, script modeltest.Script, adjust ...func(*Options)) *Sto
 	s.Settle()
 	s.Alter(func(c *work.Company) {
 		c.Prices = map[string]work.Price{Model: {Input: 2 * work.Dollar, Output: 10 * work.Dollar}}
+		c.Settings.Checks = false // few stories need the sandbox, and a browser is slow
 	})
 	return s
 }
@@ -131,7 +132,7 @@ func (s *Story) Resume() {
 	o, err := office.Open(office.Config{Workspace: workspace, Admins: s.options.Admins, Config: agent.Config{
 		DB: db, Models: models, DefaultModel: Model, Backoff: time.Millisecond, Now: s.Now, Log: log,
 		Projects: project.NewStore(filepath.Join(s.Dir, "projects"), os.Getenv),
-		Checker:  check.New(filepath.Join(s.Dir, "cache")), Web: web.New(netip.Addr.IsLoopback),
+		Checker:  check.New(check.Config{Cache: filepath.Join(s.Dir, "cache")}), Web: web.New(netip.Addr.IsLoopback),
 	}})
 	s.OK(err)
 	b := bot.New(bot.Config{Slack: workspace, Office: o, DB: db, BoardGap: s.options.BoardGap, Log: log})

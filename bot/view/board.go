@@ -144,6 +144,8 @@ func taskLine(r *work.Request, t *work.Task, c *work.Company) string {
 	line := fmt.Sprintf("%s *%s* · %s · _%s_", statusIcon(status), Line(c.Employee(t.Employee).Name, 60), title, status)
 	if status == work.StatusRetrying {
 		line += ": " + Line(r.LiveRound(t.ID).Problem, 160)
+	} else if round := r.LiveRound(t.ID); round != nil && round.State == work.Running && round.Doing != "" {
+		line += ": " + Line(round.Doing, 100)
 	}
 	return line
 }

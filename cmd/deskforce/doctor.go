@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"deskforce/bot/slackapi"
-	"deskforce/office/check"
 	"deskforce/office/ledger"
 	"deskforce/office/model"
 	"deskforce/office/work"
@@ -166,12 +165,12 @@ func probe(ctx context.Context, providers model.Config, name string) error {
 }
 
 func (d *doctor) checkSandbox(checksOn bool) {
-	checker := check.New(cacheDir(d.data))
+	checker := d.checker()
 	switch err := checker.Sandbox(); {
 	case err != nil && checksOn:
 		d.print(problem, "Sandbox", "checks are on, but "+err.Error()+"; or type /deskforce checks off")
 	case err != nil:
-		d.print(optional, "Sandbox", err.Error()+"; only /deskforce checks on needs it")
+		d.print(optional, "Sandbox", "employees cannot run commands or tests, since "+err.Error())
 	default:
 		d.print(fine, "Sandbox", "project code can run in bubblewrap")
 	}

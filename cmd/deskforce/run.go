@@ -73,12 +73,16 @@ func assemble(ctx context.Context, c config, log *slog.Logger) (*app, error) {
 	if a.db, err = storage.Open(c.data); err != nil {
 		return nil, errors.Join(err, a.close())
 	}
+	checker := c.checker()
+	if err := checker.Shell.Sweep(); err != nil {
+		log.Warn("cannot remove what earlier commands left", "error", err)
+	}
 	a.office, err = office.Open(office.Config{
 		Workspace: a.slack, Admins: c.admins,
 		Config: agent.Config{
 			DB: a.db, Models: a.models, DefaultModel: defaultModel, MaxCalls: c.maxCalls, Drain: drainTime, Log: log,
 			Projects: project.NewStore(projectsDir(c.data), c.getenv),
-			Checker:  check.New(cacheDir(c.data)),
+			Checker:  checker,
 		},
 	})
 	if err != nil {
@@ -87,6 +91,11 @@ func assemble(ctx context.Context, c config, log *slog.Logger) (*app, error) {
 	a.bot = bot.New(bot.Config{Slack: a.slack, Office: a.office, DB: a.db, Log: log})
 	log.Info("the office is open", "data", c.data, "model", defaultModel)
 	return a, nil
+}
+
+// checker returns what runs the projects' code.
+func (c config) checker() *check.Checker {
+	return check.New(check.Config{Cache: cacheDir(c.data), Toolkit: c.toolkit, Getenv: c.getenv})
 }
 
 // serve runs the office and the bot until ctx ends, or the bot cannot go on.

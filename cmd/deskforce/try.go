@@ -12,7 +12,6 @@ import (
 	"deskforce/bot/playground"
 	"deskforce/bot/slacksim"
 	"deskforce/cmd/deskforce/sample"
-	"deskforce/office/check"
 	"deskforce/office/model"
 	"deskforce/office/model/modeltest"
 	"deskforce/storage"
@@ -66,7 +65,7 @@ func (t trial) run(ctx context.Context, getenv func(string) string) (err error) 
 	if stage != nil {
 		banner = sample.Label
 		stage.SetScript(sample.Script(a.db, t.pace))
-		if err := prepareSample(a.db, data); err != nil {
+		if err := prepareSample(a.db, c.checker().Browser() == nil); err != nil {
 			return err
 		}
 	}
@@ -81,9 +80,8 @@ func (t trial) run(ctx context.Context, getenv func(string) string) (err error) 
 	return a.serve(ctx)
 }
 
-// prepareSample prices the script, and turns the checks on if they can add pictures of the site.
-func prepareSample(db *storage.DB, data string) error {
-	previews := check.New(cacheDir(data)).Browser() == nil
+// prepareSample prices the script, and leaves the checks on only if they can add pictures of the site.
+func prepareSample(db *storage.DB, previews bool) error {
 	return db.Write(func(tx *storage.Tx) error {
 		c := tx.Company().Clone()
 		c.Prices, c.Settings.Checks = sample.Prices(), previews

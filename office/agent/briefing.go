@@ -33,7 +33,7 @@ type briefing struct {
 	Kind work.RoundKind
 	Now  string // what is to be done, which is the prompt of the kind
 
-	Checks     bool
+	Programs   string // what commands can use; "" if none can run
 	Notes      []work.Note
 	OlderNotes int
 
@@ -59,7 +59,8 @@ type briefing struct {
 // briefOffice gathers who is speaking, the notes, and what the checks found.
 func (s *runner) briefOffice(ctx context.Context, me work.EmployeeID, t *work.Task, kind work.RoundKind) (b *briefing, err error) {
 	c := s.DB.Company()
-	b = &briefing{C: c, R: s.r, Me: c.Employee(me), Role: c.RoleOf(me), Task: t, Kind: kind, Checks: c.Settings.Checks, Results: s.r.Pass.Checks}
+	b = &briefing{C: c, R: s.r, Me: c.Employee(me), Role: c.RoleOf(me), Task: t, Kind: kind, Results: s.r.Pass.Checks}
+	b.Programs = s.services.Inspector.Programs(ctx)
 	if b.Notes, b.OlderNotes, err = s.DB.NotesFor(s.r, notesShown); err != nil {
 		return nil, err
 	}

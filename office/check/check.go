@@ -10,12 +10,16 @@ package check
 import (
 	"context"
 	"hash/maphash"
+	"os"
 	"path/filepath"
 	"time"
 
 	"deskforce/office/check/source"
 	"deskforce/office/check/suite"
+	"deskforce/office/packages"
 	"deskforce/office/sandbox"
+	"deskforce/office/shell"
+	"deskforce/office/toolkit"
 	"deskforce/office/work"
 )
 
@@ -27,6 +31,9 @@ type Tree interface {
 
 // A Checker runs the checks. It is safe for concurrent use.
 type Checker struct {
+	Shell    *shell.Runner
+	Packages *packages.Installer
+
 	seed     maphash.Seed
 	facts    cache[factsKey, *source.Facts]
 	findings cache[uint64, []work.Finding] // by a hash of the whole tree
@@ -36,16 +43,35 @@ type Checker struct {
 	goCache string
 }
 
-// New returns a Checker that keeps Go's compiled standard library under cacheDir. Project code never sees
-// cacheDir or the folder above it, even where they lie among the system's files. New does no I/O.
-func New(cacheDir string) *Checker {
+// Config says where a Checker keeps and finds things.
+type Config struct {
+	// Cache holds packages, builds and the folders of commands. Project code never sees it or the folder
+	// above it, even where they lie among the system's files.
+	Cache   string
+	Toolkit string              // the toolkit's folder, whether or not it is installed; "" for none
+	Getenv  func(string) string // for the settings of registries; nil for the process's own
+}
+
+// New returns a Checker. It does no I/O.
+func New(config Config) *Checker {
+	if config.Getenv == nil {
+		config.Getenv = os.Getenv
+	}
+	box := sandbox.New(sandbox.Config{
+		Private: []string{config.Cache, filepath.Dir(config.Cache)},
+		Toolkit: func() string { return toolkit.Prefix(config.Toolkit) },
+	})
+	runner, installer := shell.New(config.Cache, box), packages.New(box, filepath.Join(config.Cache, "packages"), config.Getenv)
+	runner.Packages = installer
 	return &Checker{
+		Shell:    runner,
+		Packages: installer,
 		seed:     maphash.MakeSeed(),
 		facts:    cache[factsKey, *source.Facts]{limit: 8 << 20, size: (*source.Facts).Size},
 		findings: cache[uint64, []work.Finding]{limit: 256 << 10, size: func(f []work.Finding) int { return 64 + 200*len(f) }},
-		box:      sandbox.New(sandbox.Config{Private: []string{cacheDir, filepath.Dir(cacheDir)}}),
+		box:      box,
 		limits:   sandbox.Limits{Time: 45 * time.Second, Memory: 1 << 30, Processes: 256, Output: 2 << 20, Disk: 512 << 20},
-		goCache:  filepath.Join(cacheDir, "go-build"),
+		goCache:  filepath.Join(config.Cache, "go-std"),
 	}
 }
 

@@ -60,13 +60,13 @@ func describe(found []work.Finding) (lines []string) {
 func TestFit(t *testing.T) {
 	for _, c := range append(fitCases(t, "faults.txt"), fitCases(t, "sound.txt")...) {
 		t.Run(c.name, func(t *testing.T) {
-			if diff := cmp.Diff(c.want, describe(findings(t, New(""), c.project.tree()))); diff != "" {
+			if diff := cmp.Diff(c.want, describe(findings(t, New(Config{}), c.project.tree()))); diff != "" {
 				t.Errorf("(-want +got)\n%s", diff)
 			}
 			for path, content := range c.project {
 				c.project[path] = "\ufeff" + strings.ReplaceAll(content, "\n", "\r\n")
 			}
-			if diff := cmp.Diff(c.want, describe(findings(t, New(""), c.project.tree()))); diff != "" {
+			if diff := cmp.Diff(c.want, describe(findings(t, New(Config{}), c.project.tree()))); diff != "" {
 				t.Errorf("as saved on Windows (-want +got)\n%s", diff)
 			}
 		})
@@ -86,7 +86,7 @@ func TestFitSeesLargeAndBinaryFiles(t *testing.T) {
 		"big.js:1 missing-file The imported module ./lost.js is not in the project.",
 		"index.html:100001 missing-file The link's target gone.html is not in the project.",
 	}
-	if diff := cmp.Diff(want, describe(findings(t, New(""), project.tree()))); diff != "" {
+	if diff := cmp.Diff(want, describe(findings(t, New(Config{}), project.tree()))); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 }
@@ -94,13 +94,13 @@ func TestFitSeesLargeAndBinaryFiles(t *testing.T) {
 func TestFitGivesUpOnTextThatTrapsTheParser(t *testing.T) {
 	t.Parallel()
 	project := files{"trap.js": "E>{:z[3/{z<?d/K^u):B;F#", "app.js": "import { a } from './trap.js';"}
-	if found := findings(t, New(""), project.tree()); len(found) > 0 {
+	if found := findings(t, New(Config{}), project.tree()); len(found) > 0 {
 		t.Errorf("got %v", found)
 	}
 }
 
 func TestFitReadsOnlyWhatChanged(t *testing.T) {
-	c, project := New(""), files{"index.html": `<a href="a.html">`, "a.html": "<p>A", "logo.png": "\x00"}
+	c, project := New(Config{}), files{"index.html": `<a href="a.html">`, "a.html": "<p>A", "logo.png": "\x00"}
 	findings(t, c, project.tree())
 	same := project.tree()
 	if found := findings(t, c, same); same.reads != 0 || len(found) != 0 {
@@ -116,13 +116,13 @@ func TestFitReadsOnlyWhatChanged(t *testing.T) {
 func TestFitReportsAFileThatCannotBeRead(t *testing.T) {
 	tree := files{"index.html": ""}.tree()
 	clear(tree.content)
-	if _, err := New("").Fit(tree); !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), "index.html") {
+	if _, err := New(Config{}).Fit(tree); !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), "index.html") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestFitFromManyGoroutines(t *testing.T) {
-	c := New("")
+	c := New(Config{})
 	c.facts.limit = 4 << 10 // so that the cache turns over meanwhile
 	var wg sync.WaitGroup
 	for _, test := range fitCases(t, "faults.txt") {
@@ -149,7 +149,7 @@ func TestCacheKeepsWhatIsUsedAndStaysSmall(t *testing.T) {
 }
 
 func TestFresh(t *testing.T) {
-	c := New("")
+	c := New(Config{})
 	before := findings(t, c, files{"index.html": `<img src="old.png">`}.tree())
 	after := findings(t, c, files{"index.html": "<img src=\"new.png\">\n<img src=\"old.png\">"}.tree())
 	want := []string{"index.html:1 missing-file The image new.png is not in the project."}
@@ -169,7 +169,7 @@ func FuzzFit(f *testing.F) {
 			project[name] = text
 			Vanished(name, []byte(text), nil)
 		}
-		for _, found := range findings(t, New(""), project.tree()) {
+		for _, found := range findings(t, New(Config{}), project.tree()) {
 			if found.Line < 1 || found.Line > 1+strings.Count(text, "\n") {
 				t.Errorf("%+v is outside the file", found)
 			}

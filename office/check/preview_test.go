@@ -126,7 +126,7 @@ func TestPreviewNeedsAPage(t *testing.T) {
 		"template":      {"templates/index.html": "<p>{{ name }}"},
 		"needs a build": {"index.html": `<script type="module" src="/src/main.tsx"></script>`, "src/main.tsx": ""},
 	} {
-		if _, err := New("").Preview(t.Context(), project.tree()); !errors.Is(err, ErrNoPage) {
+		if _, err := New(Config{}).Preview(t.Context(), project.tree()); !errors.Is(err, ErrNoPage) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

@@ -110,7 +110,7 @@ func (g *generator) python(i, from, filler int) {
 
 // TestRecall breaks sound projects at random, one fault at a time, and expects every fault to be found.
 func TestRecall(t *testing.T) {
-	c, tried := New(""), map[string]int{}
+	c, tried := New(Config{}), map[string]int{}
 	for seed := range uint64(40) {
 		g := generate(seed, 6, 1)
 		if found := findings(t, c, g.project.tree()); len(found) > 0 {
@@ -144,11 +144,11 @@ func BenchmarkFit(b *testing.B) {
 		b.Run(fmt.Sprintf("%d files, first time", len(project)), func(b *testing.B) {
 			b.SetBytes(int64(len(strings.Join(slices.Collect(maps.Values(project)), ""))))
 			for b.Loop() {
-				findings(b, New(""), tree)
+				findings(b, New(Config{}), tree)
 			}
 		})
 		b.Run(fmt.Sprintf("%d files, one changed", len(project)), func(b *testing.B) {
-			c := New("")
+			c := New(Config{})
 			findings(b, c, tree)
 			for i := 0; b.Loop(); i++ {
 				tree.list[1].Hash = fmt.Sprint(i)
@@ -156,7 +156,7 @@ func BenchmarkFit(b *testing.B) {
 			}
 		})
 		b.Run(fmt.Sprintf("%d files, unchanged", len(project)), func(b *testing.B) {
-			c := New("")
+			c := New(Config{})
 			findings(b, c, tree)
 			for b.Loop() {
 				findings(b, c, tree)

@@ -16,7 +16,7 @@ import (
 // sandboxed returns a checker, or skips the test if there is no sandbox or one of the programs is missing.
 func sandboxed(t *testing.T, programs ...string) *Checker {
 	t.Helper()
-	c := New(filepath.Join(t.TempDir(), "cache"))
+	c := New(Config{Cache: filepath.Join(t.TempDir(), "cache")})
 	c.limits.Time = 5 * time.Minute // a busy machine is no failure
 	if err := c.Sandbox(); err != nil {
 		t.Skip(err)
@@ -66,13 +66,13 @@ func TestSyntax(t *testing.T) {
 		{"Go", files{"a.go": "package a\nfunc {"}, []string{"Go syntax: failed a.go"}, "a.go:2:"},
 		{"too deep", files{"a.js": strings.Repeat("[", 100_000)}, []string{"JavaScript syntax: not run"}, "too deeply nested"},
 	} {
-		test.check(t, New(""))
+		test.check(t, New(Config{}))
 	}
 }
 
 func TestNothingRunsWithoutASandbox(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	c := New(t.TempDir())
+	c := New(Config{Cache: t.TempDir()})
 	if c.Sandbox() == nil || c.Browser() == nil {
 		t.Error("a sandbox or browser was found on an empty PATH")
 	}

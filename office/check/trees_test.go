@@ -22,7 +22,7 @@ func BenchmarkTrees(b *testing.B) {
 			tree := load(b, dir).tree()
 			var found []work.Finding
 			for b.Loop() {
-				found = findings(b, New(""), tree)
+				found = findings(b, New(Config{}), tree)
 			}
 			b.ReportMetric(float64(len(tree.list)), "files")
 			b.ReportMetric(float64(len(found)), "findings")

@@ -43,10 +43,11 @@ type Job struct {
 
 // A Result is how a job ended.
 type Result struct {
-	Exit    int
-	Output  string // standard output and error, as they were mixed
-	Stopped string // the limit that ended it, as in "it ran for more than 45s"; or ""
-	Full    bool   // that limit was the one on disk space
+	Exit     int
+	Output   string // standard output and error, as they were mixed
+	Stopped  string // the limit that ended it, as in "it ran for more than 45s"; or ""
+	TimedOut bool   // that limit was the one on time
+	Full     bool   // that limit was the one on disk space
 }
 
 // Config says what jobs see of the machine, beyond its programs.
@@ -141,6 +142,10 @@ type breach string
 
 func (b breach) Error() string { return string(b) }
 
+func overtime(limit time.Duration) breach {
+	return breach(fmt.Sprintf("it ran for more than %v", limit))
+}
+
 func (s *Sandbox) run(parent context.Context, bwrap string, job Job) (Result, error) {
 	// The kernel ends the sandbox when the thread that started it ends, so that thread must stay.
 	runtime.LockOSThread()
@@ -188,5 +193,5 @@ func (s *Sandbox) run(parent context.Context, bwrap string, job Job) (Result, er
 		cause, _, _ := strings.Cut(strings.TrimSpace(output.String()+string(stopped)), "\n")
 		return Result{}, fmt.Errorf("the sandbox did not start (%s)", cause)
 	}
-	return Result{Exit: cmd.ProcessState.ExitCode(), Output: output.String(), Stopped: string(stopped), Full: disk.full}, nil
+	return Result{Exit: cmd.ProcessState.ExitCode(), Output: output.String(), Stopped: string(stopped), TimedOut: stopped == overtime(job.Limits.Time), Full: disk.full}, nil
 }

@@ -21,7 +21,7 @@ func watch(ctx context.Context, root int, limits Limits, disk *diskMeter, stop c
 		case <-ctx.Done():
 			return
 		case <-deadline:
-			stop(breach(fmt.Sprintf("it ran for more than %v", limits.Time)))
+			stop(overtime(limits.Time))
 		case <-tick:
 			switch processes, memory := usage(root); {
 			case memory > limits.Memory:

@@ -89,11 +89,12 @@ type Command struct {
 
 // A Result is what came of a command.
 type Result struct {
-	Exit    int
-	Output  string // valid UTF-8
-	Stopped string // the limit that ended it, as in "it ran for more than 2m0s"; or ""
-	Changes []work.Change
-	Left    []string // a sentence on each thing that it made or changed and that is not among the changes
+	Exit     int
+	Output   string // valid UTF-8
+	Stopped  string // the limit that ended it, as in "it ran for more than 2m0s"; or ""
+	TimedOut bool   // that limit was the one on time
+	Changes  []work.Change
+	Left     []string // a sentence on each thing that it made or changed and that is not among the changes
 }
 
 // Failed reports whether the command was stopped, or ended with an error.
@@ -177,7 +178,7 @@ func (f *Folder) run(ctx context.Context, tree Tree, c Command) (Result, error) 
 		return Result{}, err
 	}
 	output := strings.ToValidUTF8(strings.ReplaceAll(ended.Output, "\x00", ""), "\ufffd")
-	result := Result{Exit: ended.Exit, Output: output, Stopped: ended.Stopped}
+	result := Result{Exit: ended.Exit, Output: output, Stopped: ended.Stopped, TimedOut: ended.TimedOut}
 	if ended.Full {
 		result.Left = []string{"None of its changes is kept, and /tmp was emptied."}
 		return result, f.clear()

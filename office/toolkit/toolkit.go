@@ -39,6 +39,9 @@ func receipt(dir string) string     { return filepath.Join(dir, "installed.txt")
 // Prefix returns the environment of the toolkit in dir, or "" if none is wholly installed there. One that
 // was moved does not count, since its programs hold the path that they were installed at.
 func Prefix(dir string) string {
+	if dir == "" {
+		return ""
+	}
 	prefix, _ := readReceipt(dir)
 	if prefix != environment(dir) {
 		return ""

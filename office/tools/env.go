@@ -8,6 +8,7 @@ import (
 	"deskforce/office/inspect"
 	"deskforce/office/model"
 	"deskforce/office/project"
+	"deskforce/office/shell"
 	"deskforce/office/web"
 	"deskforce/office/work"
 	"deskforce/storage"
@@ -56,6 +57,9 @@ type Reply struct {
 // closed whenever it stops running, so nothing in them may be needed afterwards.
 type Resources struct {
 	closers []func()
+
+	folder  *shell.Folder
+	project string // the request's, when the folder was made
 }
 
 // Close releases them all.

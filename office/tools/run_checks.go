@@ -15,7 +15,7 @@ var runChecks = define(spec[struct{}]{
 	Offered:     func(env *Env) bool { return env.Company.Settings.Checks },
 	Action: func(_ context.Context, env *Env, _ struct{}) (Action, error) {
 		if !env.Company.Settings.Checks {
-			return Action{}, mistake("Checks are off in this office. Read the code with care instead, and do not claim to have run it.")
+			return Action{}, mayRun(env)
 		}
 		return Action{Title: "running the checks"}, nil
 	},

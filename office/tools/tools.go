@@ -37,6 +37,8 @@ var all = []tool{
 	askClient,
 	saveNote,
 	nameProject,
+	run,
+	installPackages,
 	runChecks,
 	proposePlan,
 	finish,

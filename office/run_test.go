@@ -1,0 +1,95 @@
+package office_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"deskforce/office/model"
+	mt "deskforce/office/model/modeltest"
+	"deskforce/office/work"
+)
+
+func running(command string) model.ToolCall { return mt.Tool("run", "command", command) }
+
+// noFoldersLeft waits for the rounds to end, and checks that their commands left nothing on disk.
+func (g *rig) noFoldersLeft() {
+	g.t.Helper()
+	g.stop()
+	if left, _ := os.ReadDir(filepath.Join(g.dir, "cache", "work")); len(left) > 0 {
+		g.t.Errorf("left on disk: %v", left)
+	}
+}
+
+func TestACommandsFilesJoinTheDraftAndOutliveACrash(t *testing.T) {
+	t.Parallel()
+	gate := make(chan struct{})
+	g := newRig(t, turns{"Sam": {
+		mt.Use(naming("oven"), mt.Write("old.txt", "x"), running(`printf '#!/bin/sh\n' > go.sh; chmod +x go.sh; printf '\0\377' > a.bin; rm old.txt; date +%N | tee once.txt`)),
+		finishing().After(gate), // lost in the crash
+		finishing(running("./go.sh && cp a.bin b.bin")),
+	}}.script)
+	checksOn(g)
+	id := g.direct("Sam", "Bake")
+	news := g.called("Sam", "work", 2)[1].News()
+	g.has(news, "Exit status 0.", "Written: a.bin (2 bytes), go.sh", "Deleted: old.txt")
+	g.crash()
+	close(gate)
+	g.report(id)
+	g.has(news, g.file("oven", "once.txt"))
+	if info, err := os.Stat(g.path("oven", "go.sh")); err != nil || info.Mode()&0o100 == 0 || g.file("oven", "b.bin") != "\x00\xff" || g.file("oven", "old.txt") != "" {
+		t.Errorf("go.sh: %v, %v; b.bin: %q", info, err, g.file("oven", "b.bin"))
+	}
+	g.noFoldersLeft()
+}
+
+func TestOnlyAFailedCommandHoldsFinishBack(t *testing.T) {
+	t.Parallel()
+	g := newRig(t, turns{"Sam": {
+		finishing(running("echo burnt >&2; exit 3")),
+		finishing(raw("run", `{"command": "sleep 60", "seconds": "0.2"}`)),
+		finishing(running("echo baked > log.txt")),
+	}}.script)
+	checksOn(g)
+	g.report(g.direct("Sam", "Bake"))
+	calls := g.models.Calls()
+	if len(calls) != 3 || g.file("bake", "log.txt") != "baked\n" {
+		t.Fatalf("%d calls; log.txt: %q", len(calls), g.file("bake", "log.txt"))
+	}
+	g.has(calls[0].Text(), "Work figures out with run", "bash")
+	g.has(calls[1].News(), "Exit status 3.", "burnt", "Not finished yet")
+	g.has(calls[2].News(), "ran for more than 200ms", "up to 900")
+}
+
+func TestAPlannersChangesAreThrownAway(t *testing.T) {
+	t.Parallel()
+	g := newRig(t, turns{"plan": {mt.Use(running("echo $((6 * 7)) | tee notes.txt")), mt.Use(running("ls notes.txt")), planOf(mt.NewStep("Sam", "Do it", "a.txt"))[0]}}.script)
+	checksOn(g)
+	report := g.report(g.planned("Bake"))
+	plans := g.models.Made("Maya", "plan")
+	g.has(plans[1].News(), "42", "thrown away")
+	g.has(plans[2].News(), "No such file")
+	if g.file(report.Project, "notes.txt") != "" {
+		t.Error("the planner's file landed")
+	}
+}
+
+func TestCancelStopsACommand(t *testing.T) {
+	t.Parallel()
+	g := newRig(t, turns{"Sam": {finishing(running("sleep 100"))}}.script)
+	checksOn(g)
+	id := g.direct("Sam", "Bake")
+	g.until(id, "the command", func(r *work.Request) bool { return len(r.Rounds) > 0 && r.Round(1).Doing == "running sleep 100" })
+	g.ok(g.Cancel(ada, id))
+	g.idle(id)
+	g.noFoldersLeft()
+}
+
+func TestWithChecksOffNothingRunsAndThePromptSaysSo(t *testing.T) {
+	g := newRig(t, turns{"Sam": {mt.Use(mt.Write("a.md", "A"), running("echo x > ran.txt"))}}.script)
+	g.report(g.direct("Sam", "Bake"))
+	g.has(g.models.Calls()[1].Text(), "No command can run", "/deskforce checks on")
+	if g.file("bake", "ran.txt") != "" {
+		t.Error("it ran")
+	}
+}
