@@ -1,6 +1,8 @@
 package office
 
 import (
+	"errors"
+	"io"
 	"path"
 	"time"
 
@@ -43,25 +45,44 @@ func (o *Office) Moved(tx *storage.Tx, id work.RequestID, to work.Room) error {
 // Uploads returns the files that come with a report.
 func (o *Office) Uploads(d work.Delivery) ([]work.Upload, error) {
 	var uploads []work.Upload
-	if d.Diff != "" {
+	if d.Patch != nil {
+		uploads = append(uploads, work.Upload{Name: d.Project + ".diff", Data: d.Patch})
+	} else if d.Diff != "" {
 		uploads = append(uploads, work.Upload{Name: d.Project + ".diff", Data: []byte(d.Diff)})
 	}
-	if d.Single != "" || d.Zip {
-		files, err := o.config.Projects.Draft(d.Project, d.Commit, nil)
-		if err != nil {
+	wanted := d.Chosen
+	if d.Zip {
+		wanted = []work.Deliverable{{Name: d.Project + ".zip", Zip: true}}
+	} else if d.Single != "" {
+		wanted = []work.Deliverable{{Name: path.Base(d.Single), Paths: []string{d.Single}}}
+	}
+	if len(wanted) == 0 {
+		return append(uploads, d.Extras...), nil
+	}
+	files, err := o.config.Projects.Draft(d.Project, d.Commit, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, w := range wanted {
+		upload := work.Upload{Name: w.Name}
+		if w.Zip {
+			upload.Write = func(out io.Writer) error { return files.Zip(out, d.Project, w.Paths...) }
+		} else if upload.Data, err = files.Read(w.Paths[0]); err != nil {
 			return nil, err
 		}
-		main := work.Upload{Name: d.Project + ".zip"}
-		if d.Zip {
-			main.Data, err = files.Zip(d.Project)
-		} else {
-			main.Name = path.Base(d.Single)
-			main.Data, err = files.Read(d.Single)
-		}
-		if err != nil {
-			return nil, err
-		}
-		uploads = append(uploads, main)
+		uploads = append(uploads, upload)
 	}
 	return append(uploads, d.Extras...), nil
+}
+
+// Report returns one of a request's reports, by its number.
+func (o *Office) Report(a Actor, id work.RequestID, number int) (*work.Report, error) {
+	if _, err := o.Request(a, Use, id); err != nil {
+		return nil, err
+	}
+	report, err := o.db.Report(id, number)
+	if errors.Is(err, storage.ErrNotFound) {
+		return nil, work.Refuse("This request has no such report. Its thread has those that there are.")
+	}
+	return report, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"strings"
 
@@ -59,8 +60,7 @@ func (o *Office) Download(a Actor, name string) (work.Upload, error) {
 	if len(files.Files()) == 0 {
 		return work.Upload{}, work.Refuse("%s has no files yet.", name)
 	}
-	archive, err := files.Zip(name)
-	return work.Upload{Name: name + ".zip", Data: archive}, err
+	return work.Upload{Name: name + ".zip", Write: func(out io.Writer) error { return files.Zip(out, name) }}, nil
 }
 
 func (o *Office) current(a Actor, name string) (*project.Draft, error) {

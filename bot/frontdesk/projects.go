@@ -24,6 +24,7 @@ func (d *Desk) routeProjects() {
 		return d.show(ctx, in, d.history, view.Ref{Name: c.Project})
 	})
 	d.page(view.History, d.history)
+	d.page(view.Details, d.details)
 	d.button(view.Diff, d.diff)
 	d.button(view.Undo, d.undo)
 
@@ -71,6 +72,14 @@ func (d *Desk) history(a office.Actor, ref view.Ref) (view.Screen, error) {
 	}
 	h, err := d.office.History(a, ref.Name, taskRefOf(ref))
 	return view.HistoryScreen(h), err
+}
+
+func (d *Desk) details(a office.Actor, ref view.Ref) (view.Screen, error) {
+	report, err := d.office.Report(a, ref.Request, ref.Number)
+	if err != nil {
+		return view.Screen{}, err
+	}
+	return view.DetailsScreen(report), nil
 }
 
 func (d *Desk) diff(ctx context.Context, in *inbox.Input) error {

@@ -150,7 +150,7 @@ func (o *Outbox) abandon(id work.RequestID) error {
 // send posts those of a notice's messages that are not posted yet, then its
 // files, and takes it out of the outbox.
 func (o *Outbox) send(ctx context.Context, n *storage.Outgoing, at slackapi.Place, messages []view.Message) error {
-	files := n.Report != nil && (n.Report.Zip || n.Report.Single != "" || n.Report.Diff != "" || len(n.Report.Extras) > 0)
+	files := n.Report != nil && n.Report.HasFiles()
 	if n.Part >= len(messages) && !files {
 		return o.db.Write(func(tx *storage.Tx) error { return tx.DropOutgoing(n) })
 	}

@@ -13,7 +13,7 @@ import (
 	"deskforce/storage"
 )
 
-// uploadsAtOnce bounds the reports whose files are in memory.
+// uploadsAtOnce bounds the reports whose files are being read.
 const uploadsAtOnce = 8
 
 // sendFiles shares a report's files, once, and takes it out of the outbox. If
@@ -21,7 +21,7 @@ const uploadsAtOnce = 8
 func (o *Outbox) sendFiles(ctx context.Context, n *storage.Outgoing, at slackapi.Place) error {
 	err := o.shareFiles(ctx, n, at)
 	status, _ := errors.AsType[slack.StatusCodeError](err)
-	final := slackapi.Refused(err) || errors.Is(err, errNoFiles) || errors.Is(err, slackapi.ErrForeignHost) || status.Code/100 == 4
+	final := slackapi.Refused(err) || errors.Is(err, errNoFiles) || errors.Is(err, slackapi.ErrUnreadable) || errors.Is(err, slackapi.ErrForeignHost) || status.Code/100 == 4
 	if err != nil && (!final || slackapi.Gone(err) || slackapi.ThreadClosed(err)) {
 		return err
 	}
@@ -38,7 +38,7 @@ var errNoFiles = errors.New("the files are empty or cannot be read")
 
 func whyNotUploaded(err error, status int) string {
 	switch {
-	case errors.Is(err, errNoFiles):
+	case errors.Is(err, errNoFiles), errors.Is(err, slackapi.ErrUnreadable):
 		return errNoFiles.Error()
 	case errors.Is(err, slackapi.ErrForeignHost):
 		return slackapi.ErrForeignHost.Error()
@@ -73,7 +73,7 @@ func (o *Outbox) stageFiles(ctx context.Context, d work.Delivery) ([]string, err
 	}
 	defer o.uploadSlots.Release(1)
 	files, err := o.office.Uploads(d)
-	files = slices.DeleteFunc(files, func(f work.Upload) bool { return len(f.Data) == 0 }) // which Slack refuses
+	files = slices.DeleteFunc(files, func(f work.Upload) bool { return len(f.Data) == 0 && f.Write == nil }) // which Slack refuses
 	if len(files) == 0 {
 		return nil, errors.Join(errNoFiles, err)
 	}

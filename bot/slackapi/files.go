@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -30,29 +31,58 @@ func (w *Workspace) Upload(ctx context.Context, at Place, comment string, files 
 // Stage sends files' contents. Nobody sees them until they are shared.
 func (w *Workspace) Stage(ctx context.Context, files []work.Upload) (ids []string, err error) {
 	for _, file := range files {
-		var target *slack.GetUploadURLExternalResponse
-		err := w.insist(ctx, "files.getUploadURLExternal", func() (err error) {
-			target, err = w.api.GetUploadURLExternalContext(ctx, slack.GetUploadURLExternalParameters{FileName: file.Name, FileSize: len(file.Data)})
-			if err != nil {
-				return err
-			}
-			return w.sendBytes(ctx, target.UploadURL, file.Data)
-		})
+		id, err := w.stageFile(ctx, file)
 		if err != nil {
 			return nil, err
 		}
-		ids = append(ids, target.FileID)
+		ids = append(ids, id)
 	}
 	return ids, nil
 }
 
+// ErrUnreadable says that a file's content could not be produced.
+var ErrUnreadable = errors.New("the file cannot be read")
+
+// stageFile keeps content that is written in a file with no name, since Slack wants the size first.
+func (w *Workspace) stageFile(ctx context.Context, file work.Upload) (id string, err error) {
+	if file.Write == nil {
+		return w.stageContent(ctx, file.Name, bytes.NewReader(file.Data), int64(len(file.Data)))
+	}
+	spool, err := os.CreateTemp("", "deskforce-upload-")
+	if err != nil {
+		return "", err
+	}
+	defer spool.Close()
+	if err := errors.Join(os.Remove(spool.Name()), file.Write(spool)); err != nil {
+		return "", errors.Join(ErrUnreadable, err)
+	}
+	size, err := spool.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return "", err
+	}
+	return w.stageContent(ctx, file.Name, spool, size)
+}
+
+func (w *Workspace) stageContent(ctx context.Context, name string, content io.ReaderAt, size int64) (id string, err error) {
+	err = w.insist(ctx, "files.getUploadURLExternal", func() error {
+		target, err := w.api.GetUploadURLExternalContext(ctx, slack.GetUploadURLExternalParameters{FileName: name, FileSize: int(size)})
+		if err != nil {
+			return err
+		}
+		id = target.FileID
+		return w.sendBytes(ctx, target.UploadURL, io.NewSectionReader(content, 0, size))
+	})
+	return id, err
+}
+
 // sendBytes posts a file's content as it is. The client's own UploadToURL ends its
 // multipart body twice, and a reader may take the first ending for part of the file.
-func (w *Workspace) sendBytes(ctx context.Context, address string, data []byte) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(data))
+func (w *Workspace) sendBytes(ctx context.Context, address string, content *io.SectionReader) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, content)
 	if err != nil {
 		return err
 	}
+	request.ContentLength = content.Size()
 	if !w.owns(request.URL) {
 		return fmt.Errorf("%w: %s", ErrForeignHost, request.URL.Host)
 	}

@@ -48,6 +48,7 @@ const (
 	History      Action = "history" // with Ref.Number, a stretch that begins at that task
 	SaveTemplate Action = "save-template"
 	Push         Action = "push"
+	Details      Action = "details" // Ref.Number is the report's
 )
 
 // The actions that show a [Screen]. Ref.Number is its page.

@@ -5,16 +5,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/slack-go/slack"
 
 	"deskforce/office/work"
 )
 
+// What a report shows, so that it fits a phone's screen apart from the result. Its Details has the rest.
 const (
-	filesNamed = 30
-	shortDiff  = 2_000 // bytes of one that a report shows as well as attaches
+	pointsShown = 8 // that need attention
+	ticksShown  = 4
+	peopleShown = 8
+	lineBytes   = 240
+	shortDiff   = 2_000 // bytes of one that a report shows as well as attaches
 )
 
 // reportMessages returns a report, with its buttons on the last message. A
@@ -29,21 +32,19 @@ func reportMessages(r *work.Report, to string, ref Ref) []Message {
 	} else {
 		lead = to + " " + lead
 	}
-	groups := [][]slack.Block{Sections(lead + "\n" + quote(whole(cmp.Or(r.Changes, r.Asked)))), whatChanged(r), content}
+	groups := [][]slack.Block{Sections(lead + "\n" + Markdown(r.Summary)), content}
 	if r.Scheduled { // what the channel's message had no room for comes first
-		groups = [][]slack.Block{content, groups[0]}
+		slices.Reverse(groups)
+	}
+	if r.Diff != "" && len(r.Diff) <= shortDiff {
+		groups = append(groups, Sections(fenced(r.Diff, Inert)))
 	}
 	groups = append(groups,
-		part("Checklist", lines(r.Checklist, checklistLine)),
-		part("Not done", append(lines(r.Gaps, bullet), lines(r.Unread, unreadLine)...)),
-		part("The fit check still finds", lines(r.Findings, findingLine)),
-		part("Syntax and tests", checkLines(r.Checks)),
-		part("Who did what", lines(r.Work, func(c work.Credit) string { return creditLine(c, r.Content) })),
-		part("Files", fileLines(r)),
-		part("Diff", diffLines(r.Diff)),
-		part("New notes", lines(r.Notes, func(c work.Credit) string { return "• " + Who(c.Who) + ": " + whole(c.Text) })),
+		part("Needs attention", attention(r)),
+		Sections(strings.Join(slices.Concat(proven(r), deliveryLines(r)), "\n")),
+		smallLines(peopleLines(r.Work)),
 		[]slack.Block{Small(costLine(r)), reportButtons(r, ref)})
-	return append(messages, Messages(lead+": "+Line(r.Asked, 200), groups...)...)
+	return append(messages, Messages(lead+": "+gist(cmp.Or(r.Summary, r.Changes, r.Asked), 200), groups...)...)
 }
 
 // bulletin returns a scheduled run's message to its channel, and the content
@@ -72,175 +73,130 @@ func bulletin(r *work.Report, content []slack.Block) (first Message, rest []slac
 	return first, content[fits:]
 }
 
-func reportLead(r *work.Report) string {
-	title := "Report"
+func reportTitle(r *work.Report) string {
 	if r.Number > 1 {
-		title = fmt.Sprint("Report ", r.Number)
+		return fmt.Sprint("Report ", r.Number)
 	}
-	open := len(r.Gaps) > r.Declined || len(r.Unread)+len(r.Findings) > 0 ||
-		slices.ContainsFunc(r.Checklist, func(item work.Item) bool { return !item.OK }) ||
-		slices.ContainsFunc(r.Checks, func(check work.CheckResult) bool { return check.Verdict == work.Broken })
+	return "Report"
+}
+
+func reportLead(r *work.Report) string {
+	verdict := "done"
 	switch {
 	case r.Wrapped:
-		return "*" + title + ": wrapped up early*"
+		verdict = "wrapped up early"
 	case r.Empty:
-		return "*" + title + ": nothing was made*"
-	case open:
-		return "*" + title + ": finished, with points to look at*"
+		verdict = "nothing was made"
+	case !r.Sound():
+		verdict = "finished, with points to look at"
 	}
-	return "*" + title + ": done*"
+	return "*" + reportTitle(r) + ": " + verdict + "*"
 }
 
-func whatChanged(r *work.Report) []slack.Block {
+// attention returns the first few points that need the client's attention. The
+// kinds take turns, so that many of one cannot hide another.
+func attention(r *work.Report) []string {
+	kinds := openPoints(r)
+	room, all := make([]int, len(kinds)), len(slices.Concat(kinds...))
+	for left := min(all, pointsShown); left > 0; {
+		for i, kind := range kinds {
+			if room[i] < len(kind) && left > 0 {
+				room[i]++
+				left--
+			}
+		}
+	}
+	var shown []string
+	for i, kind := range kinds {
+		shown = append(shown, lines(kind[:room[i]], clipLine)...)
+	}
+	if more := all - len(shown); more > 0 {
+		shown = append(shown, fmt.Sprintf("…and %d more under *Details*.", more))
+	}
+	return shown
+}
+
+func clipLine(mrkdwn string) string { return clipAt(mrkdwn, lineBytes, cutPoint) }
+
+// proven returns what was found to hold: a short list of it, or else a count.
+func proven(r *work.Report) (all []string) {
+	ticks := slices.DeleteFunc(slices.Clone(r.Checklist), func(item work.Item) bool { return !item.OK })
+	if len(ticks) <= ticksShown {
+		all = lines(lines(ticks, checklistLine), clipLine)
+	} else {
+		line := fmt.Sprintf("✓ %d of %d points hold", len(ticks), len(r.Checklist))
+		if word := len(slices.DeleteFunc(ticks, func(item work.Item) bool { return item.File+item.Command != "" })); word > 0 {
+			line += fmt.Sprintf(", %d on the reviewer's word", word)
+		}
+		all = []string{line + ". *Details* lists them."}
+	}
+	if passed := checksWith(r.Checks, work.Passed); len(passed) > 0 {
+		all = append(all, clipLine("Passed: "+strings.Join(lines(passed, checkText), "; ")))
+	}
+	return all
+}
+
+// deliveryLines says what has changed since the last report, and where the work is.
+func deliveryLines(r *work.Report) (all []string) {
 	switch {
 	case r.Number < 2:
-		return nil
 	case len(r.Changed) == 0:
-		return part("What changed", []string{"No file has changed since the last report."})
-	}
-	return part("What changed", []string{someFiles(r.Changed, len(r.Changed))})
-}
-
-// part returns a heading with its lines, or nothing if there are none.
-func part(heading string, lines []string) []slack.Block {
-	if len(lines) == 0 {
-		return nil
-	}
-	return Sections("*" + heading + "*\n" + strings.Join(lines, "\n"))
-}
-
-func lines[T any](items []T, line func(T) string) []string {
-	all := make([]string, len(items))
-	for i, item := range items {
-		all[i] = line(item)
-	}
-	return all
-}
-
-func bullet(text string) string { return "• " + whole(text) }
-
-func unreadLine(s work.Source) string { return bullet("Could not read " + s.Name + ": " + s.Problem) }
-
-func findingLine(f work.Finding) string {
-	return "• " + code(fmt.Sprintf("%s:%d", f.File, f.Line)) + " " + whole(f.Message)
-}
-
-func checklistLine(item work.Item) string {
-	switch text := whole(item.Text); {
-	case !item.OK && item.Reason != "":
-		return "✗ " + text + " — " + whole(item.Reason)
-	case !item.OK:
-		return "✗ " + text
-	case item.File == "":
-		return "✓ " + text + " _(reviewer's word)_"
+		all = append(all, "*What changed:* no file, since the last report.")
 	default:
-		return "✓ " + text + " " + code(item.File)
+		all = append(all, "*What changed:* "+someFiles(r.Changed, len(r.Changed), 6))
 	}
-}
-
-// checkLines keeps what failed, what did not run and what passed apart.
-func checkLines(checks []work.CheckResult) (all []string) {
-	for _, kind := range []struct {
-		verdict work.Verdict
-		label   string
-	}{{work.Broken, "Failed"}, {work.NotRun, "Not run"}, {work.Passed, "Passed"}} {
-		for _, check := range checks {
-			if check.Verdict != kind.verdict {
-				continue
-			}
-			line := "• " + kind.label + ": " + whole(check.Name)
-			if len(check.Failing) > 0 {
-				line += ": " + codes(check.Failing)
-			}
-			if check.Reason != "" {
-				line += " — " + whole(check.Reason)
-			}
-			all = append(all, line)
-		}
+	if len(r.Unchanged) > 0 && len(r.Changed) > 0 {
+		all = append(all, "Unchanged, so not sent again: "+someFiles(r.Unchanged, len(r.Unchanged), 6))
 	}
-	return all
-}
-
-func creditLine(c work.Credit, content string) string {
-	line := "*" + Who(c.Who) + "* · " + whole(c.Title)
-	if c.Text == "" || c.Text == content {
-		return line
-	}
-	summary := Markdown(c.Text)
-	if !strings.Contains(summary, "\n") { // a longer one may hold code or quotes, which do not nest
-		summary = quote(summary)
-	}
-	return line + "\n" + summary
-}
-
-func fileLines(r *work.Report) (all []string) {
-	switch {
-	case r.Branch != "":
+	if r.Branch != "" {
 		all = append(all, fmt.Sprintf("Branch %s of %s: +%d −%d lines. Nothing is pushed until you press *Push*.", code(r.Branch), code(r.Project), r.Added, r.Removed))
-		if r.Number < 2 && len(r.Changed) > 0 {
-			all = append(all, someFiles(r.Changed, len(r.Changed)))
+	}
+	return all
+}
+
+// peopleLines says in a line each what everyone did. The words of a fix are shown, since the summary is older.
+func peopleLines(credits []work.Credit) (all []string) {
+	var people []work.Badge
+	for _, c := range credits {
+		if !slices.Contains(people, c.Who) {
+			people = append(people, c.Who)
 		}
-	case r.FileCount > 0:
-		all = append(all, "Project "+code(r.Project)+": "+someFiles(r.Files, r.FileCount))
 	}
-	if r.Older > 0 {
-		all = append(all, "The fit check also has "+Count(r.Older, "finding")+" from before this request.")
+	for _, who := range people[:min(len(people), peopleShown)] {
+		var titles, paths []string
+		var fix string
+		for _, c := range credits {
+			if c.Who == who {
+				titles, paths = append(titles, c.Title), append(paths, c.Paths...)
+			}
+			if c.Who == who && c.Fix {
+				fix = gist(c.Text, 160)
+			}
+		}
+		paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+		all = append(all, dotted("*"+Who(who)+"*", someOf(titles, 2), someFiles(paths, len(paths), 3), fix))
 	}
-	return append(all, lines(r.Problems, whole)...)
+	if more := len(people) - peopleShown; more > 0 {
+		all = append(all, fmt.Sprintf("…and %d more under Details.", more))
+	}
+	return all
 }
 
-func diffLines(diff string) []string {
-	if diff == "" || len(diff) > shortDiff {
-		return nil
+func smallLines(lines []string) (blocks []slack.Block) {
+	for _, text := range Split(strings.Join(lines, "\n"), SectionBytes) {
+		blocks = append(blocks, Small(text))
 	}
-	return []string{fenced(diff, Inert)}
-}
-
-func someFiles(paths []string, count int) string {
-	paths = paths[:min(len(paths), filesNamed)]
-	if more := count - len(paths); more > 0 {
-		return fmt.Sprintf("%s and %d more", codes(paths), more)
-	}
-	return codes(paths)
-}
-
-func costLine(r *work.Report) string {
-	cost := "Cost " + Money(r.Spent)
-	if r.Estimate > 0 {
-		cost += " against an estimate of " + Money(r.Estimate)
-	}
-	tokens := fmt.Sprintf("%s tokens", grouped(r.Usage.Total()))
-	if r.Usage.Prompt() > 0 {
-		tokens += fmt.Sprintf(", %d%% of input cached", 100*r.Usage.Cached/r.Usage.Prompt())
-	}
-	return fmt.Sprintf("%s · budget %s · %s · took %s%s", cost, Money(r.Budget), tokens, elapsed(r.Took), assumed(r.Assumed))
-}
-
-func grouped(n int) string {
-	if n < 1000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%s,%03d", grouped(n/1000), n%1000)
-}
-
-func elapsed(d time.Duration) string {
-	switch minutes := int(d.Round(time.Minute).Minutes()); {
-	case d < 90*time.Second:
-		return fmt.Sprintf("%d s", max(int(d.Round(time.Second).Seconds()), 1))
-	case minutes < 60:
-		return fmt.Sprintf("%d min", minutes)
-	default:
-		return fmt.Sprintf("%d h %d min", minutes/60, minutes%60)
-	}
+	return blocks
 }
 
 func reportButtons(r *work.Report, ref Ref) slack.Block {
+	details := Ref{Request: ref.Request, Number: r.Number}
 	ref.Name = r.Project
 	var buttons []*slack.ButtonBlockElement
 	if r.Branch != "" {
 		buttons = append(buttons, Primary("Push", Push, ref))
 	}
-	buttons = append(buttons, Button("Request changes", Changes, ref))
+	buttons = append(buttons, Button("Request changes", Changes, ref), Button("Details", Details, details))
 	if r.Project != "" {
 		buttons = append(buttons, Button("Continue project", Assign, ref), Button("History", History, ref))
 	}

@@ -47,6 +47,9 @@ func (s *runner) begin(ctx context.Context, recap []string) error {
 		return err
 	}
 	b.Recap = recap
+	if err := s.showChecks(ctx, b); err != nil {
+		return err
+	}
 	first, err := s.prompts.opening(b)
 	if err != nil {
 		return err
@@ -85,6 +88,9 @@ func (s *runner) carryOn(ctx context.Context) (bool, error) {
 	unchanged := talk.messages[0].System == system && reflect.DeepEqual(talk.messages[0].Tools, tools.Offered(s.env()))
 	if !unchanged || talk.request(s.round.Model).Tokens() > s.contextLimit()/2 {
 		return false, nil
+	}
+	if err := s.showChecks(ctx, b); err != nil {
+		return false, err
 	}
 	text, err := s.prompts.render(b.Kind.Row().Prompt, b)
 	if err != nil {

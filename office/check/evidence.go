@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"deskforce/office/check/source"
+	"deskforce/office/textfile"
 	"deskforce/office/work"
 )
 
@@ -21,17 +23,45 @@ const minExcerpt = 6
 //
 // A ✓ whose file or passage is not there becomes a ✗ with a Reason. A ✓ that comes back with a File
 // was seen by the office; one without is the reviewer's word. Naming a file proves something only if
-// the file is binary, since a text file could have been quoted.
+// the file is binary, since a text file could have been quoted. Entries with a command are left to [Ran].
 func Verify(t Tree, items []work.Item) []work.Item {
 	items = slices.Clone(items)
 	for i, item := range items {
-		if !item.OK {
+		if !item.OK || item.Command != "" {
 			continue
 		}
 		file, reason := evidence(t, strings.TrimSpace(item.File), item.Quote)
 		items[i].File, items[i].OK, items[i].Reason = file, reason == "", reason
 	}
 	return items
+}
+
+// Ran returns a ✓ as it may be reported once its command has ended with this status and output.
+func Ran(item work.Item, status int, output string) work.Item {
+	switch passage := fold(item.Quote); {
+	case status != 0:
+		item.Reason = fmt.Sprintf("its command failed, with status %d", status)
+	case passage != "" && !printed(output, item.Quote):
+		item.Reason = fmt.Sprintf("its command did not print “%s”", work.Headline(item.Quote, 80))
+	}
+	item.OK, item.File = item.Reason == "", ""
+	return item
+}
+
+// printed reports whether output holds a quote. A figure must stand whole, so that 420 does not prove 42.
+func printed(output, quote string) bool {
+	words := strings.Fields(strings.Trim(quote, "\"'`“”"))
+	if len(words) == 0 || !strings.ContainsFunc(quote, unicode.IsDigit) || strings.Contains(fold(quote), "...") {
+		return quotes(fold(output), fold(quote))
+	}
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.Join(words, " ")), " ", `\s*`)
+	if unicode.IsDigit(rune(words[0][0])) {
+		pattern = `(?:^|[^\d.])` + pattern
+	}
+	if last := words[len(words)-1]; unicode.IsDigit(rune(last[len(last)-1])) {
+		pattern += `(?:\D|$)`
+	}
+	return regexp.MustCompile(`(?i)` + pattern).MatchString(output)
 }
 
 // evidence returns the file to show beside an item and, if the citation does not hold, why not.
@@ -49,11 +79,11 @@ func evidence(t Tree, cited, quote string) (file, reason string) {
 		switch {
 		case err != nil:
 			return f.Path, fmt.Sprintf("%s could not be read", f.Path)
-		case passage == "" && len(files) == 1 && source.Binary(content):
+		case passage == "" && len(files) == 1 && len(content) > 0 && isBinary(content):
 			return f.Path, ""
 		case passage == "":
 			return cited, fmt.Sprintf("the reviewer quoted nothing from %s", cited)
-		case quotes(fold(string(content)), passage):
+		case quotes(folded(content), passage):
 			return f.Path, ""
 		}
 	}
@@ -69,7 +99,7 @@ func anywhere(t Tree, passage string) (file, reason string) {
 		if f.Size > source.MaxSize {
 			continue
 		}
-		if content, err := t.Read(f.Path); err == nil && !source.Binary(content) && quotes(fold(string(content)), passage) {
+		if content, err := t.Read(f.Path); err == nil && quotes(folded(content), passage) {
 			return f.Path, ""
 		}
 	}
@@ -108,6 +138,17 @@ func quotes(text, passage string) bool {
 		}
 	}
 	return found
+}
+
+func isBinary(content []byte) bool {
+	_, isText := textfile.Decode(content)
+	return !isText
+}
+
+// folded returns a file's text, folded. A binary file has none.
+func folded(content []byte) string {
+	file, _ := textfile.Decode(content)
+	return fold(file.Text)
 }
 
 // fold removes the differences that copying a passage introduces: spacing, letter case, the shape of

@@ -1,12 +1,12 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"deskforce/office/check"
+	"deskforce/office/deliver"
 	"deskforce/office/ledger"
 	"deskforce/office/project"
 	"deskforce/office/work"
@@ -15,8 +15,6 @@ import (
 
 const (
 	listedFiles      = 100
-	shortText        = 2_500  // bytes of a deliverable that a report shows
-	scheduledText    = 30_000 // likewise for a scheduled run, whose message is the deliverable
 	mostFindings     = 200
 	largestDiffShown = 5 << 20
 )
@@ -40,15 +38,21 @@ func (e *Engine) runChecks(ctx context.Context, r *work.Request, round *work.Rou
 // report ends the pass. A project that cannot be read is reported as that.
 func (e *Engine) report(ctx context.Context, r *work.Request, round *work.Round) error {
 	var d work.Delivery
-	checklist := r.Pass.Checklist
+	var checklist []work.Item
 	if r.HasBase {
 		var err error
-		if checklist, err = e.deliver(ctx, r, &d); err != nil {
+		if checklist, err = e.describe(ctx, r, &d); err != nil {
 			d = work.Delivery{Problems: []string{"The files could not be read: " + err.Error()}}
 		}
+	} else if len(r.Pass.Checklist) > 0 {
+		nothing, err := e.Projects.Draft("", "", nil)
+		if err != nil {
+			return err
+		}
+		checklist = e.inspector.Verify(ctx, r, nothing)
 	}
 	if d.Content == "" && (len(d.Changed) == 0 || r.Unattended()) {
-		d.Content = lastWord(r)
+		d.Content = r.Words()
 	}
 	if err := e.attachDrafts(r, &d); err != nil {
 		return err
@@ -61,41 +65,35 @@ func (e *Engine) report(ctx context.Context, r *work.Request, round *work.Round)
 			return err
 		}
 		r.Pass.Checklist = checklist
-		r.FinishReport(round, d, e.Now(), tx.Company())
+		if err := tx.AddReport(r.ID, *r.FinishReport(round, d, e.Now(), tx.Company())); err != nil {
+			return err
+		}
 		return tx.CloseReadings(r, r.Unattended() && r.Complete())
 	})
 }
 
-// deliver describes the project as it now stands, and returns the checklist
-// with its evidence looked up in the final files.
-func (e *Engine) deliver(ctx context.Context, r *work.Request, d *work.Delivery) ([]work.Item, error) {
+// describe fills d in from the project as it now stands, and returns the checklist
+// with its evidence tried on the final files.
+func (e *Engine) describe(ctx context.Context, r *work.Request, d *work.Delivery) ([]work.Item, error) {
 	head, files, err := e.mounter.Snapshot(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	d.Project, d.Commit, d.Changed = r.Project, head, r.Changed(r.Pass.Number)
-	var made []string
+	d.Project, d.Commit, d.Changed = r.Project, head, r.Changed(r.FirstUnreported())
+	if d.Commits = r.Commits(r.FirstUnreported()); len(d.Commits) > 1 {
+		if d.Commits, err = e.Projects.InOrder(r.Project, d.Commits); err != nil {
+			return nil, err
+		}
+	}
 	for _, f := range files.Files() {
 		d.FileCount++
 		if len(d.Files) < listedFiles {
 			d.Files = append(d.Files, f.Path)
 		}
-		if !r.ClientsOwn(f.Path) {
-			made = append(made, f.Path)
-		}
 	}
-	present := slices.DeleteFunc(slices.Clone(d.Changed), func(p string) bool { return !slices.Contains(made, p) })
-	d.Content = shownText(files, present, r.Unattended())
-	switch {
-	case r.Branch != "":
+	deliver.Choose(r, files, d)
+	if r.Branch != "" {
 		err = e.attachDiff(r, d)
-	case r.Scheduled && len(present) == 1:
-		d.Single = present[0]
-	case r.Scheduled && len(present) == 0:
-	case len(made) == 1:
-		d.Single = made[0]
-	default:
-		d.Zip = len(made) > 1
 	}
 	if err == nil {
 		d.Findings, d.Older, err = e.inspector.Findings(r, files)
@@ -103,45 +101,11 @@ func (e *Engine) deliver(ctx context.Context, r *work.Request, d *work.Delivery)
 	if more := len(d.Findings) - mostFindings; more > 0 {
 		d.Findings, d.Problems = d.Findings[:mostFindings], append(d.Problems, fmt.Sprintf("The fit check has %d more findings.", more))
 	}
-	if len(d.Changed) > 0 {
+	hasPage := func(sent work.Deliverable) bool { return slices.ContainsFunc(sent.Paths, deliver.IsPage) }
+	if len(d.Changed) > 0 && (len(r.Chosen()) == 0 || slices.ContainsFunc(d.Chosen, hasPage)) {
 		e.attachPreview(ctx, head, files, d)
 	}
-	return check.Verify(files, r.Pass.Checklist), err
-}
-
-// shownText returns the deliverable if it is one text that is short enough to
-// read in a message. A scheduled run's message is its deliverable, so that holds
-// every text that fits, and names the others.
-func shownText(files *project.Draft, changed []string, scheduled bool) string {
-	room := shortText
-	if scheduled {
-		room = scheduledText
-	} else if len(changed) != 1 {
-		return ""
-	}
-	var texts []string
-	for _, path := range changed {
-		if !work.IsProse(path) {
-			continue
-		}
-		if content, err := files.Read(path); err == nil && len(content) <= room && project.IsText(content) {
-			texts, room = append(texts, strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))), room-len(content)
-		} else if scheduled {
-			texts = append(texts, fmt.Sprintf("`%s` does not fit here, and is in the thread.", path))
-		}
-	}
-	return strings.Join(texts, "\n\n")
-}
-
-// lastWord returns the summary of the pass's topmost task, which is the
-// deliverable when no file is.
-func lastWord(r *work.Request) string {
-	for _, t := range r.Children(0) {
-		if t.Pass == r.Pass.Number && t.Kind.Has(work.HandsOff) {
-			return r.Result(t.ID).Summary
-		}
-	}
-	return ""
+	return e.inspector.Verify(ctx, r, files), err
 }
 
 func (e *Engine) attachDiff(r *work.Request, d *work.Delivery) error {
@@ -155,6 +119,9 @@ func (e *Engine) attachDiff(r *work.Request, d *work.Delivery) error {
 		return nil
 	}
 	d.Diff = diff.Text
+	if string(diff.Patch) != diff.Text {
+		d.Patch = diff.Patch
+	}
 	return nil
 }
 
@@ -190,8 +157,9 @@ func (e *Engine) attachDrafts(r *work.Request, d *work.Delivery) error {
 	if err != nil || len(files.Files()) == 0 {
 		return err
 	}
-	archive, err := files.Zip("unfinished")
-	d.Extras = append(d.Extras, work.Upload{Name: "unfinished.zip", Data: archive})
+	var archive bytes.Buffer
+	err = files.Zip(&archive, "unfinished")
+	d.Extras = append(d.Extras, work.Upload{Name: "unfinished.zip", Data: archive.Bytes()})
 	d.Problems = append(d.Problems, "Drafts that were cut short are in unfinished.zip. They are not part of the project.")
 	return err
 }

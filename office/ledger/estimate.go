@@ -23,7 +23,7 @@ func guess(class string) work.Usage {
 	case string(work.MeetingRound):
 		return work.Usage{Input: 3_000, Output: 500}
 	case string(work.FollowUpRound):
-		return work.Usage{Input: 10_000, Cached: 5_000, Output: 1_500}
+		return work.Usage{Input: 10_000, Cached: 5_000, Output: 2_000}
 	case string(work.ReviewRound):
 		return work.Usage{Input: 4_000, Cached: 15_000, Output: 2_000}
 	}
@@ -47,7 +47,7 @@ func keptForReview(q storage.Queries, c *work.Company, model string) (work.Money
 }
 
 // Price sets the estimate of each step of a plan and of the whole request: what
-// it has spent, the steps, their meetings, the follow-up and the review.
+// it has spent, the steps, their meetings, and the follow-up that is also the review.
 func Price(q storage.Queries, c *work.Company, defaultModel string, r *work.Request, plan *work.Plan) (err error) {
 	plan.Estimate, plan.Assumed = r.Spent, nil
 	add := func(who work.EmployeeID, class string) work.Money {
@@ -72,7 +72,6 @@ func Price(q storage.Queries, c *work.Company, defaultModel string, r *work.Requ
 	}
 	if slices.ContainsFunc(plan.Steps, func(s work.Step) bool { return s.Employee != r.Owner() }) {
 		add(r.Owner(), string(work.FollowUpRound))
-		add(r.Owner(), string(work.ReviewRound))
 	}
 	return err
 }

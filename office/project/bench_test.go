@@ -2,6 +2,7 @@ package project
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"sync"
 	"syscall"
@@ -43,8 +44,7 @@ func standardRequest(s *Store, name string) error {
 			return err
 		}
 	}
-	_, err := d.Zip(name)
-	return err
+	return d.Zip(io.Discard, name)
 }
 
 // BenchmarkStandardRequest runs 200 requests at once, and reports CPU time for each.

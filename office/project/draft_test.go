@@ -117,9 +117,9 @@ func TestZip(t *testing.T) {
 	want := files{"index.html": strings.Repeat("<p>", 5000), "bin/run": "#!/bin/sh\n"}
 	f := newProject(t, want)
 	must(t, os.Chmod(f.path("bin/run"), 0o755))
-	data, err := f.draft(nil).Zip("site")
-	must(t, err)
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	var data bytes.Buffer
+	must(t, f.draft(nil).Zip(&data, "site"))
+	archive, err := zip.NewReader(bytes.NewReader(data.Bytes()), int64(data.Len()))
 	must(t, err)
 	equal(t, len(archive.File), len(want))
 	equal(t, archive.File[0].Mode(), 0o755)

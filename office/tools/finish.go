@@ -2,21 +2,30 @@ package tools
 
 import (
 	"context"
+	"slices"
 	"strings"
 
+	"deskforce/office/deliver"
 	"deskforce/office/work"
 )
 
 type finishArgs struct {
-	Summary   string            `json:"summary" about:"What you delivered and what is missing, or the whole answer."`
+	Summary   string            `json:"summary" about:"The result and what is missing, or the whole answer."`
+	Deliver   loose[[]string]   `json:"deliver,omitzero" about:"The files meant for the client. A page brings what it uses."`
 	Checklist loose[[]itemArgs] `json:"checklist,omitzero"`
 }
 
 type itemArgs struct {
-	Item  string      `json:"item" about:"One thing that was asked for."`
-	OK    loose[bool] `json:"ok"`
-	File  string      `json:"file,omitzero"`
-	Quote string      `json:"quote,omitzero" about:"Exact words in the file that show it."`
+	Item    string       `json:"item" about:"One thing that was asked for."`
+	OK      loose[*bool] `json:"ok,omitzero" about:"Leave out if you could not verify it."`
+	File    string       `json:"file,omitzero"`
+	Command string       `json:"command,omitzero" about:"In place of a file: one that succeeds only if the item is true."`
+	Quote   string       `json:"quote,omitzero" about:"Exact words in the file, or in the command's output."`
+}
+
+func (a itemArgs) item() work.Item {
+	ok := a.OK.value
+	return work.Item{Text: work.Headline(a.Item, 300), OK: ok != nil && *ok, Unverified: ok == nil, File: a.File, Command: strings.TrimSpace(a.Command), Quote: a.Quote}
 }
 
 var finish = define(spec[finishArgs]{
@@ -31,9 +40,18 @@ var finish = define(spec[finishArgs]{
 		if outcome.Summary == "" && len(env.Changed) == 0 && len(env.Round.HandOffs) == 0 && len(args.Checklist.value) == 0 {
 			return Result{}, mistake("Give a summary: there is nothing else to show for this round.")
 		}
-		for _, item := range args.Checklist.value {
-			if text := work.Headline(item.Item, 300); text != "" {
-				outcome.Checklist = append(outcome.Checklist, work.Item{Text: text, OK: item.OK.value, File: item.File, Quote: item.Quote})
+		for _, entry := range args.Checklist.value {
+			if item := entry.item(); item.Text != "" {
+				outcome.Checklist = append(outcome.Checklist, item)
+			}
+		}
+		outcome.Deliver = slices.DeleteFunc(args.Deliver.value, func(name string) bool { return strings.TrimSpace(name) == "" })
+		if len(outcome.Deliver) > 0 && len(env.Round.HandOffs) == 0 { // whoever hands off may name what is yet to be made
+			files := env.Files.Files()
+			for _, name := range outcome.Deliver {
+				if len(deliver.Named(files, []string{name})) == 0 {
+					return Result{}, mistake("There is no file %s to deliver. Make it, or correct the list, and call finish again.", name)
+				}
 			}
 		}
 		return Result{Outcome: &outcome}, nil

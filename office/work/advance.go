@@ -30,6 +30,7 @@ func (r *Request) Advance(c *Company) {
 // follow-up. Children come after their parents, so going backwards closes a
 // whole branch at once.
 func (r *Request) closeTasks() {
+	var followUp *Round
 	for _, t := range slices.Backward(r.Tasks) {
 		if t.State != Active || r.LiveRound(t.ID) != nil {
 			continue
@@ -40,10 +41,13 @@ func (r *Request) closeTasks() {
 		case !allOver(children):
 		case !t.FollowedUp && slices.ContainsFunc(children, delivered):
 			t.FollowedUp = true
-			r.addRound(FollowUpRound, t)
+			followUp = r.addRound(FollowUpRound, t)
 		default:
 			t.State, t.Vacant = Done, false
 		}
+	}
+	if followUp != nil {
+		r.markFinal(followUp)
 	}
 }
 

@@ -11,6 +11,7 @@ type Credit struct {
 	Title string   `json:"title,omitzero"`
 	Text  string   `json:"text,omitzero"`
 	Paths []string `json:"paths,omitzero"`
+	Fix   bool     `json:"fix,omitzero"` // it came after the report's summary was written
 
 	commit string // their last for the task
 }
@@ -28,7 +29,7 @@ func (r *Request) Credits(t *Task, c *Company) (credits []Credit) {
 			continue
 		}
 		if round.Employee != last {
-			credits, last = append(credits, Credit{Who: c.Badge(round.Employee), Title: title}), round.Employee
+			credits, last = append(credits, Credit{Who: c.Badge(round.Employee), Title: title, Fix: t.Kind == FixRound}), round.Employee
 		}
 		credit := &credits[len(credits)-1]
 		credit.Text, credit.commit = round.Summary, cmp.Or(round.Commit, credit.commit)

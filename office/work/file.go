@@ -60,13 +60,15 @@ type CheckResult struct {
 	Output  string   `json:"output,omitempty"`  // what a failure printed, bounded
 }
 
-// An Item is one line of the reviewer's checklist.
+// An Item is one line of a checklist.
 type Item struct {
-	Text   string `json:"item"`
-	OK     bool   `json:"ok"`
-	File   string `json:"file,omitempty"`
-	Quote  string `json:"quote,omitempty"`
-	Reason string `json:"reason,omitempty"` // why the office turned a ✓ into a ✗
+	Text       string `json:"item"`
+	OK         bool   `json:"ok"`
+	Unverified bool   `json:"unverified,omitempty"` // it is neither a ✓ nor a ✗
+	File       string `json:"file,omitempty"`
+	Command    string `json:"command,omitempty"`
+	Quote      string `json:"quote,omitempty"`  // from the command's output if there is one, or else from the file
+	Reason     string `json:"reason,omitempty"` // why the office did not let a ✓ stand
 }
 
 // IsProse reports whether a file is text for people to read, going by its name.

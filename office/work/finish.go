@@ -9,13 +9,14 @@ type Outcome struct {
 	Paths     []string
 	Plan      *Plan // tidied and priced
 	Checklist []Item
+	Deliver   []string
 	Earlier   []Wording // the work of the project's earlier requests
 }
 
 // Finish ends an employee's round with what it came to.
 func (r *Request) Finish(round *Round, o Outcome, c *Company) {
 	round.State, round.Landing, round.Problem = Finished, false, ""
-	round.Summary, round.Commit, round.Paths = o.Summary, o.Commit, o.Paths
+	round.Summary, round.Commit, round.Paths, round.Deliver = o.Summary, o.Commit, o.Paths, o.Deliver
 	if r.stopping(round) {
 		if t := r.Task(round.Task); len(round.HandOffs) == 0 && len(r.Children(t.ID)) == 0 {
 			t.State = Done // it was landing when the rest was stopped
@@ -41,9 +42,9 @@ func (r *Request) Finish(round *Round, o Outcome, c *Company) {
 			speech.About = slices.Clone(m.Files)
 		}
 		r.notify(Notice{Speech: speech})
-	case round.Kind.Has(Reviews):
-		r.Pass.Checklist = o.Checklist
 	default:
+		r.takeChecklist(round, o.Checklist)
+		round.Final = round.Final && len(round.HandOffs) == 0
 		r.handOff(round, o.Earlier, c)
 	}
 }

@@ -2,41 +2,11 @@ package work
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 )
-
-// A Delivery is what the office found in the project at the end of a pass.
-type Delivery struct {
-	Project   string   `json:"project,omitzero"` // empty if no file was ever written
-	Commit    string   `json:"commit,omitzero"`
-	Files     []string `json:"files,omitzero"` // of the project; the first hundred
-	FileCount int      `json:"file_count,omitzero"`
-	Changed   []string `json:"changed,omitzero"` // since the last report
-	Commits   []string `json:"-"`                // likewise, oldest first
-
-	// What comes with the report: one file as itself, the project as a zip, or neither.
-	Single string `json:"single,omitzero"`
-	Zip    bool   `json:"zip,omitzero"`
-	// Extras come with it too: previews, and drafts that were cut short.
-	Extras []Upload `json:"extras,omitzero"`
-
-	Content  string    `json:"content,omitzero"` // a text deliverable to show in the message, in Markdown
-	Findings []Finding `json:"findings,omitzero"`
-	Older    int       `json:"older,omitzero"`   // findings that the project had before this request
-	Branch   string    `json:"branch,omitzero"`  // that Push would push
-	Diff     string    `json:"diff,omitzero"`    // of that branch, unified
-	Added    int       `json:"added,omitzero"`   // lines on that branch
-	Removed  int       `json:"removed,omitzero"` // likewise
-	Problems []string  `json:"problems,omitzero"`
-}
-
-// An Upload is a file on its way to or from Slack.
-type Upload struct {
-	Name string `json:"name"`
-	Data []byte `json:"data"`
-}
 
 // A Report is the office's account of one pass.
 type Report struct {
@@ -44,6 +14,7 @@ type Report struct {
 	Number    int    `json:"number"`
 	Asked     string `json:"asked"`            // the request in a line or two
 	Changes   string `json:"changes,omitzero"` // what a later pass was asked to change, likewise
+	Summary   string `json:"summary,omitzero"` // Markdown
 	Scheduled bool   `json:"scheduled,omitzero"`
 	Late      bool   `json:"late,omitzero"`
 	Wrapped   bool   `json:"wrapped,omitzero"`
@@ -65,15 +36,29 @@ type Report struct {
 	Took     time.Duration `json:"took"`
 }
 
-// FinishReport ends the pass with its report.
-func (r *Request) FinishReport(round *Round, d Delivery, now time.Time, c *Company) {
+// Sound reports whether nothing failed, went unread, was not run or is unverified.
+func (r *Report) Sound() bool {
+	return len(r.Gaps) == r.Declined && len(r.Unread)+len(r.Findings)+len(r.Problems) == 0 &&
+		!slices.ContainsFunc(r.Checklist, func(item Item) bool { return !item.OK }) &&
+		!slices.ContainsFunc(r.Checks, func(check CheckResult) bool { return check.Verdict != Passed })
+}
+
+// FinishReport ends the pass with its report, which it returns.
+func (r *Request) FinishReport(round *Round, d Delivery, now time.Time, c *Company) *Report {
 	round.State, r.Stage, r.Content = Finished, Reported, d.Content
 	r.Reports++
 	r.Pass.Empty = r.madeNothing()
+	if r.Sent == nil {
+		r.Sent = map[string]string{}
+	}
+	maps.Copy(r.Sent, d.Sent)
 	report := &Report{
 		Delivery: d, Number: r.Reports, Asked: Headline(r.Text, 300), Wrapped: r.Pass.Wrapped, Empty: r.Pass.Empty,
 		Scheduled: r.Unattended(), Late: r.Late, Checklist: r.Pass.Checklist, Gaps: r.Gaps(c),
 		Usage: r.Usage, Spent: r.Spent, Budget: r.Budget, Assumed: r.Assumed, Took: now.Sub(r.Pass.Began),
+	}
+	if summary := r.Summary(); summary != d.Content {
+		report.Summary = summary
 	}
 	for _, result := range r.Pass.Checks {
 		result.Output = ""
@@ -92,6 +77,7 @@ func (r *Request) FinishReport(round *Round, d Delivery, now time.Time, c *Compa
 	inCommitOrder(report.Work, d.Commits)
 	r.notify(Notice{Report: report})
 	r.offerUnheard(c)
+	return report
 }
 
 // madeNothing reports whether the pass changed no file, and has no text in place

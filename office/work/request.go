@@ -73,6 +73,8 @@ type Request struct {
 	Content     string       `json:"content,omitzero"` // what the last report said
 	Serials     int          `json:"serials,omitzero"`
 
+	Sent map[string]string `json:"sent,omitzero"` // a hash of each file that a report has brought, by its name
+
 	Buttons      []Notice `json:"buttons,omitzero"`       // posted, with buttons that can still act
 	ClosedOffers int      `json:"closed_offers,omitzero"` // of changes: applied or discarded
 
@@ -83,7 +85,7 @@ type Request struct {
 type Pass struct {
 	Number    int           `json:"number"`
 	Began     time.Time     `json:"began"`
-	Reviewed  bool          `json:"reviewed,omitzero"` // the review was started
+	Reviewed  bool          `json:"reviewed,omitzero"` // the review was started, or a follow-up has stood in for it
 	Fixed     bool          `json:"fixed,omitzero"`    // the round of fixing was started
 	Checked   int           `json:"checked,omitzero"`  // how often the checks have run
 	Wrapped   bool          `json:"wrapped,omitzero"`  // cut short by Wrap up

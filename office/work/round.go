@@ -30,6 +30,7 @@ type Round struct {
 	Employee EmployeeID `json:"employee,omitzero"`
 	Pass     int        `json:"pass"`
 	State    RoundState `json:"state"`
+	Final    bool       `json:"final,omitzero"` // it is a follow-up that may stand in for the review
 	// Attempt counts the times that it began to run. A runner whose attempt is over,
 	// as after a reassignment, may record nothing but what it spent.
 	Attempt int `json:"turn,omitzero"`
@@ -68,6 +69,7 @@ type Round struct {
 	Answer  bool     `json:"answer,omitzero"` // the summary is a direct answer
 	Commit  string   `json:"commit,omitzero"`
 	Paths   []string `json:"paths,omitzero"`
+	Deliver []string `json:"deliver,omitzero"` // the files and folders that it meant for the client
 }
 
 // Live reports whether the round is not over.

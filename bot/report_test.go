@@ -1,0 +1,109 @@
+package bot_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"deskforce/bot/bottest"
+	"deskforce/bot/slacksim"
+	"deskforce/office/model"
+	mt "deskforce/office/model/modeltest"
+)
+
+var tick = mt.Item{Item: "A page that works", OK: true, File: "index.html", Quote: "Fresh bread daily"}
+
+func TestAFollowUpWithAChecklistIsTheReview(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		reply   mt.Reply
+		reviews int
+	}{
+		"a checklist":    {mt.Use(mt.Finish("The site is up.", tick)), 0},
+		"none":           {mt.Use(mt.Finish("The site is up.")), 1},
+		"and a hand-off": {mt.Use(mt.Delegate("Kit", "Translate the greeting into Welsh", "cy.txt"), mt.Finish("Nearly.", tick)), 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := bottest.Start(t, func(call mt.Call) mt.Reply {
+				if call.Round == "follow-up" && call.Employee == "Maya" {
+					return c.reply
+				} else if call.Round == "follow-up" {
+					return mt.Use(mt.Finish("Mine fit.", mt.Item{Item: "A senior's own list", OK: true}))
+				}
+				return mt.Standard(call)
+			})
+			s.Assign(s.Admin, s.General, "Build a site for the bakery")
+			s.Click(s.Admin, "Approve")
+			report := s.Sees(s.Admin, "Request changes").String()
+			s.Has(report, "✓ A page that works")
+			s.Lacks(report, "A senior's own list")
+			s.Has(s.Called("Maya", "follow-up", 1).Text(), "checklist: an entry for each thing")
+			s.Lacks(s.Called("Leo", "follow-up", 1).Text(), "checklist: an entry for each thing")
+			if got := len(s.Models.Made("", "review")); got != c.reviews {
+				t.Errorf("%d reviews, want %d", got, c.reviews)
+			}
+		})
+	}
+}
+
+func finishWith(pairs ...any) model.ToolCall { return mt.Tool("finish", pairs...) }
+
+func TestAReportIsShortAndItsDetailsAreWhole(t *testing.T) {
+	t.Parallel()
+	var checklist []any
+	for n := range 30 {
+		checklist = append(checklist, mt.Item{Item: fmt.Sprintf("Held %d.", n), OK: true, File: "findings.md", Quote: "Rye"},
+			mt.Item{Item: fmt.Sprintf("Missed %d.", n)})
+	}
+	checklist = append(checklist, map[string]string{"item": "Looks right in Word"})
+	s := bottest.Start(t, bottest.Turns{"Maya": {mt.Use(
+		mt.Write("findings.md", "Rye is up.\n"), mt.Write("table.csv", "Loaf,Sold\nRye,12\n"), mt.Write("scratch.py", "x = 1\n"),
+		finishWith("summary", "Rye outsold spelt.", "deliver", []string{"findings.md", "table.csv"}, "checklist", checklist),
+	)}}.Script)
+	s.Assign(s.Admin, s.General, "--no-plan Study the sales")
+	report := s.Sees(s.Admin, "Request changes").String()
+	s.Has(report, "with points to look at*\nRye outsold spelt.", "Rye is up.", "Sold", "✗ Missed 0.", "◌ Looks right in Word _(not verified)_",
+		"23 more under", "✓ 30 of 61 points hold")
+	s.Lacks(report, "Held 1.", "Missed 29.")
+	if lines := strings.Count(report, "\n"); lines > 30 || strings.Count(report, "Rye outsold") != 1 {
+		t.Errorf("the report has %d lines:\n%s", lines, report)
+	}
+	s.Settle()
+	if names := uploadNames(s); names != "findings.md table.csv" {
+		t.Errorf("uploaded %s", names)
+	}
+	s.Restart()
+	s.Click(s.Admin, "Details")
+	s.Sees(s.Admin, "Held 29.", "Missed 29.", "scratch.py", "Study the sales")
+}
+
+func uploadNames(s *bottest.Story) string {
+	var names []string
+	for _, m := range s.Messages() {
+		for _, f := range m.Files {
+			if m.From == s.App && m.Channel == s.General {
+				names = append(names, f.Name)
+			}
+		}
+	}
+	return strings.Join(names, " ")
+}
+
+func TestAFileToDeliverMustExistAndComesOnce(t *testing.T) {
+	t.Parallel()
+	both := finishWith("summary", "Done.", "deliver", []string{"a.json", "b.json"})
+	s := bottest.Start(t, bottest.Turns{
+		"Maya":    {mt.Use(mt.Write("a.json", "1"), both), mt.Use(mt.Write("b.json", "2"), both)},
+		"changes": {mt.Use(mt.Write("b.json", "3"), both)},
+	}.Script)
+	s.Assign(s.Admin, s.General, "--no-plan Count")
+	s.Has(s.Called("Maya", "work", 2).Text(), "There is no file b.json to deliver")
+	s.Click(s.Admin, "Request changes")
+	s.Submit(s.Admin, slacksim.Fill("What should change?", "Count again"))
+	s.Sees(s.Admin, "Report 2: done", "Unchanged, so not sent again: `a.json`")
+	s.Settle()
+	if names := uploadNames(s); names != "a.json b.json b.json" {
+		t.Errorf("uploaded %s", names)
+	}
+}
