@@ -291,7 +291,7 @@ func TestChangesGoToThePickedTaskAndTheNextReportIsNumbered(t *testing.T) {
 	s.Click(s.Admin, "Request changes")
 	s.Submit(s.Admin, slacksim.Fill("What should change?", "Add our hours"),
 		slacksim.Fill("Whose task?", "Iris: Design the colours and lettering"), slacksim.Attach("Files", slacksim.File{Name: "hours.csv", Data: []byte("7;3")}))
-	s.Sees(s.Admin, "Report 2", "Add our hours", "*What changed*\n`hours.md`")
+	s.Sees(s.Admin, "Report 2", "Add our hours", "*What changed:* `hours.md`")
 	s.Has(s.Called("Iris", "changes", 1).Text(), "Add our hours")
 	same(t, "the attachment", s.File("bakery", "attachments/hours.csv"), "7;3")
 }

@@ -14,7 +14,7 @@ import (
 // What a report shows, so that it fits a phone's screen apart from the result. Its Details has the rest.
 const (
 	pointsShown = 8 // that need attention
-	ticksShown  = 4
+	ticksShown  = 5
 	peopleShown = 8
 	lineBytes   = 240
 	shortDiff   = 2_000 // bytes of one that a report shows as well as attaches
@@ -150,6 +150,10 @@ func deliveryLines(r *work.Report) (all []string) {
 	}
 	if r.Branch != "" {
 		all = append(all, fmt.Sprintf("Branch %s of %s: +%d −%d lines. Nothing is pushed until you press *Push*.", code(r.Branch), code(r.Project), r.Added, r.Removed))
+	} else if len(r.Chosen) > 0 {
+		all = append(all, "Kept in the project "+code(r.Project)+".")
+	} else if r.FileCount > 0 {
+		all = append(all, "Project "+code(r.Project)+": "+someFiles(r.Files, r.FileCount, 5))
 	}
 	return all
 }

@@ -62,6 +62,11 @@ func siteOf(t Tree, chosen []work.File, uploaded func(path string) bool) []strin
 	return slices.Sorted(maps.Keys(site))
 }
 
+// spells reports whether text has a file's name where an address may have one.
+func spells(text, name string) bool {
+	return regexp.MustCompile("(?:[/\"'`(=,]\\s*)" + regexp.QuoteMeta(strings.ToValidUTF8(name, ""))).MatchString(text)
+}
+
 func usedBy(t Tree, name string, byWord map[string][]string) (used []string) {
 	if !hasExtension(name, ".html .htm .css .js .mjs .json .webmanifest .svg") {
 		return nil
@@ -77,7 +82,7 @@ func usedBy(t Tree, name string, byWord map[string][]string) (used []string) {
 			word = folder + "/"
 		}
 		for _, candidate := range byWord[word] {
-			if isFolder || strings.Contains(text, path.Base(candidate)) {
+			if isFolder || spells(text, path.Base(candidate)) {
 				used = append(used, candidate)
 			}
 		}
