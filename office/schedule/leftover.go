@@ -51,7 +51,7 @@ func (p *parser) checkStart() error {
 		return errLeftOver(at)
 	}
 	for s.accept(fillers...) {
-		filled = true
+		filled = !at.sees("the", "a", "an", "all") // "the morning news" is a request
 	}
 	ahead, dayList, ordinal := s, s, s
 	word := strings.TrimSuffix(ahead.word(), "s")

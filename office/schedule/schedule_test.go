@@ -164,6 +164,7 @@ func TestCutKeepsTheRequestAsTyped(t *testing.T) {
 		{"every day at 9", " ", "in the shop, count"},
 		{"every day at 9", " ", "today's orders, as a list"},
 		{"every day at 9am", " ", "morning briefing"},
+		{"every day at 9am", " ", "The morning news"},
 		{"every day at 9am", " ", "daily summary of #support"},
 		{"every Monday at 9am", " ", "weekly update on last week"},
 		{"every Friday at 4pm", " ", "summarise response time for the week"},
