@@ -2,13 +2,16 @@ package bot_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"deskforce/bot/bottest"
 	"deskforce/bot/slacksim"
+	"deskforce/office/check"
 	"deskforce/office/model"
 	mt "deskforce/office/model/modeltest"
+	"deskforce/office/work"
 )
 
 var tick = mt.Item{Item: "A page that works", OK: true, File: "index.html", Quote: "Fresh bread daily"}
@@ -106,4 +109,34 @@ func TestAFileToDeliverMustExistAndComesOnce(t *testing.T) {
 	if names := uploadNames(s); names != "a.json b.json b.json" {
 		t.Errorf("uploaded %s", names)
 	}
+}
+
+func TestATickIsProvedByItsCommand(t *testing.T) {
+	t.Parallel()
+	const sum = "awk '{ n += $1 } END { print n }' n.txt"
+	entry := func(item, command, quote string) any {
+		return map[string]any{"item": item, "ok": true, "command": command, "quote": quote}
+	}
+	script := bottest.Turns{"Maya": {mt.Use(mt.Write("n.txt", "400\n20\n"), finishWith("summary", "It is 420.", "checklist", []any{
+		entry("It spoils nothing", "echo 1 > n.txt", ""), entry("The total", sum, "420"), entry("Part of it", sum, "42"), entry("It runs", "echo 420; exit 3", "420"),
+	}))}}.Script
+	t.Run("with checks on", func(t *testing.T) {
+		t.Parallel()
+		if err := check.New(check.Config{Cache: t.TempDir(), Getenv: os.Getenv}).Sandbox(); err != nil {
+			t.Skip(err)
+		}
+		s := bottest.Start(t, script)
+		s.Alter(func(c *work.Company) { c.Settings.Checks = true })
+		s.Assign(s.Admin, s.General, "--no-plan Add it up")
+		s.Has(s.Sees(s.Admin, "Request changes").String(), "✓ The total _ran_", "✗ Part of it — its command did not print “42”", "✗ It runs — its command failed, with status 3")
+		s.Has(s.File("add-it-up", "n.txt"), "400")
+	})
+	t.Run("with checks off", func(t *testing.T) {
+		t.Parallel()
+		s := bottest.Start(t, script)
+		s.Assign(s.Admin, s.General, "--no-plan Add it up")
+		report := s.Sees(s.Admin, "Request changes").String()
+		s.Has(report, "points to look at", "◌ The total _(not verified)_ — its command was not run, since checks are off")
+		s.Lacks(report, "✓", "✗")
+	})
 }

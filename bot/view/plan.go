@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/slack-go/slack"
@@ -35,7 +36,7 @@ func planMessages(n *work.PlanNotice, to string, ref Ref) []Message {
 func stepBlocks(number int, s work.Step, who work.Badge) []slack.Block {
 	text := fmt.Sprintf("*%d. %s*", number, whole(s.Title))
 	if s.Brief != s.Title {
-		text += "\n" + InertMarkdown(s.Brief)
+		text += "\n" + gist(opening(s.Brief), briefShown)
 	}
 	if s.Breach != "" {
 		text += "\n:warning: " + whole(s.Breach) + " Approving the plan allows it."
@@ -50,12 +51,29 @@ func stepBlocks(number int, s work.Step, who work.Badge) []slack.Block {
 	return append(Sections(text), Small(strings.Join(facts, " · ")))
 }
 
+// briefShown is how much of a brief a plan shows. A brief is written for a colleague, and Edit has all of it.
+const briefShown = 200
+
+// opening returns as many of a brief's sentences as a plan shows, and at least one.
+func opening(brief string) string {
+	if len(brief) <= briefShown {
+		return brief
+	}
+	if end := max(strings.LastIndex(brief[:briefShown-4], ". "), strings.LastIndex(brief[:briefShown-4], ".\n")); end > 20 {
+		return brief[:end+1] + " …"
+	}
+	return brief
+}
+
 func numbers(list []int) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(list), "[]"), " ", ", ")
 }
 
 func planCost(n *work.PlanNotice) string {
 	text := fmt.Sprintf("*Estimate %s* in all, with follow-ups and review · budget %s%s", Money(n.Plan.Estimate), Money(n.Budget), assumed(n.Plan.Assumed))
+	if n.State == work.PlanOpen && slices.ContainsFunc(n.Plan.Steps, func(s work.Step) bool { return len(s.Brief) > briefShown }) {
+		text += "\n*Edit* shows each step in full."
+	}
 	if n.Plan.Estimate > n.Budget {
 		text += "\n:warning: The estimate is over the budget. Work pauses if the budget runs out."
 		if n.State == work.PlanOpen {

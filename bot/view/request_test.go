@@ -232,7 +232,7 @@ func TestLongTextIsSplitAndNeverLost(t *testing.T) {
 			shown += strings.Count(m.Words(), "長")
 		}
 		text := read(t, messages...)
-		if shown != 0 && shown != n && notice.Which == nil {
+		if shown != 0 && shown != n && notice.Which == nil && notice.Plan == nil {
 			t.Errorf("%d of %d characters are shown by %.200s", shown, n, text)
 		}
 		if buttons := strings.Count(text, "[Request changes]"); notice.Report != nil && buttons != 1 {

@@ -102,7 +102,7 @@ func (s *site) rideOutFullDisk(fill, mend func()) {
 	s.sees("cannot write to its database, so that was not taken", "check the disk")
 	answer := s.Admin.Reply(question, "Warm")
 	s.sees("Your message is taken once it has a reaction")
-	s.eventually("the log to say that the reply is held", func() bool { return strings.Contains(s.output.String(), "cannot store a reply") })
+	s.eventually("the log to say that the reply is held", func() bool { return strings.Contains(s.output.String(), "cannot store a result") })
 
 	mend()
 	s.sees("verse-1.md", "[Request changes]")

@@ -29,7 +29,7 @@ func (s scene) play() modeltest.Reply {
 	case work.FollowUpRound:
 		return s.followUp()
 	case work.ReviewRound:
-		return modeltest.Use(modeltest.Finish("I checked each item against the files.", s.checklist()...))
+		return s.review()
 	}
 	return decline(s.Call)
 }
@@ -87,7 +87,13 @@ func (s scene) followUp() modeltest.Reply {
 	case "Leo":
 		return s.deliver("The layout and the hours fit together.")
 	}
-	return s.deliver("Words, look and page are all in.")
+	return s.review()
+}
+
+func (s scene) review() modeltest.Reply {
+	summary := "Your site is ready: one page with your story, a menu of six and opening hours that say whether you are open now. " +
+		"The story, the prices and the hours are made up for this sample."
+	return modeltest.Use(modeltest.Tool("finish", "summary", summary, "deliver", []string{"index.html"}, "checklist", s.checklist()))
 }
 
 // deliver makes the calls and finishes. If steering kept the round open, it only finishes.
