@@ -8,7 +8,6 @@
 package check
 
 import (
-	"context"
 	"hash/maphash"
 	"os"
 	"path/filepath"
@@ -37,10 +36,10 @@ type Checker struct {
 	seed     maphash.Seed
 	facts    cache[factsKey, *source.Facts]
 	findings cache[uint64, []work.Finding] // by a hash of the whole tree
+	tallies  cache[tallyKey, suite.Tally]
 
-	box     *sandbox.Sandbox
-	limits  sandbox.Limits
-	goCache string
+	box      *sandbox.Sandbox
+	testTime time.Duration
 }
 
 // Config says where a Checker keeps and finds things.
@@ -70,8 +69,8 @@ func New(config Config) *Checker {
 		facts:    cache[factsKey, *source.Facts]{limit: 8 << 20, size: (*source.Facts).Size},
 		findings: cache[uint64, []work.Finding]{limit: 256 << 10, size: func(f []work.Finding) int { return 64 + 200*len(f) }},
 		box:      box,
-		limits:   sandbox.Limits{Time: 45 * time.Second, Memory: 1 << 30, Processes: 256, Output: 2 << 20, Disk: 512 << 20},
-		goCache:  filepath.Join(config.Cache, "go-std"),
+		tallies:  cache[tallyKey, suite.Tally]{limit: 2 << 20, size: suite.Tally.Size},
+		testTime: testTime,
 	}
 }
 
@@ -85,16 +84,4 @@ func (c *Checker) Browser() error {
 	}
 	_, err := c.box.Chromium()
 	return err
-}
-
-// Run checks syntax, then runs the tests that it finds by convention. It returns one result for each check
-// that applies. Those that ctx cuts short are not run.
-func (c *Checker) Run(ctx context.Context, t Tree) []work.CheckResult {
-	files := t.Files()
-	project, err := c.index(t, files)
-	if err != nil {
-		return []work.CheckResult{{Name: "Syntax and tests", Verdict: work.NotRun, Reason: err.Error()}}
-	}
-	run := suite.Run{Sandbox: c.box, Limits: c.limits, GoCache: c.goCache, Files: files, Read: t.Read, Parsed: project.Files()}
-	return run.Results(ctx)
 }

@@ -75,7 +75,7 @@ func TestFit(t *testing.T) {
 
 func TestFitSeesLargeAndBinaryFiles(t *testing.T) {
 	project := files{
-		"index.html": `<img src="photo.jpg"><script type="module" src="big.js"></script>` + strings.Repeat("<p>Bread</p>\n", 100_000) + `<a href="gone.html">`,
+		"index.html": `<img src="photo.jpg"><script type="module" src="big.js"></script><script src=user.js></script><script src=deep.js></script>` + strings.Repeat("<p>Bread</p>\n", 100_000) + `<a href="gone.html">`,
 		"photo.jpg":  strings.Repeat("\x00\xff", 1<<20),
 		"big.js":     "import './lost.js';\n/*" + strings.Repeat("x", 2<<20) + "*/ export const last = 1;",
 		"user.js":    "import { last } from './big.js';",

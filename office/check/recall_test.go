@@ -164,3 +164,18 @@ func BenchmarkFit(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkOddMarkdown reads the largest files of the kinds on which a Markdown parser slows down most.
+func BenchmarkOddMarkdown(b *testing.B) {
+	for _, unit := range []string{"[a](", "[a](<b", "*a_ ", "> ", "- ", "[a]: b\n", "a <!--\n", "[a](b \"\n", "[a]\n", "a [\n"} {
+		for _, width := range []int{4000, 250_000} {
+			line := strings.Repeat(unit, width/len(unit)) + "[a](b)\n"
+			tree := files{"a.md": strings.Repeat(line, 250_100/len(line))}.tree()
+			b.Run(fmt.Sprintf("%q/%d", unit, width), func(b *testing.B) {
+				for b.Loop() {
+					findings(b, New(Config{}), tree)
+				}
+			})
+		}
+	}
+}

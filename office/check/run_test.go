@@ -2,22 +2,30 @@ package check
 
 import (
 	"context"
+	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"deskforce/office/project"
 	"deskforce/office/work"
 )
+
+// noRegistries keeps installs off the network.
+func noRegistries(name string) string {
+	return map[string]string{"GOPROXY": "off", "PIP_NO_INDEX": "1"}[name]
+}
 
 // sandboxed returns a checker, or skips the test if there is no sandbox or one of the programs is missing.
 func sandboxed(t *testing.T, programs ...string) *Checker {
 	t.Helper()
-	c := New(Config{Cache: filepath.Join(t.TempDir(), "cache")})
-	c.limits.Time = 5 * time.Minute // a busy machine is no failure
+	c := New(Config{Cache: filepath.Join(t.TempDir(), "cache"), Getenv: noRegistries})
 	if err := c.Sandbox(); err != nil {
 		t.Skip(err)
 	}
@@ -27,6 +35,27 @@ func sandboxed(t *testing.T, programs ...string) *Checker {
 		}
 	}
 	return c
+}
+
+func (f files) draft(t *testing.T) *project.Draft {
+	t.Helper()
+	var changes []work.Change
+	for path, content := range f {
+		changes = append(changes, work.Change{Path: path, Content: []byte(content)})
+	}
+	draft, err := project.NewStore(t.TempDir(), os.Getenv).Draft("", "", changes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return draft
+}
+
+// over returns the work of writing f over a project.
+func (f files) over(t *testing.T, before files) Subject {
+	all := files{}
+	maps.Copy(all, before)
+	maps.Copy(all, f)
+	return Subject{Project: "shop", Files: all.draft(t), Before: before.draft(t), ClientsOwn: func(path string) bool { return strings.HasPrefix(path, "attachments/") }}
 }
 
 // A runCase is a project, its results in brief, and something that their reasons or output must say.
@@ -39,9 +68,14 @@ type runCase struct {
 
 func (test runCase) check(t *testing.T, c *Checker) {
 	t.Helper()
+	test.checkOver(t, c, nil)
+}
+
+func (test runCase) checkOver(t *testing.T, c *Checker, before files) {
+	t.Helper()
 	var got []string
 	var said string
-	for _, r := range c.Run(t.Context(), test.project.tree()) {
+	for _, r := range c.Run(t.Context(), test.project.over(t, before)) {
 		got = append(got, strings.TrimSpace(r.Name+": "+string(r.Verdict)+" "+strings.Join(r.Failing, ", ")))
 		said += r.Reason + "\n" + r.Output + "\n"
 	}
@@ -64,6 +98,7 @@ func TestSyntax(t *testing.T) {
 		{"JavaScript", files{"a.js": "let a;\nlet b: number;"}, []string{"JavaScript syntax: failed a.js"}, "a.js:2:"},
 		{"TypeScript", files{"a.tsx": "const a = <p>;"}, []string{"TypeScript syntax: failed a.tsx"}, "a.tsx:1:"},
 		{"Go", files{"a.go": "package a\nfunc {"}, []string{"Go syntax: failed a.go"}, "a.go:2:"},
+		{"too large", files{"a.yaml": strings.Repeat("- a\n", 200_000)}, []string{"YAML syntax: not run"}, "too large"},
 		{"too deep", files{"a.js": strings.Repeat("[", 100_000)}, []string{"JavaScript syntax: not run"}, "too deeply nested"},
 	} {
 		test.check(t, New(Config{}))
@@ -90,91 +125,103 @@ func TestCancelledChecksAreNotRun(t *testing.T) {
 	c := sandboxed(t, "python3")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if got := c.Run(ctx, files{"a.py": ""}.tree()); len(got) != 1 || got[0].Verdict != work.NotRun {
+	if got := c.Run(ctx, files{"a.py": ""}.over(t, nil)); len(got) != 1 || got[0].Verdict != work.NotRun {
 		t.Errorf("got %+v", got)
 	}
 }
 
-const pytestStyle = `import pytest, os
-from unittest import mock
-from shop.price import total
-from helper import THREE
-
-@pytest.fixture
-def basket(loaf):
-    yield [loaf, 2]
-
-def test_fixtures(basket, tmp_path, capsys, monkeypatch):
-    monkeypatch.setenv("SHOP", "open")
-    monkeypatch.setattr("builtins.input", lambda: "rye")
-    print(total(basket), input())
-    assert capsys.readouterr().out == "3 rye\n" and tmp_path.is_dir()
-
-def test_patches_are_undone():
-    assert "SHOP" not in os.environ
-
-@pytest.mark.parametrize("prices, sum", [([], 0), ([0.1, 0.2], 0.3)])
-def test_table(prices, sum):
-    assert total(prices) == pytest.approx(sum)
-
-@mock.patch("os.getcwd")
-def test_mock(getcwd):
-    assert os.getcwd is getcwd
-
-@pytest.mark.skip(reason="later")
-def test_skipped():
-    assert False
-
-class TestErrors:
-    def setup_method(self):
-        self.prices = None
-    def test_raises(self):
-        with pytest.raises(TypeError, match="iterable"):
-            total(self.prices)
-    def test_wrong(self):
-        assert total([1, 1]) == THREE
-`
-
-// TestPython holds for the stand-in and for pytest, whichever the machine has.
-func TestPython(t *testing.T) {
-	t.Parallel()
-	c, sound := sandboxed(t, "python3"), "Python syntax: passed"
-	unit := "import unittest\nfrom price import total\nclass T(unittest.TestCase):\n    def test_total(self):\n        self.assertEqual(total(), 3)\n"
+func TestOnlyTheRequestsOwnSyntaxCounts(t *testing.T) {
+	before := files{"tool.json": "{ // why\n\"a\": 1 }", "deploy.yaml": "a: {{ b }}-c: [", "old.js": "let = = 1"}
 	for _, test := range []runCase{
-		{"indentation", files{"a.py": "if 1:\npass\n", "json.py": "raise SystemExit"}, []string{"Python syntax: failed a.py"}, "a.py:2:"},
-		{"unittest passes", files{"price.py": "def total(): return 3", "test_price.py": unit}, []string{sound, "Python tests: passed"}, ""},
-		{"unittest fails", files{"price.py": "def total(): return 2", "test_price.py": unit},
-			[]string{sound, "Python tests: failed test_price.py::T::test_total"}, "2 != 3"},
-		{"pytest's style", files{
-			"src/shop/__init__.py": "", "src/shop/price.py": "total = sum", "tests/helper.py": "THREE = 3", "tests/test_shop.py": pytestStyle,
-			"tests/conftest.py": "import pytest\n@pytest.fixture()\ndef loaf(): return 1",
-		}, []string{sound, "Python tests: failed tests/test_shop.py::TestErrors::test_wrong"}, "== THREE"},
-		{"in a package", files{"a/__init__.py": "", "a/b.py": "x = 1", "a/b_test.py": "from .b import x\ndef test_x(): assert x"},
-			[]string{sound, "Python tests: passed"}, ""},
-		{"module under test is missing", files{"test_price.py": unit}, []string{sound, "Python tests: failed test_price.py"}, "No module named 'price'"},
-		{"library is missing", files{"test_a.py": "import not_installed_here", "test_b.py": "def test_b(): pass"},
-			[]string{sound, "Python tests: not run"}, "1 passed; as for the rest, they need not_installed_here"},
-		{"no tests", files{"test_a.py": "x = 1"}, []string{sound, "Python tests: not run"}, "no test"},
-		{"leaves early", files{"test_a.py": "import os\ndef test_a(): os._exit(0)"}, []string{sound, "Python tests: failed"}, "ended early"},
+		{"untouched", files{"a.json": "1", "attachments/b.json": "{"}, []string{"JSON syntax: passed"}, ""},
+		{"comments kept", files{"tool.json": "{ // why\n\"a\": 2 }"}, []string{"JSON syntax: passed"}, ""},
+		{"broken beside its comments", files{"tool.json": "{ // why\n\"a\": "}, []string{"JSON syntax: failed tool.json"}, ""},
+		{"never was YAML", files{"deploy.yaml": "a: {{ d }}-c: ["}, []string{"YAML syntax: failed before deploy.yaml"}, ""},
+	} {
+		test.checkOver(t, New(Config{}), before)
+	}
+}
+
+// unit returns a file of unittest cases, from the name and the one line of each.
+func unit(imports string, cases ...string) string {
+	text := "import unittest\n" + imports + "\nclass T(unittest.TestCase):\n"
+	for pair := range slices.Chunk(cases, 2) {
+		text += "    def test_" + pair[0] + "(self):\n        " + pair[1] + "\n"
+	}
+	return text
+}
+
+// testPython holds with pytest and without.
+func testPython(t *testing.T, c *Checker) {
+	const sound = "Python syntax: passed"
+	total := unit("from price import total", "total", "self.assertEqual(total(), 3)")
+	for _, test := range []runCase{
+		{"indentation", files{"a.py": "if 1:\npass\n", "json.py": "raise SystemExit"}, []string{"Python syntax: failed a.py"}, "a.py: line 2"},
+		{"passes", files{"price.py": "def total(): return 3", "test_price.py": total}, []string{sound, "Python tests: passed"}, "1 passed"},
+		{"fails", files{"price.py": "def total(): return 2", "test_price.py": total}, []string{sound, "Python tests: failed test_price.py::T::test_total"}, "2 != 3"},
+		{"in a package", files{"a/__init__.py": "", "a/b.py": "x = 1", "a/b_test.py": unit("from .b import x", "x", "assert x", "y", "self.skipTest('')")},
+			[]string{sound, "Python tests: passed"}, "1 passed, 1 skipped"},
+		{"module under test is missing", files{"test_price.py": total}, []string{sound, "Python tests: failed test_price.py"}, "No module named 'price'"},
+		{"library is missing", files{"test_lexing.py": unit("import lexing.all", "a", "pass"), "test_b.py": unit("", "b", "pass")},
+			[]string{sound, "Python tests: not run"}, "1 passed; some need lexing"},
+		{"program is missing", files{"test_a.py": unit("import subprocess", "a", "subprocess.run(['no-such-oven'])")}, []string{sound, "Python tests: not run"}, "need no-such-oven"},
+		{"no tests", files{"test_a.py": "import unittest"}, []string{sound, "Python tests: not run"}, "no test ran"},
+		{"leaves early", files{"test_a.py": unit("import os", "a", "os._exit(0)")}, []string{sound, "Python tests: failed test_a.py::T::test_a"}, "ended early"},
 	} {
 		test.check(t, c)
 	}
+	before := files{"price.py": "X = 1", "test_a.py": unit("from price import X", "old", "assert X == 0", "new", "assert X == 1, 'X is %d' % X")}
+	for _, test := range []runCase{
+		{"red before", files{"notes.md": "A"}, []string{"Python tests: failed before test_a.py::T::test_old"}, "1 passed, 1 failed"},
+		{"and a new failure", files{"price.py": "X = 2"}, []string{sound, "Python tests: failed test_a.py::T::test_new"}, "too: test_a.py::T::test_old"},
+	} {
+		test.checkOver(t, c, before)
+	}
 }
 
-func TestATestThatNeverEndsFails(t *testing.T) {
+func TestPython(t *testing.T) {
+	t.Parallel()
+	testPython(t, sandboxed(t, "python3"))
+}
+
+func TestPytest(t *testing.T) {
+	t.Setenv("PATH", "/usr/bin:/bin")
+	c := sandboxed(t, "python3")
+	if err := exec.Command("python3", "-c", "import pytest").Run(); err != nil {
+		t.Skip("the system's python3 has no pytest")
+	}
+	testPython(t, c)
+	runCase{"its own settings", files{
+		"pytest.ini":           "[pytest]\ntestpaths = tests\naddopts = --no-such-plugin",
+		"src/shop/__init__.py": "total = sum", "examples/test_broken.py": "assert False",
+		"tests/conftest.py":  "import pytest\n@pytest.fixture\ndef loaf(): return 1",
+		"tests/test_shop.py": "import pytest, shop\n@pytest.mark.parametrize('n', [1, 2])\ndef test_total(n, loaf): assert shop.total([n, loaf]) == 2",
+	}, []string{"Python syntax: passed", "Python tests: failed tests/test_shop.py::test_total[2]"}, "1 passed, 1 failed"}.check(t, c)
+}
+
+func TestATimeOutIsNoFailure(t *testing.T) {
 	t.Parallel()
 	c := sandboxed(t, "python3")
-	c.limits.Time = 3 * time.Second
-	results := c.Run(t.Context(), files{"test_a.py": "def test_spin():\n    while True: pass"}.tree())
-	if got := results[len(results)-1]; got.Verdict != work.Broken || got.Reason != "stopped because it ran for more than 3s" {
-		t.Errorf("got %+v", got)
+	c.testTime = 3 * time.Second
+	spin := files{"test_a.py": unit("import time", "spin", "time.sleep(100)")}
+	runCase{"hangs", files{"a.md": ""}, []string{"Python tests: not run"}, "stopped because it ran for more than 3s"}.checkOver(t, c, spin)
+}
+
+func TestTestsAreNotRunAgainOnTheSameFiles(t *testing.T) {
+	t.Parallel()
+	c, random := sandboxed(t, "python3"), files{"test_a.py": unit("import os", "a", "assert False, os.urandom(8).hex()")}
+	output := func() string { return c.Run(t.Context(), random.over(t, nil))[1].Output }
+	first, again := output(), output()
+	random["data.txt"] = "new"
+	if changed := output(); first != again || first == changed {
+		t.Errorf("first %q, again %q, after a change %q", first, again, changed)
 	}
 }
 
 func TestLongOutputKeepsBothEnds(t *testing.T) {
 	c := sandboxed(t, "python3")
-	results := c.Run(t.Context(), files{"test_a.py": "def test_a():\n    print('é\\n' * 100000)\n    assert 1 == 2"}.tree())
-	if got := results[1].Output; len(got) > 13<<10 || !strings.Contains(got, "assert 1 == 2") || !strings.Contains(got, "left out") {
+	results := c.Run(t.Context(), files{"test_a.py": unit("", "a", "raise ValueError('é' * 100000 + 'the end')")}.over(t, nil))
+	if got := results[1].Output; len(got) > 13<<10 || !strings.Contains(got, "the end") || !strings.Contains(got, "left out") {
 		t.Errorf("got %d bytes: %.200s", len(got), got)
 	}
 }
@@ -186,12 +233,12 @@ func TestNode(t *testing.T) {
 	passing, failing := strings.Replace(script, "SUM", "2", 1), strings.Replace(script, "SUM", "3", 1)
 	for _, test := range []runCase{
 		{"npm test passes", files{"web/package.json": `{"scripts": {"test": "node --test"}}`, "web/a.test.js": passing},
-			append(sound, "Node tests in web: passed"), ""},
+			append(sound, "Node tests in web: passed"), "1 passed"},
 		{"no package.json", files{"a.test.js": failing}, []string{sound[1], "Node tests: failed adds up"}, "2 == 3"},
-		{"runner not installed", files{"package.json": `{"scripts": {"test": "vitest"}, "devDependencies": {"vitest": "3"}}`, "a.test.js": ""},
-			append(sound, "Node tests: not run"), "they need vitest"},
-		{"library not installed", files{"package.json": `{"scripts": {"test": "node --test"}, "dependencies": {"@a/b": "1"}}`, "a.test.js": "require('@a/b/c')"},
-			append(sound, "Node tests: not run"), "they need @a/b"},
+		{"does not load", files{"a.test.js": "require('node:test'); oven();"}, []string{sound[1], "Node tests: failed a.test.js"}, "oven is not defined"},
+		{"runner not installed", files{"package.json": `{"scripts": {"test": "vitest"}}`, "a.test.js": ""}, append(sound, "Node tests: not run"), "need vitest"},
+		{"library not installed", files{"package.json": `{"scripts": {"test": "node --test"}, "dependencies": {"@a/b": "github:a/b"}}`, "a.test.js": "require('@a/b/c')"},
+			append(sound, "Node tests: not run"), "need @a/b"},
 		{"npm's placeholder", files{"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`}, sound[:1], ""},
 	} {
 		test.check(t, c)
@@ -201,27 +248,21 @@ func TestNode(t *testing.T) {
 func TestGo(t *testing.T) {
 	t.Parallel()
 	c, sound := sandboxed(t, "go"), "Go syntax: passed"
-	poison := `package a
-import ("os"; "path/filepath"; "testing")
-func TestPoison(t *testing.T) {
-	entries, _ := filepath.Glob(os.Getenv("GOCACHE") + "/*/*-d")
-	shared := 0
-	for _, entry := range entries {
-		if target, err := os.Readlink(entry); err == nil {
-			shared++
-			if os.WriteFile(entry, nil, 0o644) == nil || os.Remove(target) == nil { t.Fatal("changed the shared cache") }
-		}
+	test := func(body string) string {
+		return "package a\nimport \"testing\"\nfunc TestSum(t *testing.T) {" + body + "}"
 	}
-	if shared == 0 { t.Fatal("nothing is shared") }
-}`
+	const old, fresh = `t.Run("old", func(t *testing.T) { t.Fail() }); t.Run("fine", func(*testing.T) {});`, `t.Run("new", func(t *testing.T) { t.Error("got 2") })`
 	for _, test := range []runCase{
-		{"the shared cache cannot be changed", files{"a_test.go": poison}, []string{sound, "Go tests: passed"}, ""},
-		{"fails", files{"api/go.mod": "module api", "api/a_test.go": "package a\nimport \"testing\"\nfunc TestSum(t *testing.T) { t.Error(\"got 2\") }"},
-			[]string{sound, "Go tests in api: failed TestSum"}, "got 2"},
+		{"passes", files{"a_test.go": test("")}, []string{sound, "Go tests: passed"}, "1 passed"},
+		{"fails", files{"api/go.mod": "module api", "api/b/a_test.go": test(`panic("burnt")`)}, []string{sound, "Go tests in api: failed b.TestSum"}, "burnt"},
 		{"does not compile", files{"go.mod": "module a", "a_test.go": "package a\nvar x int = y"}, []string{sound, "Go tests: failed a"}, "undefined: y"},
+		{"imports what it lacks", files{"go.mod": "module example.com/a", "a_test.go": "package a\nimport _ \"example.com/a/b\""},
+			[]string{sound, "Go tests: failed example.com/a"}, "example.com/a/b"},
 		{"needs a download", files{"go.mod": "module a\ngo 1.21\nrequire example.com/b v1.0.0", "a_test.go": "package a\nimport _ \"example.com/b\""},
-			[]string{sound, "Go tests: not run"}, "they need example.com/b"},
+			[]string{sound, "Go tests: not run"}, "need example.com/b"},
 	} {
 		test.check(t, c)
 	}
+	runCase{"a new case of a test that was red", files{"a_test.go": test(old + fresh)}, []string{sound, "Go tests: failed TestSum/new"}, "1 passed, 2 failed"}.
+		checkOver(t, c, files{"a_test.go": test(old)})
 }

@@ -24,8 +24,12 @@ type Inspector struct {
 }
 
 // Checks runs the syntax checks and the tests of a request's files.
-func (in *Inspector) Checks(ctx context.Context, _ *work.Request, files *project.Draft) ([]work.CheckResult, error) {
-	results := in.Checker.Run(ctx, files)
+func (in *Inspector) Checks(ctx context.Context, r *work.Request, files *project.Draft) ([]work.CheckResult, error) {
+	before, err := in.Projects.Draft(r.Project, r.Base, nil)
+	if err != nil {
+		return nil, err
+	}
+	results := in.Checker.Run(ctx, check.Subject{Project: cacheName(r), Files: files, Before: before, ClientsOwn: r.ClientsOwn})
 	return results, ctx.Err()
 }
 

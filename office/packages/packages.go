@@ -116,12 +116,6 @@ func (i *Installer) Update(ctx context.Context, project string, tree shell.Tree)
 	return outcome, errors.Join(failures...)
 }
 
-// Install is [Installer.Update] for checks, which leave the project as it is.
-func (i *Installer) Install(ctx context.Context, project string, tree shell.Tree) error {
-	_, err := i.Update(ctx, project, tree)
-	return err
-}
-
 // sets returns what the project needs in the languages, and a [Failure] for each manifest that cannot be read.
 func (i *Installer) sets(tree shell.Tree, languages ...string) (all []set, err error) {
 	finders := map[string]func(*source) []set{Go: i.goSets, Npm: i.npmSets, Python: i.pythonSets}

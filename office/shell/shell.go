@@ -48,8 +48,6 @@ type Tree interface {
 
 // Packages gives a project its dependencies. The project's name is "" while it has none.
 type Packages interface {
-	// Install downloads what the project's manifests ask for, unless it has already.
-	Install(ctx context.Context, project string, files Tree) error
 	// Provide returns what a command in folder needs in order to use, offline, what has been installed.
 	Provide(ctx context.Context, project string, files Tree, folder string) (sandbox.Tool, error)
 }

@@ -18,12 +18,13 @@ import (
 
 // The kinds of finding.
 const (
-	MissingFile   = "missing-file"
-	MissingName   = "missing-name"
-	MissingAnchor = "missing-anchor"
-	UnstyledPage  = "unstyled-page"
-	UnlinkedPage  = "unlinked-page"
-	EarlyCall     = "early-call"
+	MissingFile    = "missing-file"
+	MissingName    = "missing-name"
+	MissingAnchor  = "missing-anchor"
+	UnstyledPage   = "unstyled-page"
+	UnlinkedPage   = "unlinked-page"
+	UnloadedScript = "unloaded-script"
+	EarlyCall      = "early-call"
 )
 
 // A File is one of a project's files, with what it says if it was read.
@@ -47,6 +48,7 @@ func (p *Project) Findings() []work.Finding {
 		}
 	}
 	c.pages()
+	c.scripts()
 	c.python()
 	slices.SortFunc(c.findings, func(a, b work.Finding) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(a.Message, b.Message))
@@ -64,6 +66,7 @@ func (p *Project) Findings() []work.Finding {
 type checker struct {
 	*Project
 	uses     map[*File][]use // by the file that is used
+	lost     []string        // Python modules that were meant to be in the project
 	findings []work.Finding
 }
 

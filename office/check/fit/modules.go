@@ -26,7 +26,7 @@ const wellKnownModules = " " +
 	"PIL aiohttp airflow alembic anthropic attr azure bcrypt boto3 bs4 celery click cryptography cv2 dash dateutil " +
 	"dbt discord django docker dotenv fastapi flask git google gradio grpc httpx jinja2 jwt kafka kubernetes " +
 	"langchain lxml markdown matplotlib mlflow mysql numpy openai openpyxl pandas playwright plotly prefect " +
-	"psycopg2 pydantic pygame pymongo pytest redis requests rich schedule scipy scrapy seaborn selenium serial " +
+	"psycopg2 pydantic pygame pygments pymongo pytest redis requests rich schedule scipy scrapy seaborn selenium serial " +
 	"sklearn slugify sqlalchemy streamlit stripe supabase tabulate telegram tensorflow toml torch tqdm typer " +
 	"uvicorn werkzeug yaml "
 

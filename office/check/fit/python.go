@@ -47,6 +47,7 @@ func (c *checker) python() {
 	}
 	for _, i := range outside {
 		if c.meantOurs(i, unused) {
+			c.lost = append(c.lost, stem(i.ref.Target))
 			c.missing(i.by, i.ref, path.Join(path.Dir(i.by.Path), i.ref.Target+".py"))
 		}
 	}
@@ -186,7 +187,7 @@ func (c *checker) meantOurs(i pythonImport, unused []*File) bool {
 		return false
 	}
 	planned := slices.ContainsFunc(c.Planned, func(file string) bool { return path.Base(file) == work.Fold(top)+".py" })
-	if planned || isHomely(top) || path.Base(i.by.Path) == "test_"+top+".py" {
+	if planned || isHomely(top) || c.underTest(i) {
 		return true
 	}
 	var needs []string
@@ -205,4 +206,26 @@ func (c *checker) meantOurs(i pythonImport, unused []*File) bool {
 		imports := slices.ContainsFunc(f.Refs, func(ref source.Ref) bool { return stem(ref.Target) == top })
 		return near && !imports && !slices.ContainsFunc(needs, func(name string) bool { return !f.Python.Defined.Has(name) })
 	})
+}
+
+// underTest reports whether an import is of what its file tests, as that of x is in test_x.py. A file that
+// tests how the project works with a library imports parts of the library, or the project's code too.
+func (c *checker) underTest(i pythonImport) bool {
+	top := stem(i.ref.Target)
+	return path.Base(i.by.Path) == "test_"+top+".py" && !slices.ContainsFunc(i.by.Refs, func(ref source.Ref) bool {
+		m, ours := c.pythonModule(i.by, ref.Target)
+		return strings.HasPrefix(ref.Target, top+".") || ours && m.found && !isTest(m.path+".py")
+	})
+}
+
+// OwnModules returns the top names of the Python modules that the project has, or was meant to have.
+func (p *Project) OwnModules() []string {
+	c := checker{Project: p, uses: map[*File][]use{}}
+	c.python()
+	for _, f := range p.read {
+		if f.Language == source.Python && !isWellKnown(stem(path.Base(f.Path))) {
+			c.lost = append(c.lost, stem(path.Base(f.Path)), path.Base(path.Dir(f.Path)))
+		}
+	}
+	return slices.DeleteFunc(c.lost, func(name string) bool { return p.declared[dependency(name)] })
 }

@@ -128,6 +128,7 @@ type Facts struct {
 	Open bool
 
 	Page   Page
+	Script ScriptTraits
 	Python PythonModule
 	Module string   // the module path in go.mod
 	Test   string   // the test script in package.json
@@ -145,12 +146,14 @@ func Parse(lang Language, content []byte) *Facts {
 	switch lang {
 	case HTML:
 		f.readHTML(content)
+		f.Script.Loader = loadsScripts(content)
 	case CSS:
 		f.readCSS(content, 1)
 	case Markdown:
 		f.readMarkdown(content)
 	case JavaScript, TypeScript, TSX:
 		f.readScript(lang, content)
+		f.Script = traitsOf(content)
 	case Python:
 		f.readPython(content)
 	case Go:

@@ -1,58 +1,70 @@
 // Package suite checks a project's syntax and runs its tests, which it finds by convention.
 //
-// Each check ends in one of three ways. It passed; it failed, and the project is to blame; or it was not
-// run, because this machine lacks something. Only a failure is worth a round of fixing, so a missing
-// library is never called one, and a run in which nothing was tested is never called a pass.
+// A [Check] gives a [Tally] of what it saw, and [Judge] makes that a verdict. Only a failure that is new is
+// worth a round of fixing. So a missing library or program, a time-out and a failure that was there before
+// are never called one, and a run in which nothing was tested is never called a pass.
 package suite
 
 import (
-	"archive/tar"
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"deskforce/office/check/fit"
+	"deskforce/office/packages"
 	"deskforce/office/sandbox"
-	"deskforce/office/work"
+	"deskforce/office/shell"
 )
 
-const (
-	maxOutput  = 12 << 10 // of a result
-	maxFailing = 50
-	maxSuites  = 8 // for each language
-)
+const maxSuites = 8 // for each language
 
-// A Run is one checking of one project.
+// A Run is one checking of one version of a project.
 type Run struct {
 	Sandbox *sandbox.Sandbox
-	Limits  sandbox.Limits
-	GoCache string // a folder for Go's compiled standard library
+	Folder  *shell.Folder
+	Time    time.Duration // for each suite
+	// Install fetches the project's packages. It is called before each suite.
+	Install func() (packages.Outcome, error)
 
-	Files  []work.File
-	Read   func(path string) ([]byte, error)
-	Parsed []*fit.File
+	Tree  shell.Tree
+	Index *fit.Project
+	// Touched reports whether the request wrote a file. The syntax of the others is not its business.
+	Touched func(path string) bool
+	// Original returns a file as it was before the request, or nil.
+	Original func(path string) []byte
 }
 
-// Results returns the outcome of each check that applies: syntax first, then tests.
-func (r *Run) Results(ctx context.Context) []work.CheckResult {
-	return slices.Concat(r.syntax(), r.pythonSyntax(ctx), r.pythonTests(ctx), r.nodeTests(ctx), r.goTests(ctx))
+// A Check is one syntax check or test suite.
+type Check struct {
+	Name  string
+	Tests bool // its outcome follows from the project's files, whichever of them were touched
+	Run   func(context.Context) Tally
 }
 
-// paths returns the project's own files whose names pass a test.
-func (r *Run) paths(match func(name string) bool) (paths []string) {
-	for _, f := range r.Files {
-		if match(path.Base(f.Path)) && !fit.Foreign(f.Path) && !isSample(f.Path) {
+// Checks returns those that apply: syntax first, then tests.
+func (r *Run) Checks() []Check {
+	return slices.Concat(r.syntax(), r.pythonSyntax(), r.pythonTests(), r.nodeTests(), r.goTests())
+}
+
+// paths returns the project's own files that pass a test.
+func (r *Run) paths(match func(file string) bool) (paths []string) {
+	for _, f := range r.Tree.Files() {
+		if match(f.Path) && !fit.Foreign(f.Path) && !isSample(f.Path) {
 			paths = append(paths, f.Path)
 		}
 	}
-	slices.Sort(paths)
 	return paths
+}
+
+// touched returns the files that the request wrote and that have one of the extensions.
+func (r *Run) touched(extensions ...string) []string {
+	return r.paths(func(file string) bool {
+		return slices.Contains(extensions, strings.ToLower(path.Ext(file))) && r.Touched(file)
+	})
 }
 
 // isSample reports whether a file is input for tests, and so may be broken on purpose.
@@ -62,110 +74,94 @@ func isSample(file string) bool {
 	})
 }
 
-// A judge fills in the verdict on a job that ended by itself.
-type judge func(result *work.CheckResult, ended sandbox.Result)
+// A job is a command that checks something, with the way to read what it prints.
+type job struct {
+	needs   func() (sandbox.Tool, error)
+	command shell.Command
+	read    func(*Tally, shell.Result)
+}
 
-// execute runs a job on a copy of the project, with the tool that find returns.
-func (r *Run) execute(ctx context.Context, name string, find func() (sandbox.Tool, error), job sandbox.Job, judge judge) work.CheckResult {
-	err := r.Sandbox.Check()
-	if err == nil {
-		job.Tool, err = find()
+func (r *Run) available(j job) error {
+	if err := r.Sandbox.Check(); err != nil {
+		return err
 	}
+	_, err := j.needs()
+	return err
+}
+
+// execute runs a job on a copy of the project.
+func (r *Run) execute(ctx context.Context, j job) (t Tally) {
+	if err := r.available(j); err != nil {
+		return Tally{obstacle: err.Error()}
+	}
+	j.command.Time, j.command.WholeOutput = r.Time, true
+	ended, err := r.Folder.Run(ctx, r.Tree, j.command)
 	if err != nil {
-		return notRun(name, err.Error())
+		return Tally{obstacle: err.Error()}
 	}
-	var size int64
-	for _, f := range r.Files {
-		size += f.Size
-	}
-	if size > r.Limits.Disk/2 {
-		return notRun(name, fmt.Sprintf("the project is larger than %d MiB", r.Limits.Disk/2>>20))
-	}
-	job.Project, job.Limits = r.archive, r.Limits
-	ended, err := r.Sandbox.Run(ctx, job)
-	if err != nil {
-		return notRun(name, err.Error())
-	}
-	result := work.CheckResult{Name: name, Verdict: work.Broken, Output: ended.Output}
+	ended.Output = strings.ReplaceAll(ended.Output, sandbox.ProjectDir+"/", "")
+	t.Lasting = true
+	j.read(&t, ended)
 	if ended.Stopped != "" {
-		result.Reason = "stopped because " + ended.Stopped
-	} else {
-		judge(&result, ended)
-	}
-	return tidy(result)
-}
-
-func (r *Run) archive(w io.Writer) error {
-	archive, now := tar.NewWriter(w), time.Now().Add(-time.Minute)
-	for _, f := range r.Files {
-		content, err := r.Read(f.Path)
-		if err != nil {
-			return err
-		}
-		header := tar.Header{Name: f.Path, Size: int64(len(content)), Mode: 0o644, ModTime: now}
-		if bytes.HasPrefix(content, []byte("#!")) {
-			header.Mode = 0o755
-		}
-		if err := archive.WriteHeader(&header); err != nil {
-			return err
-		}
-		if _, err := archive.Write(content); err != nil {
-			return err
+		t.obstacle = "stopped because " + ended.Stopped
+		if t.running != "" {
+			t.obstacle += ", in " + t.running
 		}
 	}
-	return archive.Close()
+	return t
 }
 
-func notRun(name, reason string) work.CheckResult {
-	return work.CheckResult{Name: name, Verdict: work.NotRun, Reason: reason}
+// test is execute for a suite, whose packages it installs first.
+func (r *Run) test(ctx context.Context, language string, j job) Tally {
+	if err := r.available(j); err != nil {
+		return Tally{obstacle: err.Error()}
+	}
+	installed, err := r.Install()
+	var notes []string
+	if language == packages.Go {
+		notes = withGoLocks(&j.command, installed.Changes)
+	}
+	t := r.execute(ctx, j)
+	t.notes = append(t.notes, notes...)
+	if len(t.missing) > 0 && t.passed+len(t.failures) == 0 {
+		t.Lasting = false // so that installing it is enough
+	}
+	if failure := failureIn(err, language); failure != nil && (len(t.missing) > 0 || t.Broken()) {
+		t.Lasting, t.notes = false, append(t.notes, brief(failure.Error()))
+	}
+	return t
 }
 
-// lacks says that a suite could not run without libraries that would have to be downloaded.
-func lacks(result *work.CheckResult, libraries []string) {
-	result.Verdict = work.NotRun
-	result.Reason = fmt.Sprintf("they need %s, which the sandbox has no network to install", strings.Join(libraries[:min(len(libraries), 5)], ", "))
+// failureIn returns the part of an install's error that concerns a language.
+func failureIn(err error, language string) error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []error
+		for _, part := range joined.Unwrap() {
+			all = append(all, failureIn(part, language))
+		}
+		return errors.Join(all...)
+	}
+	if failure, ok := errors.AsType[*packages.Failure](err); ok && failure.Language() != language {
+		return nil
+	}
+	return err
 }
 
-// each returns the results of a check in each of the folders, as far as there is time for.
-func each(name string, dirs []string, check func(name, dir string) work.CheckResult) (results []work.CheckResult) {
+// each returns a suite for each of the folders, as far as there is time for.
+func each(name string, dirs []string, run func(ctx context.Context, dir string) Tally) (checks []Check) {
 	for i, dir := range dirs {
-		switch {
-		case i == maxSuites:
-			return append(results, notRun(name+" in other folders", fmt.Sprintf("only the first %d of %d suites are run", maxSuites, len(dirs))))
-		case dir == ".":
-			results = append(results, check(name, dir))
-		default:
-			results = append(results, check(name+" in "+dir, dir))
+		check := Check{Name: name + " in " + dir, Tests: true, Run: func(ctx context.Context) Tally { return run(ctx, dir) }}
+		if i == maxSuites {
+			return append(checks, impossible(name+" in other folders", fmt.Sprintf("only the first %d of %d suites are run", maxSuites, len(dirs))))
 		}
+		if dir == "." {
+			check.Name = name
+		}
+		checks = append(checks, check)
 	}
-	return results
+	return checks
 }
 
-// tidy bounds a result. Of long output it keeps the start, where the first error is, and the end, where
-// the summary is.
-func tidy(result work.CheckResult) work.CheckResult {
-	if result.Verdict != work.Broken {
-		result.Output, result.Failing = "", nil
-		return result
-	}
-	output := strings.TrimSpace(strings.ReplaceAll(result.Output, sandbox.ProjectDir+"/", ""))
-	if cut := len(output) - maxOutput; cut > 0 {
-		output = fmt.Sprintf("%s\n[%d bytes left out]\n%s", output[:maxOutput/2], cut, output[maxOutput/2+cut:])
-	}
-	result.Output = strings.ToValidUTF8(strings.ReplaceAll(output, "\x00", ""), "\ufffd")
-	if more := len(result.Failing) - maxFailing; more > 0 {
-		result.Failing = append(result.Failing[:maxFailing:maxFailing], fmt.Sprintf("and %d more", more))
-	}
-	return result
-}
-
-// matches returns what the first group of a pattern captures in a tool's output, without repeats.
-func matches(pattern, output string) (found []string) {
-	seen := map[string]bool{}
-	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(output, -1) {
-		if !seen[match[1]] {
-			seen[match[1]], found = true, append(found, match[1])
-		}
-	}
-	return found
+func impossible(name, why string) Check {
+	return Check{Name: name, Run: func(context.Context) Tally { return Tally{obstacle: why} }}
 }

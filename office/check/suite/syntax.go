@@ -2,6 +2,7 @@ package suite
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,18 +10,19 @@ import (
 	"go/token"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
 	"go.yaml.in/yaml/v3"
-
-	"deskforce/office/work"
 )
 
 // These parsers run in the office itself, so they are kept from input that could exhaust its memory.
 const (
-	maxChecked = 16 << 20
+	maxJSON    = 25 << 20
+	maxYAML    = 512 << 10 // its parser takes up to 200 bytes for each
+	maxGo      = 2 << 20
 	maxScript  = 128 << 10 // esbuild can take a few KiB of stack for each byte
 	maxNesting = 1000
 )
@@ -30,60 +32,62 @@ var errTooLarge = errors.New("too large or too deeply nested to check")
 // A grammar checks the files with certain extensions. Its error starts with the file's path.
 type grammar struct {
 	language, extensions string
+	maxSize              int
 	check                func(file string, content []byte) error
 }
 
 // syntax checks the languages that have a parser in Go. It runs nothing, so it needs no sandbox.
-func (r *Run) syntax() (results []work.CheckResult) {
+func (r *Run) syntax() (checks []Check) {
 	for _, g := range []grammar{
-		{"JSON", ".json .webmanifest", checkJSON},
-		{"YAML", ".yml .yaml", checkYAML},
-		{"JavaScript", ".js .mjs .cjs .jsx", checkScript},
-		{"TypeScript", ".ts .mts .cts .tsx", checkScript},
-		{"Go", ".go", checkGo},
+		{"JSON", ".json .webmanifest", maxJSON, r.checkJSON},
+		{"YAML", ".yml .yaml", maxYAML, checkYAML},
+		{"JavaScript", ".js .mjs .cjs .jsx", maxScript, checkScript},
+		{"TypeScript", ".ts .mts .cts .tsx", maxScript, checkScript},
+		{"Go", ".go", maxGo, checkGo},
 	} {
-		extensions := strings.Fields(g.extensions)
-		files := r.paths(func(name string) bool { return slices.Contains(extensions, strings.ToLower(path.Ext(name))) })
-		if len(files) > 0 {
-			results = append(results, r.parseAll(g, files))
+		if files := r.touched(strings.Fields(g.extensions)...); len(files) > 0 {
+			checks = append(checks, Check{Name: g.language + " syntax", Run: func(context.Context) Tally { return r.parseAll(g, files) }})
 		}
 	}
-	return results
+	return checks
 }
 
-func (r *Run) parseAll(g grammar, files []string) work.CheckResult {
-	result := work.CheckResult{Name: g.language + " syntax", Verdict: work.Passed}
+func (r *Run) parseAll(g grammar, files []string) (t Tally) {
 	var skipped []string
 	for _, file := range files {
-		content, err := r.Read(file)
+		content, err := r.Tree.Read(file)
 		if err != nil {
-			return notRun(result.Name, fmt.Sprintf("%s could not be read: %v", file, err))
+			return Tally{obstacle: fmt.Sprintf("%s could not be read: %v", file, err)}
 		}
-		if err = errTooLarge; len(content) <= maxChecked {
-			err = g.check(file, bytes.TrimPrefix(content, []byte("\ufeff")))
+		if err = errTooLarge; len(content) <= g.maxSize {
+			err = g.check(file, withoutBOM(content))
 		}
-		if errors.Is(err, errTooLarge) {
+		switch {
+		case errors.Is(err, errTooLarge):
 			skipped = append(skipped, file)
-		} else if err != nil {
-			result.Verdict, result.Failing = work.Broken, append(result.Failing, file)
-			result.Output += err.Error() + "\n"
+		case err != nil:
+			t.fail(file, err.Error())
+		default:
+			t.parsed++
 		}
 	}
-	if len(skipped) > 0 {
-		result.Reason = fmt.Sprintf("%v: %s", errTooLarge, strings.Join(skipped[:min(len(skipped), 5)], ", "))
+	if note := fmt.Sprintf("%v: %s", errTooLarge, someOf(skipped)); len(skipped) == len(files) {
+		t.obstacle = note
+	} else if len(skipped) > 0 {
+		t.notes = []string{note}
 	}
-	if len(skipped) == len(files) {
-		result.Verdict = work.NotRun
-	}
-	return tidy(result)
+	return t
 }
 
-func checkJSON(file string, content []byte) error {
+func withoutBOM(content []byte) []byte { return bytes.TrimPrefix(content, []byte("\ufeff")) }
+
+// checkJSON allows comments and trailing commas where the file's reader does, or the file had them already.
+func (r *Run) checkJSON(file string, content []byte) error {
 	var syntax *json.SyntaxError
-	if !errors.As(json.Unmarshal(content, new(json.RawMessage)), &syntax) {
+	if json.Valid(content) || !errors.As(json.Unmarshal(content, new(json.RawMessage)), &syntax) {
 		return nil
 	}
-	if allowsComments(file) {
+	if original := r.Original(file); allowsComments(file) || len(original) > 0 && !json.Valid(withoutBOM(original)) {
 		return checkScript(file, slices.Concat([]byte("["), content, []byte("\n]")))
 	}
 	return fmt.Errorf("%s:%d: %w", file, 1+bytes.Count(content[:max(syntax.Offset-1, 0)], []byte("\n")), syntax)
@@ -96,12 +100,15 @@ func allowsComments(file string) bool {
 		strings.HasPrefix(name, "tsconfig") || strings.HasPrefix(name, "jsconfig")
 }
 
+// templateLine is one that only a template engine makes sense of.
+var templateLine = regexp.MustCompile(`(?m)^\s*(\{\{|\{%|<%)`)
+
 func checkYAML(file string, content []byte) error {
 	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
 		err := decoder.Decode(new(yaml.Node)) // a node, so that aliases are not expanded and any tag will do
 		switch {
 		case err == nil:
-		case errors.Is(err, io.EOF), strings.Contains("/"+file, "/templates/") && bytes.Contains(content, []byte("{{")):
+		case errors.Is(err, io.EOF), templateLine.Match(content), strings.Contains("/"+file, "/templates/") && bytes.Contains(content, []byte("{{")):
 			return nil
 		default:
 			return fmt.Errorf("%s: %w", file, err)

@@ -1,81 +1,138 @@
-"""Runs test files, with pytest if it is installed and otherwise with the stand-in, and ends with a report.
+"""Runs a project's tests, with pytest if it is installed and otherwise with unittest, and prints a line for each event.
 
-Arguments: the stand-in's source, the time limit in seconds, and the files.
+The argument is a file that lists the test files.
 """
 import contextlib
-import faulthandler
+import importlib
+import inspect
 import io
 import json
 import os
-import re
 import sys
-import types
+import traceback
+import unittest
 
-stand_in_source, limit, *files = sys.argv[1:]
-del sys.argv[1:]
+files = open(sys.argv.pop(), encoding="utf-8").read().split("\0")
 output = os.fdopen(os.dup(1), "w")  # which no test can redirect
-report = {"passed": 0, "failing": [], "missing": []}
-own_names = {part.partition(".")[0] for _, dirs, names in os.walk(".") for part in dirs + names}
-own_names |= {os.path.basename(file)[len("test_"):-len(".py")] for file in files}
 
 
-def note(key, value):
-    if value not in report[key]:
-        report[key].append(value)
-
-
-def passed():
-    report["passed"] += 1
-
-
-def failed(test, text):
-    """Records a failure, unless its cause is a library that is not installed."""
-    library = re.search(r"ModuleNotFoundError: No module named '(\w+)'\s*$", text)
-    if library and library.group(1) not in own_names:
-        note("missing", library.group(1))
-    else:
-        note("failing", test)
+def tell(kind, name="", text=""):
+    if len(text) > 8000:
+        text = text[:2000] + "\n[...]\n" + text[-6000:]
+    output.write("\ndeskforce-event " + json.dumps({"kind": kind, "name": name, "text": text}) + "\n")
+    output.flush()
 
 
 class Plugin:
-    """Fills in the report from pytest's."""
+    """Passes pytest's reports on."""
+
+    failures = 0
+
+    def fail(self, name, text):
+        self.failures += 1
+        tell("failed", name, text)
 
     def pytest_collectreport(self, report):
         if report.failed:
-            failed(report.nodeid or "collection", report.longreprtext)
+            self.fail(report.nodeid or "collection", report.longreprtext)
+        elif report.skipped:
+            tell("skipped")
+
+    def pytest_runtest_logstart(self, nodeid):
+        tell("started", nodeid)
 
     def pytest_runtest_logreport(self, report):
         if report.failed:
-            failed(report.nodeid, report.longreprtext)
-        elif report.passed and report.when == "call":
-            passed()
+            self.fail(report.nodeid, (report.capstdout + report.capstderr)[-1500:] + "\n" + report.longreprtext)
+        elif report.skipped:
+            tell("skipped")
+        elif report.when == "call":
+            tell("passed")
 
 
-def add_project_to_path():
-    roots = [".", "src"] + sorted({os.path.dirname(os.path.dirname(file)) for file in files})
-    roots = [os.path.abspath(root) for root in roots]
-    sys.path[:0] = [root for root in roots if root == os.getcwd() or not os.path.exists(root + "/__init__.py")]
+def run_pytest(pytest):
+    """Keeps to the project's own settings, unless its options need a plug-in that is not installed."""
+    options = ["-q", "--tb=short", "--maxfail=0", "--continue-on-collection-errors"]
+    options += ["--ignore-glob=*/" + name for name in ("testdata", "fixtures", "__fixtures__", "vendor", "third_party")]
+    for more in [], ["-o", "addopts="]:
+        plugin = Plugin()
+        with contextlib.redirect_stderr(io.StringIO()) as complaints:
+            status = pytest.main(options + more, plugins=[plugin])
+        if "unrecognized arguments" not in complaints.getvalue():
+            break
+    if status not in (0, 5) and not plugin.failures:  # such as a conftest.py that cannot be imported
+        tell("failed", "pytest's setup", complaints.getvalue() or "pytest ended with status %d" % status)
 
 
-# If the time runs out, the output shows where the tests were.
-faulthandler.dump_traceback_later(float(limit) * 0.8, file=output)
+class Result(unittest.TestResult):
+    """Passes unittest's results on, under the names that pytest gives."""
+
+    def __init__(self, file):
+        super().__init__()
+        self.file = file
+
+    def name(self, test):
+        test = getattr(test, "test_case", test)
+        if not isinstance(test, unittest.TestCase):
+            return "%s::%s" % (self.file, test.id())
+        return "::".join([self.file] + test.id().split(".")[-2:])
+
+    def startTest(self, test):
+        tell("started", self.name(test))
+
+    def addSuccess(self, test):
+        tell("passed")
+
+    def addSkip(self, test, reason):
+        tell("skipped")
+
+    def addError(self, test, error):
+        tell("failed", self.name(test), self._exc_info_to_string(error, test))
+
+    def addSubTest(self, test, subtest, error):
+        if error:
+            self.addError(subtest, error)
+
+    def addUnexpectedSuccess(self, test):
+        tell("failed", self.name(test), "It was expected to fail.")
+
+    addFailure, addExpectedFailure = addError, addSkip
+
+
+def is_for_pytest(name, value):
+    return (name.startswith("test") and inspect.isfunction(value)
+            or name.startswith("Test") and inspect.isclass(value) and not issubclass(value, unittest.TestCase))
+
+
+def run_unittest(file):
+    folder, name = os.path.split(os.path.abspath(file)[:-len(".py")])
+    while os.path.exists(folder + "/__init__.py"):
+        folder, package = os.path.split(folder)
+        name = package + "." + name
+    sys.path.insert(0, folder)
+    sys.modules.pop(name, None)  # another folder may have had a file of this name
+    tell("started", file)
+    try:
+        module = importlib.import_module(name)
+    except unittest.SkipTest:
+        return tell("skipped")
+    except BaseException:
+        return tell("failed", file, traceback.format_exc())
+    if any(is_for_pytest(key, value) and value.__module__ == name for key, value in vars(module).items()):
+        tell("missing", "pytest")
+    unittest.defaultTestLoader.loadTestsFromModule(module).run(Result(file))
+
+
 try:
     import pytest
 except ImportError:
     pytest = None
-if pytest is None:
-    pytest = sys.modules["pytest"] = types.ModuleType("pytest")
-    exec(stand_in_source, pytest.__dict__)
-    add_project_to_path()
-    pytest.run_files(files, passed, failed, lambda feature: note("missing", feature))
+roots = map(os.path.abspath, [".", "src"] + sorted({os.path.dirname(os.path.dirname(file)) for file in files}))
+sys.path[:1] = [root for root in roots if root == os.getcwd() or not os.path.exists(root + "/__init__.py")]
+if pytest:
+    run_pytest(pytest)
 else:
-    add_project_to_path()
-    options = ["-q", "--tb=short", "--continue-on-collection-errors", "-o", "addopts=", "-p", "no:faulthandler"]
-    with contextlib.redirect_stderr(io.StringIO()) as complaints:
-        status = pytest.main(options + [os.path.abspath(file) for file in files], plugins=[Plugin()])
-    print(complaints.getvalue())
-    if status not in (0, 5) and not report["failing"] and not report["missing"]:
-        failed("pytest's setup", complaints.getvalue())  # such as a conftest.py that cannot be imported
-output.write("\ndeskforce-report " + json.dumps(report) + "\n")
-output.flush()
+    for file in files:
+        run_unittest(file)
+tell("ended")
 os._exit(0)  # a thread that a test left running must not hold up the end
