@@ -55,7 +55,7 @@ func TestFailingTestsGetOneRoundOfFixing(t *testing.T) {
 		t.Skip("python3 is not installed")
 	}
 	g := newRig(t, turns{
-		"Sam": {finishing(mt.Write("price.py", "TOTAL = 2\n"), mt.Write("test_price.py", "from price import TOTAL\ndef test_total():\n    assert TOTAL == 3, f'got {TOTAL}'\n"))},
+		"Sam": {finishing(mt.Write("price.py", "TOTAL = 2\n"), mt.Write("test_price.py", "import unittest\nfrom price import TOTAL\nclass T(unittest.TestCase):\n  def test_total(self):\n    assert TOTAL == 3, f'got {TOTAL}'\n"))},
 		"fix": {mt.Use(mt.Write("price.py", "TOTAL = 3\n"), mt.Tool("run_checks"))},
 	}.script)
 	checksOn(g)

@@ -23,7 +23,7 @@ func openPoints(r *work.Report) [][]string {
 	}
 	return [][]string{
 		marked(false), checks(work.Broken, "Failed"), lines(r.Gaps, bullet), lines(r.Unread, unreadLine),
-		lines(r.Findings, findingLine), checks(work.NotRun, "Not run"), marked(true), lines(r.Problems, bullet),
+		lines(r.Findings, findingLine), checks(work.NotRun, "Not run"), checks(work.BrokenBefore, "Already failing before this request"), marked(true), lines(r.Problems, bullet),
 	}
 }
 

@@ -49,13 +49,15 @@ const (
 	Passed Verdict = "passed"
 	Broken Verdict = "failed"
 	NotRun Verdict = "not run"
+	// BrokenBefore says that all that fails did so before the request. It buys no round of fixing.
+	BrokenBefore Verdict = "failed before"
 )
 
 // A CheckResult is the outcome of one syntax check or test suite.
 type CheckResult struct {
 	Name    string   `json:"name"` // such as "Python tests"
 	Verdict Verdict  `json:"verdict"`
-	Reason  string   `json:"reason,omitempty"`  // why it did not run, or what stopped it
+	Reason  string   `json:"reason,omitempty"`  // its counts, and why any of it did not run
 	Failing []string `json:"failing,omitempty"` // the tests or files at fault
 	Output  string   `json:"output,omitempty"`  // what a failure printed, bounded
 }
