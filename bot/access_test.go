@@ -86,7 +86,7 @@ func doors() (all []door) {
 	clicks(forClients, view.Ref{Name: "poem"}, view.ShowFiles, view.Download, view.History)
 	clicks(forClients, reported, view.Details, view.Diff, view.SaveTemplate, view.Answer, view.Sort, view.SendToTeam)
 	clicks(forClients, template, view.RunTemplate, view.TrialRun)
-	clicks(forAdmins, none, view.EditEmployee, view.EditRole, view.GiveDesk, view.EditHandbook, view.DraftHandbook, view.EditSettings, view.ShowClients,
+	clicks(forAdmins, none, view.EditEmployee, view.EditRole, view.GiveDesk, view.EditHandbook, view.DraftHandbook, view.RestoreHandbook, view.EditSettings, view.ShowClients,
 		view.SetPaused, view.SetEveryone, view.Admit, view.SetPrice, view.AddProject)
 	clicks(forAdmins, view.Ref{Number: doorNobody}, view.LetGo, view.RemoveRole)
 
@@ -107,8 +107,9 @@ func doors() (all []door) {
 		door{kind: "shortcut", need: forClients})
 
 	clicks(forOwner, proposed, view.EditPlan, view.AddStep, view.Replan, view.Reassign, view.AddBudget, view.HandOver, view.Approve,
-		view.ReplanNow, view.AllowHeld, view.Decline, view.Retry, view.Skip, view.WrapUp, view.Cancel)
-	clicks(forOwner, reported, view.Changes, view.Apply, view.Discard, view.Push, view.DeleteNote, view.Undo)
+		view.ReplanNow, view.AllowHeld, view.Decline, view.Retry, view.Skip, view.ConfirmProject, view.WrapUp, view.Cancel)
+	clicks(forOwner, reported, view.Changes, view.Apply, view.Discard, view.Push, view.DeleteNote, view.RestoreNote, view.Undo)
+	clicks(forOwner, view.Ref{Name: "poem"}, view.ShareProject)
 	form(forOwner, proposed, view.EditPlan, "budget", "3")
 	form(forOwner, proposed, view.Replan, "text", "Smaller")
 	form(forOwner, proposed, view.Reassign, "employee", "Kit")

@@ -259,7 +259,7 @@ func TestCostsComeWithAChartAndASheetInPrivate(t *testing.T) {
 func TestTheFloorplanGoesToTheChannelUnlessThatIsShared(t *testing.T) {
 	s := story(t, nil)
 	asked(s, s.General)
-	s.Has(answerTo(s, s.Admin, "floor"), "*Waiting on a client:* Cora")
+	s.Has(answerTo(s, s.Admin, "floor"), "*Cora* · waiting on a client")
 	same(t, "a picture in the channel", isPNG(fileIn(s, s.General, ".png")), true)
 	s.Has(answerIn(s, s.Admin, s.Shared, "floor"), "your DM")
 	fileIn(s, s.Admin.DM(), ".png")

@@ -24,7 +24,7 @@ func TestHomeShowsWhatWaitsAndStaysFreshAcrossARestart(t *testing.T) {
 	s.Admin.OpenHome()
 	homeWith(s, s.Admin, "Nothing waits on you", "[Assign] [Team] [Roles] [Knowledge] [Projects] [Templates] [Settings]", "$0.00")
 	board := s.Assign(s.Admin, s.General, bakery)
-	home := homeWith(s, s.Admin, "Maya has a plan", "*Waiting on a client:* Maya", board.Permalink())
+	home := homeWith(s, s.Admin, "Maya has a plan", "*Maya* · waiting on a client", board.Permalink())
 	s.Has(answerTo(s, s.Admin, "status"), "Maya has a plan", "[Approve]")
 
 	s.Restart()
@@ -44,7 +44,7 @@ func TestHomeTellsAStrangerWhomToAskAndHidesPrivateWork(t *testing.T) {
 	s.Lacks(homeWith(s, s.Member2, "Ask @Ana").String(), "Cora", "[")
 	answerTo(s, s.Admin, "allow everyone")
 	s.Lacks(homeWith(s, s.Member, "Write a poem", "waiting on Ana").String(), "[Answer]")
-	s.Lacks(homeWith(s, s.Member2, "1 request in private conversations").String(), "poem", "tone")
+	s.Lacks(homeWith(s, s.Member2, "1 request in conversations that you are not in").String(), "poem", "tone")
 }
 
 func TestAnUnchangedHomeIsNotPublishedAgain(t *testing.T) {

@@ -68,6 +68,8 @@ func TestPrivateWorkShowsNowhereElse(t *testing.T) {
 				s.Command(insider, room, command)
 				s.Settle()
 			}
+			s.Click(insider, "Confirm", "is open")
+			s.Settle()
 			s.Click(insider, "Trial run", "Zebra news")
 			s.Settle()
 
@@ -93,6 +95,7 @@ func TestPrivateWorkShowsNowhereElse(t *testing.T) {
 			s.Assign(insider, s.General, "--to Sam --no-plan --project open More for all")
 			s.Lacks(strings.ToLower(s.Called("Sam", "work", 1).Text()), confidential)
 			s.Assign(insider, room, "--to Leo --no-plan --project open More for us")
+			s.Click(insider, "Confirm", "is open", "More for us")
 			s.Has(s.Called("Leo", "work", 1).Text(), "A zebra lesson.", "Add the zebras")
 			s.Settle()
 			for _, m := range s.Messages() {

@@ -20,7 +20,7 @@ func TestATemplateIsSavedRunEditedAndDeleted(t *testing.T) {
 	s := story(t, poem())
 	s.Assign(s.Admin, s.General, "--budget 3 "+toCora)
 	s.Click(s.Admin, "Save as template")
-	s.Submit(s.Admin, slacksim.Fill("Name", "Daily Poem"))
+	s.Submit(s.Admin, slacksim.Fill("Name", "Daily Poem"), slacksim.Fill("Project to continue"))
 	s.Sees(s.Admin, "Template saved")
 	s.Click(s.Admin, "Run", "Template saved")
 	s.Shows(s.Board(s.General, 2), "Write a poem", "Cora", "of $3.00", "Delivered")

@@ -10,8 +10,8 @@ import (
 // An Actor is the person behind a command, click, form or reply.
 type Actor struct {
 	work.Person
-	// Rooms are the private conversations that they are known to be in. Work
-	// from any other is hidden from them.
+	// Rooms are the conversations that they are known to be in. Work from any
+	// other is hidden from them if it is private, or they are a guest.
 	Rooms []string
 	// Input names what they sent, so that it acts once however often it is
 	// delivered. If it is empty, every call acts.
@@ -34,7 +34,10 @@ const (
 var errNoRequest = work.Refuse("That request is not here, or is from a conversation that you are not in.")
 
 // Sees reports whether work from a room may be shown to the actor.
-func (a Actor) Sees(room work.Room) bool { return !room.Private || slices.Contains(a.Rooms, room.ID) }
+func (a Actor) Sees(room work.Room) bool { return a.Sight().Sees(room) }
+
+// Sight returns the work that the actor may see.
+func (a Actor) Sight() work.Sight { return work.Sight{Rooms: a.Rooms, Public: !a.Guest} }
 
 // IsAdmin reports whether a person manages the office.
 func (o *Office) IsAdmin(p work.Person) bool {

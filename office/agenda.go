@@ -12,6 +12,6 @@ func (o *Office) Agenda(a Actor, waitingPage, runningPage int) (agenda work.Agen
 	if agenda.Spent, _, err = o.db.Spending(work.Month(o.config.Now())); err != nil {
 		return agenda, err
 	}
-	err = o.db.Agenda(&agenda, a.Rooms, waitingPage, runningPage)
+	err = o.db.Agenda(&agenda, a.Sight(), waitingPage, runningPage)
 	return agenda, err
 }

@@ -25,6 +25,7 @@ type Order struct {
 	Budget    work.Money
 	Project   string // the name of one to continue
 	Template  work.TemplateID
+	Confirmed bool // that private work may go into the project
 }
 
 // A Message is what a person wrote, with the markup already read.
@@ -56,7 +57,7 @@ func (o *Office) assign(tx *storage.Tx, a Actor, order Order) (*work.Request, er
 	if err := o.checkRate(tx, a.Person); err != nil {
 		return nil, err
 	}
-	r, err := o.addRequest(tx, a.Person, order)
+	r, err := o.addRequest(tx, a, order)
 	if err != nil {
 		return nil, err
 	}
@@ -79,8 +80,8 @@ func (o *Office) checkRate(tx *storage.Tx, p work.Person) error {
 }
 
 // addRequest makes a request of an order. The caller saves it.
-func (o *Office) addRequest(tx *storage.Tx, client work.Person, order Order) (*work.Request, error) {
-	r, owner, err := readOrder(tx, order)
+func (o *Office) addRequest(tx *storage.Tx, client Actor, order Order) (*work.Request, error) {
+	r, owner, err := readOrder(tx, client, order)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +90,7 @@ func (o *Office) addRequest(tx *storage.Tx, client work.Person, order Order) (*w
 	if err := tx.AddRequest(r); err != nil {
 		return nil, err
 	}
+	r.AskToConfirm()
 	if utf8.RuneCountInString(order.Context) > work.MaxContextLength {
 		problem := fmt.Sprintf("it is over %d characters long, so they have only its end.", work.MaxContextLength)
 		order.Unread = append(order.Unread, work.Source{Name: "the start of the conversation", Problem: problem})
@@ -98,7 +100,7 @@ func (o *Office) addRequest(tx *storage.Tx, client work.Person, order Order) (*w
 }
 
 // readOrder checks an order, and returns its request and owner.
-func readOrder(tx *storage.Tx, order Order) (*work.Request, work.EmployeeID, error) {
+func readOrder(tx *storage.Tx, client Actor, order Order) (*work.Request, work.EmployeeID, error) {
 	c := tx.Company()
 	r := &work.Request{
 		Text: strings.TrimSpace(order.Text), Context: newest(order.Context), Room: order.Room, Template: order.Template,
@@ -112,14 +114,14 @@ func readOrder(tx *storage.Tx, order Order) (*work.Request, work.EmployeeID, err
 	}
 	if order.Project != "" {
 		p, err := findProject(tx.Queries, order.Project)
-		if errors.Is(err, storage.ErrNotFound) || err == nil && !p.Room.UsableIn(order.Room) {
+		if errors.Is(err, storage.ErrNotFound) || err == nil && p.Room.ID != order.Room.ID && (!p.Room.UsableIn(order.Room) || !client.Sees(p.Room)) {
 			return nil, 0, work.RefuseField("project", "There is no project “%s” that can be used here. /deskforce projects lists them.", order.Project)
 		} else if err != nil {
 			return nil, 0, err
 		}
 		r.Project = p.Name
-		if order.Room.Private && !p.Room.Private {
-			r.Tell(fmt.Sprintf("This thread stays private, but the project %s is open to all clients, who can see any file added to it. To keep the files private too, cancel this and assign it with no project.", p.Name))
+		if r.Discreet(p) && !order.Confirmed {
+			r.Project, r.Unconfirmed = "", p.Name
 		}
 	}
 	senior := c.Senior()

@@ -56,7 +56,7 @@ func (o *Office) costLines(a Actor, c *work.Company, month string) ([]work.CostL
 	if err != nil {
 		return nil, err
 	}
-	projects, err := o.db.HiddenProjects(a.Rooms)
+	projects, err := o.db.HiddenProjects(a.Sight())
 	if err != nil {
 		return nil, err
 	}

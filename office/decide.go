@@ -74,24 +74,11 @@ func (o *Office) RequestChanges(a Actor, id work.RequestID, of work.TaskID, m Me
 		if err != nil {
 			return err
 		}
-		if err := checkStillUsable(tx.Queries, r); err != nil {
+		if err := checkStillUsable(tx.Queries, a, r); err != nil {
 			return err
 		}
 		return r.RequestChanges(cmp.Or(typed, &work.Remark{}), of, o.config.Now(), tx.Company())
 	})
-}
-
-// checkStillUsable refuses more work in a project that has become private to
-// another conversation.
-func checkStillUsable(q storage.Queries, r *work.Request) error {
-	if r.Project == "" {
-		return nil
-	}
-	p, err := q.Project(r.Project)
-	if err == nil && p.Room.Private && p.Room.ID != r.Room.ID && !r.Room.Private {
-		return work.Refuse("This request's project is now private to another conversation. Ask for the changes there.")
-	}
-	return err
 }
 
 // DiscardChanges drops the replies that are on offer as changes.

@@ -17,7 +17,7 @@ func (o *Office) PostDigest(a Actor, room work.Room) error {
 		if err := o.authorise(tx.Company(), a, Use, nil); err != nil {
 			return err
 		}
-		return o.postDigest(tx, room, time.Time{}, false)
+		return o.postDigest(tx, room.With(a.Guest), time.Time{}, false)
 	})
 }
 

@@ -22,7 +22,7 @@ func (o *Office) History(a Actor, name string, from work.TaskRef) (work.History,
 	}
 	h := work.History{Project: p.Name, From: from}
 	for next := cmp.Or(from.Request, math.MaxInt64); len(h.Entries) <= work.PageSize; {
-		requests, err := o.db.InProject(p.Name, a.Rooms, next)
+		requests, err := o.db.InProject(p.Name, a.Sight(), next)
 		if err != nil {
 			return h, err
 		} else if len(requests) == 0 {
@@ -35,7 +35,7 @@ func (o *Office) History(a Actor, name string, from work.TaskRef) (work.History,
 	if len(h.Entries) > work.PageSize {
 		h.Entries, h.Older = h.Entries[:work.PageSize], h.Entries[work.PageSize].TaskRef
 	}
-	h.Hidden, err = o.db.HiddenInProject(p.Name, a.Rooms)
+	h.Hidden, err = o.db.HiddenInProject(p.Name, a.Sight())
 	return h, err
 }
 

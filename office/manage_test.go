@@ -70,7 +70,7 @@ func TestOnlyAdminsManageAndOnlyClientsLook(t *testing.T) {
 	g.ok(errors.Join(look()...))
 	for _, err := range []error{
 		onlyError(g.SaveEmployee(bea, 0, office.Profile{Name: "Jo", Role: "QA"})), onlyError(g.LetGo(bea, 1)), g.GiveDesk(bea, 0, 1),
-		onlyError(g.SaveRole(bea, work.Role{Name: "Baker", Instructions: "Bake."})), onlyError(g.RemoveRole(bea, 4)), g.SetHandbook(bea, "Mine"),
+		onlyError(g.SaveRole(bea, work.Role{Name: "Baker", Instructions: "Bake."})), onlyError(g.RemoveRole(bea, 4)), onlyError(g.SetHandbook(bea, "Mine")),
 		g.Configure(bea, func(*work.Settings) {}), g.Admit(bea, true, nil), onlyError(g.SetPrice(bea, scripted, work.Price{})),
 		onlyError(g.AddProject(t.Context(), bea, general, "site", g.dir)),
 	} {
@@ -153,7 +153,7 @@ func TestPrivateWorkShowsElsewhereInTotalsAlone(t *testing.T) {
 	g.lacks(strings.Join(views(ada), "\n"), "secret")
 	g.has(strings.Join(views(ada), "\n"), `"Elsewhere":1`, "(private work)")
 
-	presences, err := g.Presences()
+	presences, err := g.Presences(work.Sight{Public: true})
 	if want := (work.Presence{Pose: work.OnHold, Tasks: 1}); err != nil || presences[1] != want {
 		t.Errorf("the floor shows %+v, %v", presences, err)
 	}

@@ -28,6 +28,13 @@ type Workspace interface {
 	Person(ctx context.Context, id string) (work.Person, error)
 	// Room returns a conversation that the app can post in, or [work.ErrGone].
 	Room(ctx context.Context, id string) (work.Room, error)
+	// DM returns the app's conversation with a person.
+	DM(ctx context.Context, person string) (work.Room, error)
+	// RoomsOf returns the conversations whose work a person sees by being in them.
+	RoomsOf(ctx context.Context, p work.Person) ([]string, error)
+	// NoLongerPublic returns those of some channels that have become private, and those that the
+	// app can no longer see at all.
+	NoLongerPublic(ctx context.Context, channels []string) (private, unseen []string, err error)
 }
 
 // Config holds the office's parts. Its Channels is set from Workspace.

@@ -18,7 +18,7 @@ func (o *Office) Projects(a Actor, page int) (work.Page[*work.Project], error) {
 	if _, err := o.Company(a, Use); err != nil {
 		return work.Page[*work.Project]{}, err
 	}
-	return o.db.Projects(a.Rooms, page)
+	return o.db.Projects(a.Sight(), page)
 }
 
 // Project finds a project that the actor may see, by its name as they typed it.

@@ -79,9 +79,15 @@ func (o *Office) fireDue(ctx context.Context, started time.Time) (next time.Time
 func (o *Office) fire(ctx context.Context, due *work.Template, late bool) error {
 	ctx, cancel := context.WithTimeout(ctx, lookUpTime)
 	defer cancel()
-	creator, err := o.config.Workspace.Person(ctx, due.Creator)
+	person, err := o.config.Workspace.Person(ctx, due.Creator)
 	if err != nil {
 		return err
+	}
+	creator := Actor{Person: person}
+	if person.Guest {
+		if creator.Rooms, err = o.config.Workspace.RoomsOf(ctx, person); err != nil {
+			return err
+		}
 	}
 	room, err := o.config.Workspace.Room(ctx, due.Room.ID)
 	gone := errors.Is(err, work.ErrGone)
@@ -99,15 +105,20 @@ func (o *Office) fire(ctx context.Context, due *work.Template, late bool) error 
 			return nil // it was edited meanwhile, which has the scheduler look again
 		case gone:
 			return suspend(tx, t, "its channel is gone, or Deskforce is no longer in it")
-		case !o.isClient(tx.Company(), creator):
+		case !o.isClient(tx.Company(), person):
 			return suspend(tx, t, "its creator is no longer a client")
+		}
+		if room.Private && !t.Room.Private {
+			if err := o.makePrivate(tx, room.ID); err != nil {
+				return err
+			}
 		}
 		t.Room = room
 		return o.runAndMoveOn(tx, t, creator, late)
 	})
 }
 
-func (o *Office) runAndMoveOn(tx *storage.Tx, t *work.Template, creator work.Person, late bool) error {
+func (o *Office) runAndMoveOn(tx *storage.Tx, t *work.Template, creator Actor, late bool) error {
 	err := o.run(tx, t, creator, late)
 	if refusal, ok := errors.AsType[*work.Refusal](err); ok {
 		text := fmt.Sprintf("This run of “%s” was skipped. %s", t.Name, refusal.Text)
@@ -155,16 +166,16 @@ func (o *Office) TrialRun(a Actor, id work.TemplateID) (t *work.Template, err er
 		if err := o.checkRate(tx, a.Person); err != nil {
 			return err
 		}
-		return o.run(tx, t, a.Person, false)
+		return o.run(tx, t, a, false)
 	})
 	return t, err
 }
 
 // run starts an unattended run of a template. A refusal says why it cannot, and
 // means that nothing was changed.
-func (o *Office) run(tx *storage.Tx, t *work.Template, client work.Person, late bool) error {
+func (o *Office) run(tx *storage.Tx, t *work.Template, client Actor, late bool) error {
 	if t.Digest {
-		return o.postDigest(tx, t.Room, t.Schedule.Last, late)
+		return o.postDigest(tx, t.Room.With(client.Guest), t.Schedule.Last, late)
 	}
 	if t.Reminder != nil {
 		reminder := *t.Reminder
@@ -216,6 +227,8 @@ func predecessor(tx *storage.Tx, t *work.Template) (waiting *work.Request, err e
 	for _, r := range runs {
 		switch {
 		case !r.Scheduled:
+		case r.Unconfirmed != "":
+			return nil, work.Refuse("The run before it still waits for Confirm.")
 		case r.Busy() || !r.CanWrapUp():
 			return nil, work.Refuse("The run before it is still working.")
 		default:

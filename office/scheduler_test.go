@@ -67,6 +67,16 @@ func (c *clockwork) Room(_ context.Context, id string) (work.Room, error) {
 	return work.Room{ID: id}, nil
 }
 
+func (c *clockwork) DM(_ context.Context, person string) (work.Room, error) {
+	return work.Room{ID: "D" + person, Private: true}, nil
+}
+
+func (c *clockwork) RoomsOf(context.Context, work.Person) ([]string, error) { return nil, nil }
+
+func (c *clockwork) NoLongerPublic(context.Context, []string) (private, unseen []string, err error) {
+	return nil, nil, nil
+}
+
 func (c *clockwork) set(change func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -128,8 +128,8 @@ func (o *Office) GiveDesk(a Actor, from, to work.RoleID) error {
 const floorRequests = 60
 
 // Presences returns what each employee who has work in hand is doing. It holds
-// no title from a private room, so that any client may be shown it.
-func (o *Office) Presences() (map[work.EmployeeID]work.Presence, error) {
+// no title from a private room, nor any that is out of sight.
+func (o *Office) Presences(sight work.Sight) (map[work.EmployeeID]work.Presence, error) {
 	active, err := o.db.OnTheFloor(floorRequests)
-	return work.Presences(active), err
+	return work.Presences(active, sight), err
 }

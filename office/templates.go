@@ -31,7 +31,7 @@ func (o *Office) Templates(a Actor, page int) (work.Page[*work.Template], error)
 	if _, err := o.Company(a, Use); err != nil {
 		return work.Page[*work.Template]{}, err
 	}
-	return o.db.Templates(a.Rooms, page)
+	return o.db.Templates(a.Sight(), page)
 }
 
 // Template returns a template to an actor who has the given right to it. To
@@ -60,7 +60,7 @@ func (o *Office) TemplateNamed(a Actor, name string, here work.Room) (*work.Temp
 		return nil, err
 	}
 	t, err := templateNamed(o.db.Queries, name, here)
-	if err == nil && t == nil {
+	if err == nil && (t == nil || t.Room.ID != here.ID && !a.Sees(t.Room)) {
 		return nil, work.Refuse("There is no template “%s” that can be used here. /deskforce templates lists them.", work.Headline(name, 80))
 	}
 	return t, err
@@ -87,7 +87,7 @@ func (o *Office) SaveTemplate(a Actor, recipe Recipe) (t *work.Template, err err
 		if !t.Room.UsableIn(recipe.Room) {
 			return work.RefuseField("channel", "Private work stays in its own conversation, and a shared channel gets none from elsewhere. Choose the channel that this came from.")
 		}
-		r, owner, err := readOrder(tx, recipe.Order)
+		r, owner, err := readOrder(tx, a, recipe.Order)
 		if err != nil {
 			return err
 		}
@@ -97,7 +97,11 @@ func (o *Office) SaveTemplate(a Actor, recipe Recipe) (t *work.Template, err err
 		if recipe.When == "" || recipe.To != "" || recipe.Project != "" {
 			t.Reminder = nil
 		}
-		t.Room, t.Text, t.Channels, t.Project, t.PlanFirst, t.Budget = r.Room, r.Text, recipe.Channels, r.Project, recipe.PlanFirst, recipe.Budget
+		if t.Text != r.Text || t.Room.ID != r.Room.ID {
+			t.Confirmed = ""
+		}
+		t.Room, t.Text, t.Channels, t.Project = r.Room, r.Text, recipe.Channels, cmp.Or(r.Project, r.Unconfirmed)
+		t.PlanFirst, t.Budget = recipe.PlanFirst, recipe.Budget
 		t.Owner = owner
 		if recipe.To == "" {
 			t.Owner = 0
@@ -219,6 +223,7 @@ func orderFrom(q storage.Queries, c *work.Company, t *work.Template, room work.R
 	if order.Project == "" && t.Schedule.Line != "" {
 		order.Project, err = q.ProjectOfRuns(t.ID, room.ID)
 	}
+	order.Confirmed = order.Project == t.Confirmed && room.ID == t.Room.ID
 	return order, err
 }
 

@@ -6,9 +6,9 @@ import (
 	"deskforce/office/work"
 )
 
-// seen is the condition that a row's room is public, or among the private rooms
-// that are its one argument, as a [doc].
-const seen = "(NOT private OR room IN (SELECT value FROM json_each(CAST(? AS TEXT))))"
+// seen is [work.Sight.Sees] for a row's room. Its arguments are the sight's
+// Rooms, as a [doc], and Public.
+const seen = "(room IN (SELECT value FROM json_each(CAST(? AS TEXT))) OR NOT private AND ?)"
 
 // usable is [work.Room.UsableIn] for a row's room. Its arguments are the other
 // room's ID and Shared.
@@ -30,16 +30,16 @@ const active = "INDEXED BY requests_agenda WHERE active AND "
 
 // Agenda fills in the lists of a person's agenda, each at the given page.
 // Work that the monthly cap has stopped waits on every admin.
-func (q Queries) Agenda(a *work.Agenda, rooms []string, waitingPage, runningPage int) (err error) {
+func (q Queries) Agenda(a *work.Agenda, sight work.Sight, waitingPage, runningPage int) (err error) {
 	const theirs = "(waiting AND (client = ? OR stalled AND ?))"
-	args := []any{doc{rooms}, a.Person, a.Admin && !a.Paused}
+	args := []any{doc{sight.Rooms}, sight.Public, a.Person, a.Admin && !a.Paused}
 	if a.Waiting, err = page(q, q.requests, "requests", active+seen+" AND "+theirs, "id DESC", waitingPage, args...); err != nil {
 		return err
 	}
 	if a.Running, err = page(q, q.requests, "requests", active+seen+" AND NOT "+theirs, "id DESC", runningPage, args...); err != nil {
 		return err
 	}
-	a.Elsewhere, err = value[int](q, "SELECT count(*) FROM requests "+active+seen+" IS NOT TRUE", doc{rooms})
+	a.Elsewhere, err = value[int](q, "SELECT count(*) FROM requests "+active+seen+" IS NOT TRUE", doc{sight.Rooms}, sight.Public)
 	return err
 }
 
@@ -50,7 +50,7 @@ func (q Queries) OnTheFloor(limit int) ([]*work.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	waiting, err := q.requests(active+"waiting AND NOT busy ORDER BY id DESC LIMIT ?", limit)
+	waiting, err := q.requests(active+"(waiting OR stalled) AND NOT busy ORDER BY id DESC LIMIT ?", limit)
 	return append(busy, waiting...), err
 }
 

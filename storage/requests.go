@@ -97,7 +97,7 @@ func (q Queries) EarlierWork(r *work.Request) ([]work.Wording, error) {
 		r.Project, r.ID, r.Template)
 	var wordings []work.Wording
 	for _, e := range earlier {
-		if e.Room.UsableIn(r.Room) {
+		if e.Room.UsableIn(r.Audience()) {
 			wordings = append(wordings, e.Wordings()...)
 		}
 	}

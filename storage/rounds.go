@@ -46,8 +46,8 @@ func (tx *Tx) DropDraft(id work.RequestID, task work.TaskID) error {
 }
 
 // DropRounds forgets the conversations, tool calls and drafts of a request that has
-// no more use for them. It keeps attachments that no commit holds yet, and calls
-// that acted outside or were put to a person.
+// no more use for them. It keeps attachments that no commit holds yet, the drafts of
+// unfinished tasks, and calls that acted outside or were put to a person.
 func (tx *Tx) DropRounds(r *work.Request) error {
 	if err := tx.exec("DELETE FROM turns WHERE request = ?", r.ID); err != nil {
 		return err
@@ -55,6 +55,12 @@ func (tx *Tx) DropRounds(r *work.Request) error {
 	if err := tx.exec("DELETE FROM tool_calls WHERE request = ? AND NOT outside AND held_with = 0", r.ID); err != nil {
 		return err
 	}
-	keep := r.Stage != work.Cancelled && r.Unsaved()
-	return tx.exec("DELETE FROM drafts WHERE request = ? AND NOT (? AND task = ?)", r.ID, keep, Attachments)
+	keep := []work.TaskID{}
+	if r.Stage != work.Cancelled && r.Unsaved() {
+		keep = append(keep, Attachments)
+	}
+	for _, t := range r.Unfinished() {
+		keep = append(keep, t.ID)
+	}
+	return tx.exec("DELETE FROM drafts WHERE request = ? AND task NOT IN (SELECT value FROM json_each(CAST(? AS TEXT)))", r.ID, doc{keep})
 }

@@ -26,10 +26,9 @@ func (q Queries) TemplatesNamed(name string) ([]*work.Template, error) {
 	return q.templates("WHERE folded = ? AND NOT digest", work.Fold(name))
 }
 
-// Templates returns a page of the templates that someone in the given private
-// rooms may see, by name.
-func (q Queries) Templates(rooms []string, number int) (work.Page[*work.Template], error) {
-	return page(q, q.templates, "templates", "WHERE "+seen, "folded, id", number, doc{rooms})
+// Templates returns a page of the templates that are within sight, by name.
+func (q Queries) Templates(sight work.Sight, number int) (work.Page[*work.Template], error) {
+	return page(q, q.templates, "templates", "WHERE "+seen, "folded, id", number, doc{sight.Rooms}, sight.Public)
 }
 
 // DigestOf returns a room's scheduled digest, or nil.

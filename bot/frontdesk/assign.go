@@ -100,7 +100,7 @@ func (d *Desk) channelOfProject(in *inbox.Input, name string) string {
 		return ""
 	}
 	p, err := d.office.Project(in.Actor, name)
-	if err != nil || view.IsDM(p.Room.ID) || p.Room.Shared && !p.Room.Private {
+	if err != nil || view.IsDM(p.Room.ID) || p.SharedBy != "" || p.Room.Shared && !p.Room.Private {
 		return "" // a project that is not there is refused with the request
 	}
 	return p.Room.ID
@@ -134,6 +134,11 @@ func (d *Desk) assign(ctx context.Context, in *inbox.Input, channel string, orde
 	}
 	if err := work.CheckText("request", order.Text); err != nil {
 		return err
+	}
+	if order.Project != "" { // whose channel may have become private
+		if err := in.LoadRooms(ctx); err != nil {
+			return err
+		}
 	}
 	files, err := d.gather(ctx, in, &order)
 	if err != nil {

@@ -48,6 +48,7 @@ func (d *Desk) routeDecisions() {
 		return o.RequestChanges(a, id, 0, office.Message{})
 	})
 	on(view.Discard, "Discarded.", func(a office.Actor, id work.RequestID, _ view.Ref) error { return o.DiscardChanges(a, id) })
+	on(view.ConfirmProject, "Confirmed. The work has started.", func(a office.Actor, id work.RequestID, _ view.Ref) error { return o.Confirm(a, id) })
 	on(view.WrapUp, "Wrapped up. The report is on its way.", func(a office.Actor, id work.RequestID, _ view.Ref) error { return o.WrapUp(a, id) })
 	on(view.Cancel, "Cancelled.", func(a office.Actor, id work.RequestID, _ view.Ref) error { return o.Cancel(a, id) })
 	d.onClick(view.SendToTeam, d.sendToTeam)

@@ -37,7 +37,8 @@ type floorplan struct {
 	uploaded map[string]string // files by fingerprint, for [floorplan.update] alone; "" for one that Slack would not take
 
 	mu      sync.Mutex
-	current string // the id of the file to show, if there is one
+	current string // the id of the newest file, if there is one
+	shows   string // the fingerprint of its plan
 
 	drawing sync.Mutex
 	drawn   string
@@ -52,7 +53,7 @@ func newFloorplan(d *Desk) *floorplan {
 
 // floorOf returns what the picture shows.
 func floorOf(c *work.Company, presences map[work.EmployeeID]work.Presence) (plan picture.Plan) {
-	states := map[work.Pose]picture.State{work.AtWork: picture.Working, work.OnHold: picture.Waiting, work.InMeeting: picture.Meeting}
+	states := map[work.Pose]picture.State{work.AtWork: picture.Working, work.InLine: picture.InLine, work.OnHold: picture.Waiting, work.InMeeting: picture.Meeting}
 	for _, seat := range c.Seats() {
 		desk := picture.Desk{Role: c.Role(seat.Role).Name}
 		if e, p := c.Employee(seat.Employee), presences[seat.Employee]; !e.Gone {
@@ -77,16 +78,22 @@ func (f *floorplan) draw(plan picture.Plan) (work.Upload, error) {
 	return work.Upload{Name: "floorplan.png", Data: f.png}, nil
 }
 
-func (f *floorplan) file() string {
+// fileOf returns the id of a plan's picture, or "" until there is one. An older
+// picture would disagree with the words beside it.
+func (f *floorplan) fileOf(plan picture.Plan) string {
+	shows := fingerprint(plan)
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if shows != f.shows {
+		return ""
+	}
 	return f.current
 }
 
 // update finds or makes the picture of the office as it is. While nobody is
 // likely to be looking it makes none, and Home goes without until it is opened.
 func (f *floorplan) update(ctx context.Context) error {
-	presences, err := f.office.Presences()
+	presences, err := f.office.Presences(work.Sight{Public: true})
 	if err != nil {
 		return err
 	}
@@ -94,7 +101,7 @@ func (f *floorplan) update(ctx context.Context) error {
 	shows := fingerprint(plan)
 	id, known := f.uploaded[shows]
 	if known || !f.homes.watched() {
-		f.setCurrent(id)
+		f.setCurrent(id, shows)
 		return nil
 	}
 	id, err = f.upload(ctx, plan)
@@ -107,7 +114,7 @@ func (f *floorplan) update(ctx context.Context) error {
 		clear(f.uploaded)
 	}
 	f.uploaded[shows] = id
-	f.setCurrent(id)
+	f.setCurrent(id, shows)
 	return backoff.Sleep(ctx, pictureGaps*f.homes.gap)
 }
 
@@ -127,10 +134,10 @@ func (f *floorplan) upload(ctx context.Context, plan picture.Plan) (id string, e
 }
 
 // setCurrent makes a file the one that Home shows.
-func (f *floorplan) setCurrent(id string) {
+func (f *floorplan) setCurrent(id, shows string) {
 	f.mu.Lock()
 	changed := f.current != id
-	f.current = id
+	f.current, f.shows = id, shows
 	f.mu.Unlock()
 	if changed {
 		f.homes.all.Wake()
@@ -145,12 +152,15 @@ func (d *Desk) showFloor(ctx context.Context, in *inbox.Input) error {
 		return err
 	}
 	room, err := d.room(ctx, in, in.Channel)
-	if err != nil || room.Shared {
+	if err != nil || room.With(in.Actor.Guest).Shared {
 		if room, err = d.room(ctx, in, ""); err != nil {
 			return err
 		}
 	}
-	presences, err := d.office.Presences()
+	if err := in.LoadRooms(ctx); err != nil {
+		return err
+	}
+	presences, err := d.office.Presences(in.Actor.Sight())
 	if err != nil {
 		return err
 	}

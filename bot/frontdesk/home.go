@@ -142,7 +142,7 @@ func (h *homes) fresh(ctx context.Context, person string) bool {
 	if tab.actor.ID == "" {
 		return false
 	}
-	home, err := h.home(ctx, tab.actor, tab.picture(h.floor.file()))
+	home, _, err := h.home(ctx, tab.actor, tab.picture)
 	return err == nil && fingerprint(home) == tab.shown
 }
 
@@ -169,8 +169,7 @@ func (h *homes) refresh(ctx context.Context, person string, always bool) error {
 	if always {
 		tab.shown = ""
 	}
-	file := tab.picture(h.floor.file())
-	err = h.publish(ctx, tab, file)
+	file, err := h.publish(ctx, tab, tab.picture)
 	if file == "" || !slackapi.Refused(err) {
 		return h.unlessRefused(person, err)
 	}
@@ -178,7 +177,7 @@ func (h *homes) refresh(ctx context.Context, person string, always bool) error {
 	if tab.refused != file {
 		tab.refused, tab.refusals = file, 1
 	}
-	if err := h.publish(ctx, tab, ""); err != nil {
+	if _, err := h.publish(ctx, tab, func(string) string { return "" }); err != nil {
 		return h.unlessRefused(person, err)
 	}
 	return jobs.ErrNotYet
@@ -193,30 +192,32 @@ func (h *homes) unlessRefused(person string, err error) error {
 	return err
 }
 
-func (h *homes) publish(ctx context.Context, tab *homeTab, picture string) error {
-	home, err := h.home(ctx, tab.actor, picture)
+func (h *homes) publish(ctx context.Context, tab *homeTab, admit func(file string) string) (file string, err error) {
+	home, file, err := h.home(ctx, tab.actor, admit)
 	shows := fingerprint(home)
 	if err != nil || shows == tab.shown {
-		return err
+		return file, err
 	}
 	err = h.slack.PublishHome(ctx, tab.actor.ID, home)
 	if err == nil {
 		tab.shown = shows
 	}
-	return err
+	return file, err
 }
 
-// home draws an actor's Home tab.
-func (d *Desk) home(ctx context.Context, a office.Actor, picture string) (slack.HomeTabViewRequest, error) {
+// home draws an actor's Home tab, with whatever admit makes of the picture that
+// shows just what its words say.
+func (d *Desk) home(ctx context.Context, a office.Actor, admit func(file string) string) (_ slack.HomeTabViewRequest, file string, _ error) {
 	agenda, err := d.agenda(a, view.Ref{})
 	if refusal, ok := errors.AsType[*work.Refusal](err); ok {
 		admins, err := d.slack.Admins(ctx, d.office)
-		return view.ClosedHome(refusal.Text, admins), err
+		return view.ClosedHome(refusal.Text, admins), "", err
 	} else if err != nil {
-		return slack.HomeTabViewRequest{}, err
+		return slack.HomeTabViewRequest{}, "", err
 	}
-	presences, err := d.office.Presences()
-	return view.Home(agenda, presences, picture), err
+	presences, err := d.office.Presences(a.Sight())
+	file = admit(d.floor.fileOf(floorOf(agenda.Company, presences)))
+	return view.Home(agenda, presences, file), file, err
 }
 
 // homeOpened shows someone their Home tab. The actor's rooms are loaded.

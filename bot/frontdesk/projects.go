@@ -16,6 +16,7 @@ func (d *Desk) routeProjects() {
 	list[typed.Projects](d, view.ShowProjects, d.projects)
 	d.page(view.ShowFiles, d.files)
 	d.button(view.Download, d.download)
+	d.button(view.ShareProject, d.shareProject)
 
 	onCommand(d, func(ctx context.Context, in *inbox.Input, c typed.History) error {
 		if c.Project == "" {

@@ -88,18 +88,19 @@ func present(ctx context.Context, in *inbox.Input, s view.Screen) error {
 
 // done says, in mrkdwn, what a change came to. If it was made from a screen
 // that can be redrawn, it says so on top of that.
-func (d *Desk) done(ctx context.Context, in *inbox.Input, mrkdwn string, s screen, ref view.Ref) error {
+// Any buttons, such as one that takes the change back, go with it.
+func (d *Desk) done(ctx context.Context, in *inbox.Input, mrkdwn string, s screen, ref view.Ref, buttons ...*slack.ButtonBlockElement) error {
 	select {
 	case <-d.greeted: // it describes the office as it was before any change, so it goes first
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 	if in.Kind != inbox.Click && in.Under == "" {
-		return in.Tell(ctx, mrkdwn)
+		return in.Show(ctx, view.Prompt(mrkdwn, buttons...))
 	}
 	return d.show(ctx, in, func(a office.Actor, ref view.Ref) (view.Screen, error) {
 		drawn, err := s(a, ref)
-		return drawn.Noted(mrkdwn), err
+		return drawn.Noted(mrkdwn, buttons...), err
 	}, ref)
 }
 

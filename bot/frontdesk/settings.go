@@ -59,6 +59,7 @@ func (d *Desk) editSettings(ctx context.Context, in *inbox.Input) error {
 }
 
 func (d *Desk) submitSettings(ctx context.Context, in *inbox.Input) error {
+	in.Values = in.Values.Over(in.Opened, view.SettingsForm(d.db.Company().Settings, ""))
 	budget, errBudget := moneyField(in, "budget")
 	limit, errLimit := moneyField(in, "cap")
 	if err := cmp.Or(errBudget, errLimit); err != nil {

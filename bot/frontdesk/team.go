@@ -66,8 +66,11 @@ func (d *Desk) askEmployee(ctx context.Context, in *inbox.Input, e work.Employee
 }
 
 func (d *Desk) submitEmployee(ctx context.Context, in *inbox.Input) error {
-	v := in.Values
-	role := d.db.Company().Role(work.RoleID(v.Number("role")))
+	v, c := in.Values, d.db.Company()
+	if e := c.Employee(work.EmployeeID(in.Ref.Number)); !e.Gone {
+		v = v.Over(in.Opened, view.EmployeeForm(c, e, 0, ""))
+	}
+	role := c.Role(work.RoleID(v.Number("role")))
 	return d.saveEmployee(ctx, in, work.EmployeeID(in.Ref.Number), office.Profile{Name: v.Text("name"), Role: role.Name, Model: v.Text("model"), Avatar: v.Text("avatar")})
 }
 
@@ -137,6 +140,9 @@ func (d *Desk) editRole(ctx context.Context, in *inbox.Input) error {
 }
 
 func (d *Desk) submitRole(ctx context.Context, in *inbox.Input) error {
+	if role := d.db.Company().Role(work.RoleID(in.Ref.Number)); !role.Removed {
+		in.Values = in.Values.Over(in.Opened, view.RoleForm(role, 0))
+	}
 	rank, err := strconv.Atoi(in.Values.Text("rank"))
 	if err != nil {
 		rank = -1 // which the office refuses, saying what a rank is

@@ -74,11 +74,15 @@ func (d *Desk) askTemplate(ctx context.Context, in *inbox.Input, ref view.Ref, t
 }
 
 func (d *Desk) submitTemplate(ctx context.Context, in *inbox.Input) error {
-	when := in.Values.Text("when")
 	was, err := d.templateBefore(in)
 	if err != nil {
 		return err
-	} else if was.Digest {
+	}
+	if was.ID != 0 {
+		in.Values = in.Values.Over(in.Opened, view.TemplateForm(was, d.db.Company(), in.Ref))
+	}
+	when := in.Values.Text("when")
+	if was.Digest {
 		return d.scheduleDigest(ctx, in, was.Room, when)
 	}
 	order, err := d.templateOrder(ctx, in, was)

@@ -73,6 +73,7 @@ func interaction(p *slack.InteractionCallback, ack func(any)) *Input {
 		}
 	case p.Type == slack.InteractionTypeViewSubmission:
 		in.Kind, in.Action, in.submission = Form, view.Action(p.View.CallbackID), &submission{ack: ack}
+		in.Opened = view.Initial(p.View.Blocks)
 		for _, block := range p.View.Blocks.BlockSet {
 			if field, ok := block.(*slack.InputBlock); ok {
 				in.submission.inputs = append(in.submission.inputs, field.BlockID)
@@ -126,6 +127,9 @@ func (b *Inbox) event(data any) *Input {
 		switch {
 		case e.SubType == "message_deleted":
 			b.deleted(e.Channel, e.DeletedTimeStamp)
+		case e.SubType == "channel_convert_to_private":
+			b.slack.MadePrivate(e.Channel)
+			b.reviewing.Wake()
 		case e.Message == nil:
 		case e.Message.SubType == "tombstone": // what a deleted message with replies becomes
 			b.deleted(e.Channel, e.Message.Timestamp)

@@ -58,6 +58,7 @@ type Inbox struct {
 	storing     *jobs.Single
 	lanes       *jobs.Keyed[string]
 	readingBack *jobs.Single
+	reviewing   *jobs.Single
 }
 
 // New returns an inbox, which is the [slackapi.Listener] of its workspace.
@@ -69,7 +70,18 @@ func New(c Config) *Inbox {
 	b.storing = jobs.NewSingle(c.Jobs, "inbox", 0, b.storeArrivals)
 	b.lanes = jobs.NewKeyed(c.Jobs, "replies", 0, b.actInOrder)
 	b.readingBack = jobs.NewSingle(c.Jobs, "reading back", 0, b.readBack)
+	b.reviewing = jobs.NewSingle(c.Jobs, "private channels", 0, b.reviewRooms)
 	return b
+}
+
+// reviewRooms makes private the work of channels that have become so.
+func (b *Inbox) reviewRooms(ctx context.Context) error {
+	err := b.office.ReviewRooms(ctx)
+	if slackapi.Refused(err) && !slackapi.SignedOut(err) {
+		b.log.Warn("Slack would not say which channels are private", "error", err)
+		return nil
+	}
+	return err
 }
 
 // Resume takes up the inputs that the last run left.
@@ -100,4 +112,5 @@ func (b *Inbox) Resume() error {
 func (b *Inbox) Hello() {
 	b.jobs.RetryNow()
 	b.readingBack.Wake()
+	b.reviewing.Wake()
 }

@@ -44,6 +44,7 @@ type Input struct {
 	Action  view.Action `json:"action,omitzero"`
 	Ref     view.Ref    `json:"ref,omitzero"`    // of the button, the chosen option or the form
 	Values  view.Values `json:"values,omitzero"` // of the form that was submitted or clicked in
+	Opened  view.Values `json:"opened,omitzero"` // what that form held when it was opened
 	Message *slack.Msg  `json:"message,omitzero"`
 	Edit    bool        `json:"edit,omitzero"` // Message is a new wording of one that came before
 
@@ -74,7 +75,7 @@ func withRooms(ctx context.Context, w *slackapi.Workspace, a office.Actor) (offi
 	if a.Outsider {
 		return a, nil
 	}
-	rooms, err := w.PrivateRooms(ctx, a.ID)
+	rooms, err := w.RoomsOf(ctx, a.Person)
 	a.Rooms = slices.Concat(a.Rooms, rooms)
 	return a, err
 }
@@ -92,15 +93,19 @@ func (in *Input) identify(ctx context.Context) error {
 	if in.Channel != "" {
 		in.Actor.Rooms = []string{in.Channel}
 	}
-	if in.Listed || in.Kind == Form || in.Kind == Home {
+	if in.Listed || in.Kind == Form || in.Kind == Home || person.Guest {
 		return in.LoadRooms(ctx)
 	}
 	return nil
 }
 
 // LoadRooms lets the actor see work from all their private conversations. A
-// command that lists work calls it first.
+// command that lists work calls it first. It also asks Slack which channels have
+// become private, since the event for that can be missed.
 func (in *Input) LoadRooms(ctx context.Context) (err error) {
+	if err := in.inbox.reviewRooms(ctx); err != nil {
+		return err
+	}
 	in.Actor, err = withRooms(ctx, in.inbox.slack, in.Actor)
 	return err
 }

@@ -34,7 +34,8 @@ type State int
 const (
 	Idle    State = iota
 	Working       // at their desk
-	Waiting       // on the client
+	Waiting       // on a person
+	InLine        // waiting on a colleague
 	Meeting       // shown in the meeting room, with their desk left empty
 )
 
@@ -165,7 +166,10 @@ func (c *canvas) floorHeader(plan Plan, width int) {
 	c.write(c.body, margin+width-summaryWidth, 46, muted, summary)
 	c.write(c.title, margin, 46, ink, "The office")
 	x := margin
-	for _, state := range [...]State{Working, Waiting, Meeting, Idle} {
+	for _, state := range [...]State{Working, Waiting, InLine, Meeting, Idle} {
+		if counts[state] == 0 {
+			continue
+		}
 		c.badge(x+11, 73, state)
 		x = c.write(c.body, x+28, 78, ink, fmt.Sprintf("%d %s", counts[state], state.words())) + 24
 	}
@@ -176,7 +180,9 @@ func (s State) words() string {
 	case Working:
 		return "working"
 	case Waiting:
-		return "waiting on the client"
+		return "waiting on a client"
+	case InLine:
+		return "waiting on colleagues"
 	case Meeting:
 		return "in a meeting"
 	}
@@ -189,6 +195,8 @@ func (s State) colour() rgb {
 		return green
 	case Waiting:
 		return amber
+	case InLine:
+		return steel
 	case Meeting:
 		return plum
 	}

@@ -130,6 +130,9 @@ func (c *canvas) badge(x, y int, s State) {
 		}
 	case Waiting:
 		c.centre(c.label, x, y+5, white, "?")
+	case InLine:
+		c.box(x-5, y-5, 3, 10, 1, white)
+		c.box(x+2, y-5, 3, 10, 1, white)
 	case Meeting:
 		for i := range 3 {
 			c.dot(x-5+i*5, y, 2, white)

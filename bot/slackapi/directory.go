@@ -129,12 +129,6 @@ func (w *Workspace) DM(ctx context.Context, person string) (work.Room, error) {
 	return work.Room{ID: id, Private: true}, err
 }
 
-// PrivateRooms returns the private channels and the DM that a person shares
-// with the app. The result is shared, and must not be changed.
-func (w *Workspace) PrivateRooms(ctx context.Context, person string) ([]string, error) {
-	return w.rooms.Get(person, func() ([]string, error) { return w.conversations(ctx, person, "private_channel", "im") })
-}
-
 // conversations returns the ids of a person's [Workspace.Memberships].
 func (w *Workspace) conversations(ctx context.Context, person string, types ...string) (ids []string, err error) {
 	all, err := w.Memberships(ctx, person, types...)

@@ -48,7 +48,7 @@ type Workspace struct {
 
 	people   *cache.Cache[work.Person]
 	channels *cache.Cache[*slack.Channel]
-	rooms    *cache.Cache[[]string] // the private conversations that a person is in
+	rooms    *cache.Cache[[]string] // the conversations that a person is in, of the types that matter for them
 	dms      *cache.Cache[string]
 	admins   *cache.Cache[[]work.Person]
 }

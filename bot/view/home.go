@@ -113,7 +113,7 @@ func (d Agenda) running() []slack.Block {
 	blocks = append(blocks, pager(d.Running, ShowStatus, func(page int) Ref { return Ref{Number: d.Waiting.Number, Other: page} })...)
 	switch {
 	case d.Elsewhere > 0:
-		blocks = append(blocks, Small(Count(d.Elsewhere, "request")+" in private conversations that you are not in."))
+		blocks = append(blocks, Small(Count(d.Elsewhere, "request")+" in conversations that you are not in."))
 	case d.Running.Total == 0 && d.Waiting.Total == 0:
 		blocks = append(blocks, Small("Nothing is running."))
 	case d.Running.Total == 0:
@@ -146,21 +146,28 @@ func progressOf(r *work.Request) string {
 	return fmt.Sprintf("%d of %d tasks done", settled, len(r.Tasks))
 }
 
-// whoIsWhere says in words what the floorplan shows.
+// whoIsWhere says in words what the floorplan shows: who has which task, and who has none.
 func whoIsWhere(c *work.Company, floor map[work.EmployeeID]work.Presence) string {
-	names := map[work.Pose][]string{}
+	const mostListed = 12 // lines, which with their titles fill a section
+	states := map[work.Pose]string{work.AtWork: "working", work.InMeeting: "in a meeting", work.OnHold: "waiting on a client", work.InLine: "waiting on colleagues"}
+	var lines, idle []string
 	for _, e := range c.Staff() {
-		pose := floor[e.ID].Pose
-		names[pose] = append(names[pose], e.Name)
-	}
-	var lines []string
-	for _, group := range []struct {
-		pose  work.Pose
-		label string
-	}{{work.AtWork, "Working"}, {work.InMeeting, "In the meeting room"}, {work.OnHold, "Waiting on a client"}, {work.AtEase, "Idle"}} {
-		if len(names[group.pose]) > 0 {
-			lines = append(lines, fmt.Sprintf("*%s:* %s", group.label, someOf(names[group.pose], 8)))
+		p := floor[e.ID]
+		if p.Pose == work.AtEase {
+			idle = append(idle, e.Name)
+			continue
 		}
+		line := dotted("*"+Line(e.Name, 50)+"*", states[p.Pose], Line(p.Task, 90))
+		if p.Tasks > 1 {
+			line += fmt.Sprintf(" (and %d more)", p.Tasks-1)
+		}
+		lines = append(lines, line)
+	}
+	if more := len(lines) - mostListed; more > 0 {
+		lines = append(lines[:mostListed], fmt.Sprintf("%d more have work in hand.", more))
+	}
+	if len(idle) > 0 {
+		lines = append(lines, "*Idle:* "+someOf(idle, 8))
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "Nobody works here yet.")
 }

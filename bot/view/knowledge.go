@@ -13,8 +13,9 @@ const noHandbook = "There is no handbook yet. It is one text that every employee
 // HandbookReaders says who gets what is in the handbook.
 const HandbookReaders = "Every employee reads the handbook in all their work, for anyone and in any channel, and every client can see it."
 
-// KnowledgeScreen shows the start of the handbook, and a page of notes.
-func KnowledgeScreen(c *work.Company, notes work.Page[work.Note], admin bool) Screen {
+// KnowledgeScreen shows the start of the handbook, and a page of notes. Previous
+// is the version of the text that the handbook replaced, or 0.
+func KnowledgeScreen(c *work.Company, notes work.Page[work.Note], previous int64, admin bool) Screen {
 	s := Screen{Title: "Knowledge"}
 	var buttons []*slack.ButtonBlockElement
 	if c.Handbook == "" {
@@ -25,6 +26,9 @@ func KnowledgeScreen(c *work.Company, notes work.Page[work.Note], admin bool) Sc
 	}
 	if admin {
 		buttons = append(buttons, Button("Edit handbook", EditHandbook, Ref{}))
+	}
+	if admin && previous != 0 {
+		buttons = append(buttons, Button("Restore previous", RestoreHandbook, Ref{Number: int(previous)}))
 	}
 	s.row(buttons...)
 	s.add(slack.NewDividerBlock(), Section("*Notes*\nLessons that employees have saved for later projects."))
@@ -61,8 +65,11 @@ func HandbookScreen(c *work.Company, page int, admin bool) Screen {
 	return s
 }
 
+// Drafted is the Ref.Number of a [HandbookForm] that opens with a new text, and not the handbook's own.
+const Drafted = 1
+
 // HandbookForm edits the handbook.
-func HandbookForm(text string) slack.ModalViewRequest {
+func HandbookForm(text string, ref Ref) slack.ModalViewRequest {
 	field := Field{ID: "handbook", Label: "Handbook", Optional: true, Hint: "Every employee reads all of it. A box takes 3,000 characters, and the boxes are joined."}
-	return Form("Handbook", "Save", EditHandbook, Ref{}, field.LongText(text, 2)...)
+	return Form("Handbook", "Save", EditHandbook, ref, field.LongText(text, 2)...)
 }

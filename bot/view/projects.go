@@ -21,14 +21,19 @@ func ProjectsScreen(projects work.Page[*work.Project], admin bool) Screen {
 	for _, p := range projects.Items {
 		var from, where string
 		if p.Remote != "" {
-			from = "from " + Line(p.Remote, 200)
+			from = "from " + Line(origin(p.Remote), 200)
 		}
 		if p.Room.Private {
 			where = "private to " + RoomName(p.Room)
 		}
 		ref := Ref{Name: p.Name}
 		s.add(Section(fmt.Sprintf("*%s*\n%s", Line(p.Name, 200), dotted(dayOf(p.Created), from, where))))
-		s.row(Button("Files", ShowFiles, ref), Button("History", History, ref), Button("Continue project", Assign, ref))
+		buttons := []*slack.ButtonBlockElement{Button("Files", ShowFiles, ref), Button("History", History, ref), Button("Continue project", Assign, ref)}
+		if p.Room.Private {
+			buttons = append(buttons, confirmed(Button("Share with the office", ShareProject, Ref{Name: p.Name, Other: projects.Number}), "Share this project?",
+				"Every client can then download its files, attachments included, and continue it. Its requests and their threads stay private.", "Share"))
+		}
+		s.row(buttons...)
 	}
 	s.add(pager(projects, ShowProjects, pageRef)...)
 	if admin {
@@ -36,6 +41,14 @@ func ProjectsScreen(projects work.Page[*work.Project], admin bool) Screen {
 		s.row(Button("Add a repository", AddProject, Ref{}))
 	}
 	return s
+}
+
+// origin names the repository that a project was added from, without any path of the office's machine.
+func origin(remote string) string {
+	if strings.Contains(remote, ":") && !strings.HasPrefix(remote, "file:") && !strings.HasPrefix(remote, "/") {
+		return remote
+	}
+	return "a folder on the office's machine"
 }
 
 // FilesScreen lists a project's files.
@@ -85,7 +98,7 @@ func HistoryScreen(h work.History) Screen {
 		s.row(buttons...)
 	}
 	if h.Hidden > 0 {
-		s.add(Small("Not shown: " + Count(h.Hidden, "request") + " from private conversations that you are not in."))
+		s.add(Small("Not shown: " + Count(h.Hidden, "request") + " from conversations that you are not in."))
 	}
 	var buttons []*slack.ButtonBlockElement
 	if h.From.Task != 0 {

@@ -28,8 +28,10 @@ func (s *Screen) row(buttons ...*slack.ButtonBlockElement) {
 }
 
 // Noted returns the screen under a line of mrkdwn that says what has just happened.
-func (s Screen) Noted(mrkdwn string) Screen {
-	s.Blocks = slices.Concat([]slack.Block{Section(mrkdwn), slack.NewDividerBlock()}, s.Blocks)
+func (s Screen) Noted(mrkdwn string, buttons ...*slack.ButtonBlockElement) Screen {
+	note := Screen{Blocks: []slack.Block{Section(mrkdwn)}}
+	note.row(buttons...)
+	s.Blocks = slices.Concat(note.Blocks, []slack.Block{slack.NewDividerBlock()}, s.Blocks)
 	return s
 }
 

@@ -160,7 +160,7 @@ func (f deskFixture) screens() map[string]Screen {
 		"status": StatusScreen(f.desk()), "help": HelpScreen(""), "help for a command": HelpScreen("Schedule"),
 		"team": TeamScreen(c, 0, "custom/big", true).Noted("Saved."), "team, for a client": TeamScreen(c, 0, "custom/big", false),
 		"roles": RolesScreen(c, 1, true), "floor": FloorScreen(c, f.floor(), leads, true),
-		"knowledge": KnowledgeScreen(c, notes, true), "handbook": HandbookScreen(c, 1, true),
+		"knowledge": KnowledgeScreen(c, notes, 3, true), "handbook": HandbookScreen(c, 1, true),
 		"settings": SettingsScreen(c.Settings, f.tariff(), true), "clients": ClientsScreen(c.Settings, 1),
 		"projects": ProjectsScreen(projects, true), "files": FilesScreen("bakery", files),
 		"history": HistoryScreen(f.history()), "diff": DiffScreen(f.text("Choose colours and type", 120), diff),
@@ -177,7 +177,7 @@ func (f deskFixture) forms() map[string]slack.ModalViewRequest {
 	c := f.c
 	return map[string]slack.ModalViewRequest{
 		"hire": EmployeeForm(c, work.Employee{}, 0, "custom/big"), "employee": EmployeeForm(c, c.Employee(2), 0, "custom/big"),
-		"role": RoleForm(c.Role(2), 0), "desk": DeskForm(c), "handbook": HandbookForm(c.Handbook),
+		"role": RoleForm(c.Role(2), 0), "desk": DeskForm(c), "handbook": HandbookForm(c.Handbook, Ref{}),
 		"settings": SettingsForm(c.Settings, "custom/big"), "allow": AdmitForm(Ref{Number: 1}), "price": PriceForm(f.tariff()),
 		"repository": ProjectForm("", "", "C0GENERAL"), "template": TemplateForm(f.template(0), c, Ref{Number: 1}),
 	}

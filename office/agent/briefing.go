@@ -48,6 +48,8 @@ type briefing struct {
 	HandOffs []work.Step
 	Recap    []string
 
+	Unfinished *unfinished
+
 	Findings      []work.Finding
 	MoreFindings  int
 	ConsoleErrors []string
@@ -99,13 +101,16 @@ func (s *runner) brief(ctx context.Context, me work.EmployeeID, t *work.Task, ki
 		b.OlderEarlier -= len(b.Earlier)
 		// A private conversation's words stay there, and a schedule's runs all ask the same.
 		b.Earlier = slices.DeleteFunc(b.Earlier, func(e *work.Request) bool {
-			return !e.Room.UsableIn(s.r.Room) || s.r.Scheduled && e.Template == s.r.Template && len(undone(e))+len(changes(e)) == 0
+			return !e.Room.UsableIn(s.r.Audience()) || s.r.Scheduled && e.Template == s.r.Template && len(undone(e))+len(changes(e)) == 0
 		})
 	}
 	if s.r.Scheduled {
 		if b.LastRun, err = s.DB.LastRun(s.r); err != nil {
 			return nil, err
 		}
+	}
+	if err := s.briefUnfinished(b); err != nil {
+		return nil, err
 	}
 	var attached []string
 	for _, a := range s.r.Attachments {

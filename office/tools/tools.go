@@ -30,6 +30,7 @@ var all = []tool{
 	writeFile,
 	editFile,
 	deleteFile,
+	restoreDraft,
 	fetchURL,
 	readChannel,
 	delegate,

@@ -9,6 +9,9 @@ type Project struct {
 	Remote  string    `json:"remote,omitzero"` // the repository that it was added from
 	Made    bool      `json:"made,omitzero"`   // its folder has existed, so a missing one is a fault
 	Created time.Time `json:"created"`
+
+	// SharedBy is the person who opened it to the office, although its room is private.
+	SharedBy string `json:"shared_by,omitzero"`
 }
 
 // A Note is a lesson that an employee left for later projects.

@@ -58,6 +58,7 @@ type Pose int
 // The poses.
 const (
 	AtEase    Pose = iota
+	InLine         // their work waits on a colleague's
 	OnHold         // their work waits on a person
 	AtWork         // a round of theirs is running
 	InMeeting      // in the meeting room
@@ -66,12 +67,12 @@ const (
 // A Presence is what one employee is doing, across all requests.
 type Presence struct {
 	Pose  Pose
-	Task  string // its title; empty if it is from a private room
+	Task  string // its title; empty if it is from a private room, or out of sight
 	Tasks int    // how many they have in hand
 }
 
 // Presences returns what everyone who has work in hand is doing.
-func Presences(active []*Request) map[EmployeeID]Presence {
+func Presences(active []*Request, sight Sight) map[EmployeeID]Presence {
 	all := map[EmployeeID]Presence{}
 	for _, r := range active {
 		for _, t := range r.Tasks {
@@ -83,7 +84,7 @@ func Presences(active []*Request) map[EmployeeID]Presence {
 			p.Tasks++
 			if pose > p.Pose || pose == p.Pose && p.Task == "" {
 				p.Pose, p.Task = pose, t.Title
-				if r.Room.Private {
+				if r.Room.Private || !sight.Sees(r.Room) {
 					p.Task = ""
 				}
 			}
@@ -99,8 +100,10 @@ func (s Status) pose() Pose {
 		return InMeeting
 	case StatusPlanning, StatusWorking, StatusFollowingUp, StatusRetrying:
 		return AtWork
-	case StatusProposed, StatusAsking, StatusAwaiting, StatusNoMoney, StatusFailed, Status(Held):
+	case StatusProposed, StatusAsking, StatusAwaiting, StatusNoMoney, StatusPaused, StatusFailed, Status(Held):
 		return OnHold
+	case StatusWaiting, StatusManaging:
+		return InLine
 	}
 	return AtEase
 }

@@ -18,7 +18,8 @@ type Template struct {
 	Owner     EmployeeID `json:"owner,omitzero"` // 0, or someone let go, means the most senior
 	PlanFirst *bool      `json:"plan_first,omitzero"`
 	Budget    Money      `json:"budget,omitzero"`
-	Project   string     `json:"project,omitzero"` // that every run continues
+	Project   string     `json:"project,omitzero"`   // that every run continues
+	Confirmed string     `json:"confirmed,omitzero"` // the open project that its private runs may work in
 
 	// Digest says that it is no request, but its room's scheduled [Digest].
 	Digest bool `json:"digest,omitzero"`
@@ -32,11 +33,7 @@ func (t *Template) Free() bool { return t.Digest || t.Reminder != nil }
 
 // AsTemplate returns what a template that is saved from the request starts with.
 func (r *Request) AsTemplate() *Template {
-	t := &Template{Room: r.Room, Text: r.Text, Channels: r.Channels, Owner: r.Owner(), PlanFirst: new(r.PlanFirst), Budget: r.Budget}
-	if r.Branch != "" { // work on a repository makes no sense in a folder of its own
-		t.Project = r.Project
-	}
-	return t
+	return &Template{Room: r.Room, Text: r.Text, Channels: r.Channels, Owner: r.Owner(), PlanFirst: new(r.PlanFirst), Budget: r.Budget, Project: r.Project}
 }
 
 // A Schedule says when a template runs by itself. The zero Schedule never does.
