@@ -19,33 +19,34 @@ import (
 type program struct {
 	getenv    func(string) string
 	envFile   string
-	ask       asker // nil without a terminal
+	ask       asker     // nil without a terminal
+	in        io.Reader // for an answer that is piped in; may be nil
 	out, logs io.Writer
 }
 
 type subcommand struct {
 	name     string
-	argument string // a placeholder that must be given, or a [--flag] that may be
+	argument string // a placeholder that must be given, or a [--flag] that may be; with "…", the command reads its own
 	summary  string
 	details  string
-	run      func(ctx context.Context, p program, argument string) error
+	run      func(ctx context.Context, p program, args []string) error
 }
 
 func subcommands() []subcommand {
 	return []subcommand{
 		{"try", "[--scripted]", "use it in your browser, with no Slack account",
 			"It runs a throw-away office in a simulated Slack, on whichever model is set up.\nWith none, or with --scripted, it plays one sample request from a script.",
-			withSettings(func(ctx context.Context, p program, getenv func(string) string, flag string) error {
-				return trial{scripted: flag != "", pace: 1500 * time.Millisecond, out: p.out, logs: p.logs}.run(ctx, getenv)
+			withSettings(func(ctx context.Context, p program, getenv func(string) string, flags []string) error {
+				return trial{scripted: len(flags) > 0, pace: 1500 * time.Millisecond, out: p.out, logs: p.logs}.run(ctx, getenv)
 			})},
 		{"setup", "", "connect Slack and a model, step by step, and then run",
 			"It checks each token and key as you paste it, and saves them in .env.\nSettings that already work are kept. It needs a terminal.",
-			withSettings(func(ctx context.Context, p program, getenv func(string) string, _ string) error {
+			withSettings(func(ctx context.Context, p program, getenv func(string) string, _ []string) error {
 				return p.setUp(ctx, getenv)
 			})},
 		{"run", "", "run the office (the default)",
 			"It needs SLACK_BOT_TOKEN, SLACK_APP_TOKEN and one provider's key, such as\nOPENAI_API_KEY. Ctrl-C or SIGTERM stops it, and loses nothing.",
-			withSettings(func(ctx context.Context, p program, getenv func(string) string, _ string) error {
+			withSettings(func(ctx context.Context, p program, getenv func(string) string, _ []string) error {
 				if p.ask != nil && (getenv("SLACK_BOT_TOKEN") == "" || getenv("SLACK_APP_TOKEN") == "") {
 					return p.setUp(ctx, getenv)
 				}
@@ -53,21 +54,21 @@ func subcommands() []subcommand {
 			})},
 		{"doctor", "", "check the tokens, models, sandbox, toolkit, browser and disk",
 			"It gives the fix for each problem, and exits with 1 if the office needs one.\nIt makes one tiny call to each model, and is safe while the office runs.",
-			withSettings(func(ctx context.Context, p program, getenv func(string) string, _ string) error {
+			withSettings(func(ctx context.Context, p program, getenv func(string) string, _ []string) error {
 				return examine(ctx, getenv, p.envFile, p.out)
 			})},
 		{"toolkit", "", "install the programs that employees compute and write with",
 			"It installs Python with pandas and more, pandoc, typst and poppler from conda-forge,\nwith this machine's micromamba, mamba or conda. It is safe to run again, and while the office runs.",
-			withSettings(func(ctx context.Context, p program, getenv func(string) string, _ string) error {
+			withSettings(func(ctx context.Context, p program, getenv func(string) string, _ []string) error {
 				return installToolkit(ctx, getenv, p.out)
 			})},
 		{"backup", "DEST", "copy the database and projects to a new folder",
 			"It is safe while the office runs. To restore, set DESKFORCE_DATA to the copy.",
-			withSettings(func(ctx context.Context, p program, getenv func(string) string, dest string) error {
-				return backup(ctx, getenv, dest, p.out)
+			withSettings(func(ctx context.Context, p program, getenv func(string) string, args []string) error {
+				return backup(ctx, getenv, args[0], p.out)
 			})},
 		{"version", "", "print the version", "It is the tag or commit that the program was built from.",
-			func(_ context.Context, p program, _ string) error {
+			func(_ context.Context, p program, _ []string) error {
 				_, err := fmt.Fprintln(p.out, "deskforce", version(), runtime.Version(), runtime.GOOS+"/"+runtime.GOARCH)
 				return err
 			}},
@@ -75,13 +76,13 @@ func subcommands() []subcommand {
 }
 
 // withSettings gives a subcommand the environment, with the .env file behind it.
-func withSettings(run func(context.Context, program, func(string) string, string) error) func(context.Context, program, string) error {
-	return func(ctx context.Context, p program, argument string) error {
+func withSettings(run func(context.Context, program, func(string) string, []string) error) func(context.Context, program, []string) error {
+	return func(ctx context.Context, p program, args []string) error {
 		getenv, err := environment(p.envFile, p.getenv)
 		if err != nil {
 			return err
 		}
-		return run(ctx, p, getenv, argument)
+		return run(ctx, p, getenv, args)
 	}
 }
 
@@ -111,12 +112,15 @@ func (p program) command(ctx context.Context, args []string) error {
 	case !s.takes(words[1:]):
 		return errors.New("usage: deskforce " + s.synopsis())
 	}
-	return s.run(ctx, p, strings.Join(words[1:], ""))
+	return s.run(ctx, p, words[1:])
 }
 
 func (s subcommand) synopsis() string { return strings.TrimSpace(s.name + " " + s.argument) }
 
 func (s subcommand) takes(args []string) bool {
+	if strings.HasSuffix(s.argument, "…") {
+		return len(args) > 0
+	}
 	if s.argument == "" || s.argument[0] == '[' {
 		return len(args) == 0 || len(args) == 1 && "["+args[0]+"]" == s.argument
 	}

@@ -16,7 +16,7 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	p := program{getenv: os.Getenv, envFile: ".env", ask: terminal(os.Stdin, os.Stdout), out: os.Stdout, logs: os.Stderr}
+	p := program{getenv: os.Getenv, envFile: ".env", ask: terminal(os.Stdin, os.Stdout), in: os.Stdin, out: os.Stdout, logs: os.Stderr}
 	if err := p.command(ctx, os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "deskforce:", err)
 		os.Exit(1)

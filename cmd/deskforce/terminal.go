@@ -1,9 +1,12 @@
 package main
 
 import (
+	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/term"
 )
@@ -46,4 +49,25 @@ func terminal(in, out *os.File) asker {
 			return "", ctx.Err()
 		}
 	}
+}
+
+// confirms asks a question, on the terminal or else of the standard input. Anything but a yes is a no.
+func (p program) confirms(ctx context.Context, prompt string) bool {
+	var line string
+	if p.ask != nil {
+		line, _ = p.ask(ctx, prompt, false)
+	} else if p.in != nil {
+		fmt.Fprint(p.logs, prompt)
+		read := make(chan string, 1)
+		go func() {
+			text, _ := bufio.NewReader(p.in).ReadString('\n')
+			read <- text
+		}()
+		select {
+		case line = <-read:
+		case <-ctx.Done():
+		}
+	}
+	line = strings.ToLower(strings.TrimSpace(line))
+	return line == "y" || line == "yes"
 }
