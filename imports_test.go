@@ -28,7 +28,7 @@ func layers() [][]string {
 		{"bot/slackapi"},
 		{"bot/view", "bot/typed", "bot/picture", "bot/jobs", "bot/cache"},
 		{"office"},
-		{"office/engine"},
+		{"office/engine", "office/pulls"},
 		{"office/agent"},
 		{"office/tools"},
 		{"office/mount", "office/inspect"},

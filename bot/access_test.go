@@ -110,6 +110,8 @@ func doors() (all []door) {
 		view.ReplanNow, view.AllowHeld, view.Decline, view.Retry, view.Skip, view.ConfirmProject, view.WrapUp, view.Cancel)
 	clicks(forOwner, reported, view.Changes, view.Apply, view.Discard, view.Push, view.DeleteNote, view.RestoreNote, view.Undo)
 	clicks(forOwner, view.Ref{Name: "poem"}, view.ShareProject)
+	clicks(forOwner, reported, view.OpenPull, view.DealWithFeedback, view.BringUpToDate, view.SetUnaided)
+	form(forOwner, reported, view.OpenPull, "title", "A poem")
 	form(forOwner, proposed, view.EditPlan, "budget", "3")
 	form(forOwner, proposed, view.Replan, "text", "Smaller")
 	form(forOwner, proposed, view.Reassign, "employee", "Kit")

@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -19,9 +20,21 @@ type Author struct{ Name, Email string }
 // A Commit is one step of history.
 type Commit struct {
 	Hash     Hash
-	Parent   Hash   // the first
+	Parent   Hash // the first
+	Parents  []Hash
+	Subject  string
 	LastLine string // of the message, where a trailer goes
 	tree     Hash
+	when     time.Time
+}
+
+func commitOf(h Hash, c *object.Commit) Commit {
+	subject, _, _ := strings.Cut(c.Message, "\n")
+	commit := Commit{Hash: h, Parents: c.ParentHashes, Subject: strings.Clone(subject), LastLine: lastLine(c.Message), tree: c.TreeHash, when: c.Committer.When}
+	if len(c.ParentHashes) > 0 {
+		commit.Parent = c.ParentHashes[0]
+	}
+	return commit
 }
 
 // Lookup reads a commit.
@@ -33,10 +46,7 @@ func (r *Repo) Lookup(h Hash) (Commit, error) {
 	if err := r.objects.decode(h, &decoded); err != nil {
 		return Commit{}, err
 	}
-	c := Commit{Hash: h, tree: decoded.TreeHash, LastLine: lastLine(decoded.Message)}
-	if len(decoded.ParentHashes) > 0 {
-		c.Parent = decoded.ParentHashes[0]
-	}
+	c := commitOf(h, &decoded)
 	r.remember(c)
 	return c, nil
 }
@@ -53,15 +63,11 @@ func lastLine(message string) string {
 	return strings.Clone(message[strings.LastIndexByte(message, '\n')+1:])
 }
 
-// Recent returns the last few hundred commits that were made here rather than
-// fetched, newest first, following first parents.
-func (r *Repo) Recent() ([]Commit, error) {
-	start, err := r.readRef(startRef)
-	if err != nil {
-		return nil, err
-	}
+// Recent returns up to a few hundred commits, following first parents from tip
+// back to stop, which it leaves out.
+func (r *Repo) Recent(tip, stop Hash) ([]Commit, error) {
 	var commits []Commit
-	for h := r.head.commit; !h.IsZero() && h != start && len(commits) < historyDepth; {
+	for h := tip; !h.IsZero() && h != stop && len(commits) < historyDepth; {
 		c, err := r.Lookup(h)
 		if err != nil {
 			return nil, err
@@ -80,39 +86,60 @@ func (r *Repo) Commit(tree *Tree, contents map[Hash][]byte, by Author, message s
 		return Hash{}, err
 	}
 	b := r.newBatch()
-	for _, d := range deltas {
-		if content, ok := contents[d.New.Hash]; ok {
-			if _, err := r.objects.write(b, plumbing.BlobObject, content); err != nil {
-				return Hash{}, err
-			}
-		}
+	if err := r.writeBlobs(b, deltas, contents); err != nil {
+		return Hash{}, err
 	}
-	m, err := r.writeCommit(b, tree, by, message)
+	h, tree, err := r.writeCommit(b, tree, by, message, r.head.commit)
 	if err != nil {
 		return Hash{}, err
 	}
-	m.deltas, m.contents = deltas, contents
-	return m.to.commit, r.move(m)
+	return h, r.move(move{to: head{r.head.ref, h}, tree: tree, deltas: deltas, contents: contents})
 }
 
-// writeCommit stores a child of HEAD, flushes b, and returns the move to it.
-func (r *Repo) writeCommit(b *batch, tree *Tree, by Author, message string) (move, error) {
+// Store puts a commit on disk, and on no branch. Contents is as for [Repo.Commit].
+func (r *Repo) Store(tree *Tree, contents map[Hash][]byte, by Author, message string, parent Hash, merged ...Hash) (Hash, error) {
+	before, err := r.Tree(parent)
+	if err != nil {
+		return Hash{}, err
+	}
+	b := r.newBatch()
+	if err := r.writeBlobs(b, Compare(before, tree), contents); err != nil {
+		return Hash{}, err
+	}
+	h, _, err := r.writeCommit(b, tree, by, message, append([]Hash{parent}, merged...)...)
+	return h, err
+}
+
+func (r *Repo) writeBlobs(b *batch, deltas []Delta, contents map[Hash][]byte) error {
+	for _, d := range deltas {
+		if content, ok := contents[d.New.Hash]; ok {
+			if _, err := r.objects.write(b, plumbing.BlobObject, content); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// writeCommit stores a commit, flushes b, and returns the commit with its tree as stored.
+func (r *Repo) writeCommit(b *batch, tree *Tree, by Author, message string, parents ...Hash) (Hash, *Tree, error) {
 	tree, treeHash, err := r.writeTree(b, tree)
 	if err != nil {
-		return move{}, err
+		return Hash{}, nil, err
 	}
 	signature := by.signature(time.Now())
 	message = strings.TrimSpace(strings.ReplaceAll(strings.ToValidUTF8(message, "\uFFFD"), "\x00", ""))
-	encoded := object.Commit{TreeHash: treeHash, Author: signature, Committer: signature, Message: message + "\n"}
-	if !r.head.commit.IsZero() {
-		encoded.ParentHashes = []Hash{r.head.commit}
+	encoded := object.Commit{
+		TreeHash: treeHash, Author: signature, Committer: signature, Message: message + "\n",
+		ParentHashes: slices.DeleteFunc(parents, Hash.IsZero),
 	}
 	h, err := r.objects.encode(b, &encoded)
 	if err != nil {
-		return move{}, err
+		return Hash{}, nil, err
 	}
-	r.remember(Commit{Hash: h, Parent: r.head.commit, LastLine: lastLine(message), tree: treeHash})
-	return move{to: head{r.head.ref, h}, tree: tree}, b.flush()
+	r.remember(commitOf(h, &encoded))
+	r.last = tree
+	return h, tree, b.flush()
 }
 
 func (a Author) signature(when time.Time) object.Signature {

@@ -3,7 +3,6 @@ package git
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -54,16 +53,9 @@ func (r *Repo) person() Author {
 	return Author{cmp.Or(local.Name, global.Name, "Edited by hand"), cmp.Or(local.Email, global.Email, "by-hand@deskforce.invalid")}
 }
 
-// errNoRemote says that a repository was not cloned from anywhere.
-var errNoRemote = errors.New("it has no remote repository")
-
 // Origin returns the address that the repository was cloned from, or "".
 func (r *Repo) Origin() string {
 	return readConfig(r.gitPath("config")).Section("remote").Subsection("origin").Option("url")
-}
-
-func (r *Repo) setOrigin(url string) error {
-	return r.replaceFile(r.gitPath("config"), string(newConfig(url)))
 }
 
 // newConfig returns the configuration file of a repository. Its origin may be "".

@@ -5,122 +5,142 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 	"github.com/go-git/go-git/v5/plumbing/transport"
 )
 
-// incomingName is where a pack stays until it is whole and flushed.
-const incomingName = "deskforce-incoming"
-
-// Clone makes the folder, which must not exist, a copy of the default branch
-// at url. On failure it leaves nothing.
+// Clone makes the folder, which must not exist, a repository that holds the default
+// branch at url, and checks nothing out. On failure it leaves nothing.
 func (r *Repo) Clone(ctx context.Context, url string, c Credentials) error {
-	return withRemote(ctx, url, c, func(rm *remote) error {
+	return withRemote(ctx, url, c, func(ctx context.Context, rm *remote) error {
 		return r.build(r.dir, func(clone *Repo) error { return clone.fill(ctx, rm) })
 	})
 }
 
 func (r *Repo) fill(ctx context.Context, rm *remote) error {
-	if err := r.Init(); err != nil {
+	if err := r.create(rm.url, "no-checkout"); err != nil { // a branch that never exists, so git status is clean
 		return err
 	}
-	if err := r.setOrigin(rm.url); err != nil {
-		return err
-	}
-	branch, commit, err := r.fetch(ctx, rm)
-	if err != nil || commit.IsZero() {
-		return err
-	}
-	tree, err := r.Tree(commit)
+	fetched, err := r.fetch(ctx, rm, "")
 	if err != nil {
 		return err
 	}
+	tree, err := r.Tree(fetched.Default)
 	if files, size := tree.Total(); files > r.options.MaxFiles || size > r.options.MaxSize {
 		return fmt.Errorf("the repository has %d files and %d MB, and the limits are %d and %d MB: choose a smaller one",
 			files, size>>20, r.options.MaxFiles, r.options.MaxSize>>20)
 	}
-	// HEAD names an unborn branch that no real one can clash with.
-	if err := r.replaceFile(r.gitPath("HEAD"), symbolic+branchPrefix+".unborn\n"); err != nil {
-		return err
-	}
-	if err := r.refresh(); err != nil {
-		return err
-	}
-	return r.Switch(branch, commit)
+	return err
 }
 
-// Fetch downloads the origin's default branch and returns its commit, which is
-// zero if the origin is empty.
-func (r *Repo) Fetch(ctx context.Context, c Credentials) (commit Hash, err error) {
-	url := r.Origin()
-	if url == "" {
-		return Hash{}, errNoRemote
+// Fetched is where the origin's branches stand. A commit is zero if there is no such branch.
+type Fetched struct {
+	Default Hash
+	Branch  Hash // the one that was asked for
+	Before  Hash // the same, as of the last fetch or push
+}
+
+// Fetch downloads the origin's default branch, and the given one if it is there.
+func (r *Repo) Fetch(ctx context.Context, branch string, c Credentials) (fetched Fetched, err error) {
+	if _, err := branchRef(branch); err != nil {
+		return Fetched{}, err
 	}
-	err = withRemote(ctx, url, c, func(rm *remote) (err error) {
-		_, commit, err = r.fetch(ctx, rm)
+	err = r.withOrigin(ctx, c, func(ctx context.Context, rm *remote) (err error) {
+		fetched, err = r.fetch(ctx, rm, branch)
 		return err
 	})
-	return commit, err
+	return fetched, err
 }
 
-func (r *Repo) fetch(ctx context.Context, rm *remote) (branch string, commit Hash, err error) {
+func (r *Repo) fetch(ctx context.Context, rm *remote, branch string) (f Fetched, err error) {
+	rm.expect()
 	session, err := connect(ctx, func() (transport.UploadPackSession, error) {
 		return rm.transport.NewUploadPackSession(rm.endpoint, rm.auth)
 	})
 	if err != nil {
-		return "", Hash{}, err
+		return f, err
 	}
 	defer closeWith(ctx, session)()
 	offer, err := session.AdvertisedReferencesContext(ctx)
 	if errors.Is(err, transport.ErrEmptyRemoteRepository) || err == nil && len(offer.References) == 0 {
-		return "", Hash{}, nil
+		return f, nil
 	}
 	if err != nil {
-		return "", Hash{}, err
+		return f, err
 	}
-	if branch = defaultBranch(offer); branch == "" {
-		return "", Hash{}, errors.New("the remote has no default branch: set its HEAD to one")
+	main, err := r.checkOffer(offer)
+	if err != nil {
+		return f, err
 	}
-	if _, err := branchRef(branch); err != nil {
-		return "", Hash{}, err
-	}
-	commit = offer.References[branchPrefix+branch]
-	if r.objects.check(commit) != nil {
-		request, err := r.request(rm, offer, branch)
-		if err == nil {
-			err = r.download(ctx, session, request)
+	f.Default, f.Branch = offer.References[branchPrefix+main], offer.References[branchPrefix+branch]
+	tips := map[string]Hash{remotePrefix + main: f.Default}
+	if branch != "" {
+		if f.Before, err = r.Remote(branch); err != nil {
+			return f, err
 		}
-		if err != nil {
-			return "", Hash{}, err
-		}
+		tips[remotePrefix+branch] = f.Branch
 	}
-	return branch, commit, r.setRefs(commit, remotePrefix+branch)
+	request, err := r.request(rm, offer, tips)
+	if err == nil && len(request.Wants) > 0 {
+		err = r.download(ctx, rm, session, request)
+	}
+	rm.quiet.Stop()
+	if err != nil {
+		return f, err
+	}
+	return f, r.setRemoteRefs(tips, main)
 }
 
-// request asks for what is new on a branch since it was last fetched.
-func (r *Repo) request(rm *remote, offer *packp.AdvRefs, branch string) (*packp.UploadPackRequest, error) {
-	have, err := r.readRef(remotePrefix + branch)
+// checkOffer returns the default branch of a remote that can be used.
+func (r *Repo) checkOffer(offer *packp.AdvRefs) (branch string, err error) {
+	if len(offer.Shallows) > 0 {
+		return "", errShallow
+	}
+	known, err := r.DefaultBranch()
+	if err != nil {
+		return "", err
+	}
+	if branch = defaultBranch(offer, known); branch == "" {
+		return "", errors.New("the remote has no default branch: set its HEAD to one")
+	}
+	_, err = branchRef(branch)
+	return branch, err
+}
+
+// request asks for what is new at the tips of remote refs since they were last fetched.
+func (r *Repo) request(rm *remote, offer *packp.AdvRefs, tips map[string]Hash) (*packp.UploadPackRequest, error) {
 	transport.FilterUnsupportedCapabilities(offer.Capabilities)
 	request := packp.NewUploadPackRequestFromCapabilities(offer.Capabilities)
-	request.Wants = []Hash{offer.References[branchPrefix+branch]}
-	// The server in this process fails on a commit that it does not know.
-	if !have.IsZero() && (rm.local == nil || rm.local.HasEncodedObject(have) == nil) {
-		request.Haves = []Hash{have}
+	for ref, tip := range tips {
+		if !tip.IsZero() && r.objects.check(tip) != nil {
+			request.Wants = append(request.Wants, tip)
+		}
+		have, err := r.readRef(ref)
+		if err != nil {
+			return nil, err
+		}
+		// The server in this process fails on a commit that it does not know.
+		if !have.IsZero() && (rm.local == nil || rm.local.HasEncodedObject(have) == nil) {
+			request.Haves = append(request.Haves, have)
+		}
 	}
-	return request, err
+	// Azure DevOps refuses a client without this. go-git leaves it out since it cannot
+	// negotiate in rounds, but it reads the answer to one round, which is all that is sent.
+	if strings.Contains(rm.endpoint.Path, "/_git/") || strings.HasSuffix(rm.endpoint.Host, ".azure.com") || strings.HasSuffix(rm.endpoint.Host, ".visualstudio.com") {
+		return request, request.Capabilities.Set(capability.MultiACKDetailed)
+	}
+	return request, nil
 }
 
-// defaultBranch is the one that the remote's HEAD names, or else a usual or the only one.
-func defaultBranch(offer *packp.AdvRefs) string {
-	candidates := []plumbing.ReferenceName{plumbing.Main, plumbing.Master}
+// defaultBranch is the one that the remote's HEAD names, or else a usual one, the last known or the only one.
+func defaultBranch(offer *packp.AdvRefs, known string) string {
+	candidates := []plumbing.ReferenceName{plumbing.Main, plumbing.Master, plumbing.NewBranchReferenceName(known)}
 	if refs, err := offer.AllReferences(); err == nil && refs[plumbing.HEAD] != nil {
 		candidates = slices.Insert(candidates, 0, refs[plumbing.HEAD].Target())
 	}
@@ -137,48 +157,29 @@ func defaultBranch(offer *packp.AdvRefs) string {
 	return ""
 }
 
-func (r *Repo) download(ctx context.Context, session transport.UploadPackSession, request *packp.UploadPackRequest) error {
+func (r *Repo) download(ctx context.Context, rm *remote, session transport.UploadPackSession, request *packp.UploadPackRequest) error {
+	rm.expect()
 	response, err := session.UploadPack(ctx, request)
 	if err != nil {
 		return err
 	}
 	defer response.Close()
-	var pack io.Reader = response
+	var pack io.Reader = readerFunc(func(p []byte) (int, error) {
+		rm.expect()
+		defer rm.quiet.Stop() // indexing is no silence of the remote's
+		return response.Read(p)
+	})
 	if request.Capabilities.Supports(capability.Sideband64k) {
-		pack = sideband.NewDemuxer(sideband.Sideband64k, response)
+		pack = sideband.NewDemuxer(sideband.Sideband64k, pack)
 	} else if request.Capabilities.Supports(capability.Sideband) {
-		pack = sideband.NewDemuxer(sideband.Sideband, response)
+		pack = sideband.NewDemuxer(sideband.Sideband, pack)
 	}
-	incoming := r.gitPath(incomingName)
-	if err := os.RemoveAll(incoming); err != nil {
-		return err
-	}
-	defer os.RemoveAll(incoming)
-	if err := packfile.UpdateObjectStorage(openStorage(incoming), pack); err != nil {
-		return err
-	}
-	return r.adoptPacks(filepath.Join(incoming, "objects", "pack"))
+	return r.addPack(pack, nil)
 }
 
-// adoptPacks moves packs into the repository. By name, an index comes before
-// its pack, so no reader meets a pack without one.
-func (r *Repo) adoptPacks(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return err
-	}
-	b := r.newBatch()
-	for _, e := range entries {
-		path := filepath.Join(dir, e.Name())
-		if err := flushPath(path); err != nil {
-			return err
-		}
-		if err := b.rename(path, r.gitPath("objects/pack/"+e.Name())); err != nil {
-			return err
-		}
-	}
-	return b.flush()
-}
+type readerFunc func([]byte) (int, error)
+
+func (read readerFunc) Read(p []byte) (int, error) { return read(p) }
 
 // connect gives up on dial when ctx ends, which go-git's SSH client does not.
 func connect[S io.Closer](ctx context.Context, dial func() (S, error)) (none S, _ error) {

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,8 +13,10 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/transport"
 )
 
 func must(t testing.TB, err error) {
@@ -140,9 +143,9 @@ func TestCloneRefusesTreesThatLeaveTheFolder(t *testing.T) {
 		b := source.newBatch()
 		blob, err := source.objects.write(b, plumbing.BlobObject, nil)
 		must(t, err)
-		m, err := source.writeCommit(b, newTree([]node{{name: name, Entry: Entry{Mode: Regular, Hash: blob}}}), Author{}, "Unsafe")
+		commit, _, err := source.writeCommit(b, newTree([]node{{name: name, Entry: Entry{Mode: Regular, Hash: blob}}}), Author{}, "Unsafe")
 		must(t, err)
-		must(t, source.setRefs(m.to.commit, m.to.ref))
+		must(t, source.MoveBranch(mainBranch, Hash{}, commit))
 		clone := Open(filepath.Join(t.TempDir(), "clone"), source.options)
 		if err := clone.Clone(t.Context(), source.dir, Credentials{}); err == nil || exists(clone.dir) {
 			t.Fatalf("%s was cloned: %v", name, err)
@@ -177,11 +180,88 @@ func TestIgnoreAgreesWithGit(t *testing.T) {
 			writeFile(t, r.workPath(file), rules[file])
 		}
 		out, _ := realGit(t, r.dir, "ls-files", "--others", "--exclude-standard")
-		ignore := NewIgnore(r.Excludes, r.readIgnoreFile)
+		ignore := NewIgnore(r.Excludes, r.readRuleFile)
 		for _, path := range paths {
 			if got := ignore.Match(path, false); got == slices.Contains(strings.Split(out, "\n"), path) {
 				t.Fatalf("%q ignored: %v, unlike in git, under %q", path, got, rules)
 			}
 		}
 	}
+}
+
+func TestLineEndingsAgreeWithGit(t *testing.T) {
+	paths, texts := []string{"a.bat", "b c.txt", "src/a.bat", "src/deep/c"}, []string{"a\r\nb\n", "a\nb\n", "a\rb\r\n", "\x00\r\n"}
+	patterns := []string{"*", "*.bat", "/a.bat", "src/*", "src/**", "deep/", `"b c.txt"`, "b[[:space:]]c.txt", "**/deep/c"}
+	settings := []string{"text", "-text", "!text", "text=auto", "eol=crlf", "eol=lf", "text eol=crlf", "text=auto eol=crlf", "binary", "crlf=input", "win"}
+	r, random := newRepo(t), rand.New(rand.NewPCG(3, 3))
+	for range 40 {
+		rules := map[string]string{".gitattributes": "[attr]win text eol=crlf\n"}
+		for _, file := range []string{".gitattributes", "src/.gitattributes"} {
+			for range 1 + random.IntN(4) {
+				rules[file] += patterns[random.IntN(len(patterns))] + " " + settings[random.IntN(len(settings))] + "\n"
+			}
+			writeFile(t, r.workPath(file), rules[file])
+		}
+		path, text := paths[random.IntN(len(paths))], texts[random.IntN(len(texts))]
+		writeFile(t, r.workPath(path), text)
+		c := NewAttributes(r.readRuleFile).Of(path)
+		stored := c.Stored([]byte(text), func() []byte { return nil })
+		id, _ := realGit(t, r.dir, "hash-object", "-w", path)
+		out, _ := realGit(t, r.dir, "cat-file", "--filters", "--path="+path, strings.TrimSpace(id))
+		if HashBlob(stored).String() != strings.TrimSpace(id) || string(c.CheckedOut(stored)) != out {
+			t.Fatalf("%s holding %q is stored as %q and checked out as %q, unlike in git, under %q", path, text, stored, c.CheckedOut(stored), rules)
+		}
+	}
+}
+
+func TestAncestryAgreesWithAWholeWalk(t *testing.T) {
+	r, random := newRepo(t), rand.New(rand.NewPCG(4, 4))
+	commits, ancestors := []Hash{{}}, map[Hash]map[Hash]bool{}
+	recent := func() Hash { return commits[len(commits)-1-random.IntN(min(len(commits), 5))] }
+	for n := range 40 { // all within a second or so, which leaves the walk no order to go by
+		first, second := recent(), []Hash{recent(), {}}[random.IntN(2)]
+		h, err := r.Store(nil, nil, Author{}, fmt.Sprint(n), first, second)
+		must(t, err)
+		ancestors[h] = map[Hash]bool{h: true}
+		maps.Copy(ancestors[h], ancestors[first])
+		maps.Copy(ancestors[h], ancestors[second])
+		commits = append(commits, h)
+	}
+	for a := range ancestors {
+		for b := range ancestors {
+			contains, err := r.Contains(a, b)
+			must(t, err)
+			base, err := r.MergeBase(a, b)
+			must(t, err)
+			shared := func(h Hash) bool { return ancestors[a][h] && ancestors[b][h] }
+			better := slices.ContainsFunc(commits, func(h Hash) bool { return shared(h) && h != base && (base.IsZero() || ancestors[h][base]) })
+			if contains != ancestors[a][b] || better || !base.IsZero() && !shared(base) {
+				t.Fatalf("%s and %s: contains %v, base %s", a, b, contains, base)
+			}
+		}
+	}
+}
+
+// silentTransport connects to nothing, and waits.
+type silentTransport struct{ transport.Transport }
+
+func (silentTransport) NewUploadPackSession(*transport.Endpoint, transport.AuthMethod) (transport.UploadPackSession, error) {
+	<-time.After(time.Hour)
+	return nil, errors.New("too late")
+}
+
+func TestASilentRemoteIsGivenUpOn(t *testing.T) {
+	r := newRepo(t)
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		err := withRemote(t.Context(), "http://127.0.0.1:1/a", Credentials{}, func(ctx context.Context, rm *remote) error {
+			rm.transport = silentTransport{}
+			_, err := r.fetch(ctx, rm, "")
+			return err
+		})
+		if !errors.Is(err, errSilent) || time.Since(began) != longestSilence {
+			t.Errorf("after %s: %v", time.Since(began), err)
+		}
+		<-time.After(time.Hour)
+	})
 }

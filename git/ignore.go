@@ -140,7 +140,7 @@ func (r *Repo) readExcludes() (own, withheld string) {
 	return before + after, withheld
 }
 
-func (r *Repo) readIgnoreFile(path string) string {
+func (r *Repo) readRuleFile(path string) string {
 	raw, _ := readFile(r.workPath(path)) // as in git, an unreadable file has no rules
 	return string(raw)
 }

@@ -2,7 +2,6 @@ package git
 
 import (
 	"bytes"
-	"fmt"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/format/index"
@@ -25,14 +24,11 @@ func (r *Repo) readIndex() (tree *Tree, ok bool, err error) {
 	if err != nil {
 		return nil, false, nil
 	}
+	if err := checkFlags(raw, decoded.Entries); err != nil {
+		return nil, false, err
+	}
 	entries := make(map[string]Entry, len(decoded.Entries))
 	for _, e := range decoded.Entries {
-		if e.Stage != 0 {
-			return nil, false, errMerging
-		}
-		if e.SkipWorktree {
-			return nil, false, fmt.Errorf("%w: a sparse checkout leaves out %s", ErrBusy, e.Name)
-		}
 		entries[e.Name] = Entry{Mode: e.Mode, Hash: e.Hash}
 		// As in git, a stamp from the index's own tick proves nothing.
 		s := stamp{e.Mode, int64(e.Size), e.ModifiedAt.UnixNano(), e.CreatedAt.UnixNano(), e.Inode, e.UID, e.GID}

@@ -2,7 +2,7 @@ package git
 
 import (
 	"bytes"
-	"slices"
+	"math"
 	"strings"
 	"unicode/utf8"
 )
@@ -22,7 +22,8 @@ type hunk struct {
 }
 
 // MergeText merges two versions of base line by line. As in git, changes that
-// overlap or touch are a conflict unless they are the same change.
+// overlap or touch are a conflict unless they are the same change. The text then
+// has both between git's marks, ours first, or is nil if it is binary.
 func MergeText(base, ours, theirs []byte) (merged []byte, ok bool) {
 	switch {
 	case bytes.Equal(ours, theirs) || bytes.Equal(base, theirs):
@@ -33,25 +34,76 @@ func MergeText(base, ours, theirs []byte) (merged []byte, ok bool) {
 		return nil, false
 	}
 	lines := splitLines(base)
-	a, b := hunks(lines, splitLines(ours)), hunks(lines, splitLines(theirs))
-	var out []string
+	sides := [2][]hunk{hunks(lines, splitLines(ours)), hunks(lines, splitLines(theirs))}
+	merged, ok = []byte{}, true
 	done := 0
-	for len(a)+len(b) > 0 {
-		if len(a) == 0 || len(b) > 0 && b[0].first < a[0].first {
-			a, b = b, a
+	for len(sides[0])+len(sides[1]) > 0 {
+		group, start, end := nextGroup(&sides)
+		a, b := applied(lines, group[0], start, end), applied(lines, group[1], start, end)
+		merged = append(merged, strings.Join(lines[done:start], "")...)
+		switch {
+		case len(group[0]) == 0:
+			a = b
+		case len(group[1]) > 0 && a != b:
+			a, ok = marked(a, b), false
 		}
-		h := a[0]
-		a = a[1:]
-		if len(b) > 0 && b[0].first <= h.last {
-			if b[0].start != h.start || b[0].end != h.end || !slices.Equal(b[0].lines, h.lines) {
-				return nil, false
-			}
-			b = b[1:]
-		}
-		out = append(append(out, lines[done:h.start]...), h.lines...)
-		done = h.end
+		merged, done = append(merged, a...), end
 	}
-	return []byte(strings.Join(append(out, lines[done:]...), "")), true
+	return append(merged, strings.Join(lines[done:], "")...), ok
+}
+
+// nextGroup takes the first hunk of either side, with all that it touches directly or
+// through others. It returns them by side, and the lines of the base that they cover.
+func nextGroup(sides *[2][]hunk) (group [2][]hunk, start, end int) {
+	start, last := math.MaxInt, -1
+	for {
+		side := 0
+		if len(sides[0]) == 0 || len(sides[1]) > 0 && sides[1][0].first < sides[0][0].first {
+			side = 1
+		}
+		if len(sides[side]) == 0 || last >= 0 && sides[side][0].first > last {
+			return group, start, end
+		}
+		h := sides[side][0]
+		group[side], sides[side] = append(group[side], h), sides[side][1:]
+		start, end, last = min(start, h.start), max(end, h.end), max(last, h.last)
+	}
+}
+
+// applied returns the base's lines from start up to end, with the hunks among them.
+func applied(base []string, hunks []hunk, start, end int) string {
+	var out []string
+	for _, h := range hunks {
+		out, start = append(append(out, base[start:h.start]...), h.lines...), h.end
+	}
+	return strings.Join(append(out, base[start:end]...), "")
+}
+
+const oursMark, theirsMark = "<<<<<<< this branch", ">>>>>>> incoming"
+
+func marked(ours, theirs string) string {
+	end := "\n"
+	if strings.Contains(ours+theirs, "\r\n") {
+		end = "\r\n"
+	}
+	var out strings.Builder
+	for _, part := range []string{oursMark, ours, "=======", theirs, theirsMark} {
+		out.WriteString(part)
+		if part != "" && !strings.HasSuffix(part, "\n") {
+			out.WriteString(end)
+		}
+	}
+	return out.String()
+}
+
+// HasConflict reports whether text still has a mark that [MergeText] put there.
+func HasConflict(text []byte) bool {
+	for line := range bytes.Lines(text) {
+		if bytes.HasPrefix(line, []byte(oursMark)) || bytes.HasPrefix(line, []byte(theirsMark)) {
+			return true
+		}
+	}
+	return false
 }
 
 // hunks returns the changes from base to other, with no two touching.

@@ -18,13 +18,13 @@ import (
 const (
 	// The journal's first line is empty, or names a move in progress:
 	// the commit that the files are from, the commit that they are going to,
-	// and the branch. A lock on the file keeps backups and moves apart.
+	// and the branch; or the branch alone, if no file moves with it. A lock on the file keeps backups and moves apart.
 	journalName = "deskforce-journal"
 	indexLock   = "index.lock"
 	lockWait    = 2 * time.Second // for real git to finish
 )
 
-// A move takes HEAD, the index and the work tree to another commit or branch.
+// A move takes HEAD, the index and the work tree to another commit.
 type move struct {
 	to       head
 	tree     *Tree
@@ -33,24 +33,21 @@ type move struct {
 }
 
 func (r *Repo) move(m move) error {
-	if err := r.awaitGit(m.to.ref); err != nil {
+	if err := r.awaitLocks(locks(m.to.ref)...); err != nil {
 		return err
 	}
-	journal, err := r.lockJournal()
-	if err != nil {
+	if err := r.checkIdle(); err != nil {
 		return err
 	}
-	defer journal.Close()
 	from := r.head.commit
 	if len(m.deltas) == 0 {
 		from = m.to.commit
 	}
-	if _, err := journal.WriteAt(fmt.Appendf(nil, "%s %s %s\n", from, m.to.commit, m.to.ref), 0); err != nil {
+	journal, err := r.openJournal(fmt.Sprintf("%s %s %s", from, m.to.commit, m.to.ref))
+	if err != nil {
 		return err
 	}
-	if err := journal.Sync(); err != nil {
-		return err
-	}
+	defer journal.Close()
 	// After any other failure the journal stays, for the next Sync.
 	err = r.carryOut(m)
 	if err != nil && !errors.Is(err, ErrMoved) {
@@ -82,15 +79,16 @@ func (r *Repo) carryOut(m move) error {
 	return nil
 }
 
-// moveHead replaces HEAD or its branch, if neither changed since the last Sync.
+// moveHead replaces HEAD's branch, if neither changed since the last Sync.
 func (r *Repo) moveHead(to head) error {
-	path, content := r.gitPath(to.ref), to.commit.String()
-	if to.ref != r.head.ref {
-		path, content = r.gitPath("HEAD"), symbolic+to.ref
-	}
 	if to == r.head {
 		return r.checkUnmoved()
 	}
+	return r.replaceLocked(r.gitPath(to.ref), to.commit.String(), r.checkUnmoved)
+}
+
+// replaceLocked replaces a ref as git does, if check passes while its lock is held.
+func (r *Repo) replaceLocked(path, content string, check func() error) error {
 	b, lock := r.newBatch(), path+".lock"
 	if err := b.mkdir(filepath.Dir(path)); err != nil {
 		return err
@@ -98,7 +96,7 @@ func (r *Repo) moveHead(to head) error {
 	if err := create(lock, []byte(content+"\n"), 0o666, true); err != nil {
 		return movedIfLocked(err)
 	}
-	if err := r.checkUnmoved(); err != nil {
+	if err := check(); err != nil {
 		return errors.Join(err, os.Remove(lock))
 	}
 	if err := b.rename(lock, path); err != nil {
@@ -127,11 +125,11 @@ func movedIfLocked(err error) error {
 // locks are the lock files that a move to ref may hold.
 func locks(ref string) []string { return []string{indexLock, "HEAD.lock", ref + ".lock"} }
 
-// awaitGit waits for real git to let go of its locks. Git offers nothing to
+// awaitLocks waits for real git to let go of lock files. Git offers nothing to
 // wait on, so this polls.
-func (r *Repo) awaitGit(ref string) error {
+func (r *Repo) awaitLocks(locks ...string) error {
 	deadline := time.Now().Add(lockWait)
-	for _, lock := range locks(ref) {
+	for _, lock := range locks {
 		for exists(r.gitPath(lock)) {
 			if time.Now().After(deadline) {
 				return fmt.Errorf("%w: .git/%s exists, and can be deleted if git is not running", ErrBusy, lock)
@@ -139,13 +137,23 @@ func (r *Repo) awaitGit(ref string) error {
 			time.Sleep(10 * time.Millisecond)
 		}
 	}
-	if exists(r.gitPath("MERGE_HEAD")) {
-		return errMerging
-	}
 	return nil
 }
 
-var errMerging = fmt.Errorf("%w: a merge is unfinished", ErrBusy)
+// openJournal locks the journal, and has it name a move before it returns.
+func (r *Repo) openJournal(line string) (*os.File, error) {
+	journal, err := r.lockJournal()
+	if err != nil {
+		return nil, err
+	}
+	if _, err = journal.WriteAt([]byte(line+"\n"), 0); err == nil {
+		err = journal.Sync()
+	}
+	if err != nil {
+		return nil, errors.Join(err, journal.Close())
+	}
+	return journal, nil
+}
 
 // lockJournal opens the journal. Closing it releases the lock.
 func (r *Repo) lockJournal() (*os.File, error) {
@@ -190,10 +198,16 @@ func (r *Repo) recover() error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if fields := strings.Fields(line); len(fields) == 3 {
-		if err := r.resume(plumbing.NewHash(fields[0]), head{fields[2], plumbing.NewHash(fields[1])}); err != nil {
-			return err
-		}
+	switch fields := strings.Fields(line); len(fields) {
+	case 1:
+		err = r.unlock(fields[0] + ".lock")
+	case 3:
+		err = r.resume(plumbing.NewHash(fields[0]), head{fields[2], plumbing.NewHash(fields[1])})
+	default:
+		err = nil
+	}
+	if err != nil {
+		return err
 	}
 	return clearJournal(journal)
 }
@@ -208,8 +222,12 @@ func (r *Repo) resume(from Hash, to head) error {
 			return err
 		}
 	}
+	return r.unlock(locks(to.ref)...)
+}
+
+func (r *Repo) unlock(locks ...string) error {
 	b := r.newBatch()
-	for _, lock := range locks(to.ref) {
+	for _, lock := range locks {
 		if err := os.Remove(r.gitPath(lock)); err != nil && !absent(err) {
 			return err
 		}

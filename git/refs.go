@@ -13,8 +13,12 @@ const (
 	symbolic     = "ref: "
 	branchPrefix = "refs/heads/"
 	remotePrefix = "refs/remotes/origin/"
-	startRef     = "refs/deskforce/start" // the fetched commit on which local work began
+	remoteHead   = remotePrefix + "HEAD"
+	mainBranch   = "main"
 )
+
+// OwnPrefix starts the name of each branch that the office makes in a clone.
+const OwnPrefix = "deskforce/"
 
 // head is the checked-out branch and its commit.
 type head struct {
@@ -61,58 +65,59 @@ func (r *Repo) readRef(ref string) (Hash, error) {
 	return plumbing.NewHash(id), nil
 }
 
-// setRefs points refs, which must not be checked out, at a commit.
-func (r *Repo) setRefs(commit Hash, refs ...string) error {
-	for _, ref := range refs {
-		if err := r.replaceFile(r.gitPath(ref), commit.String()+"\n"); err != nil {
-			return err
+// Remote returns the commit of the origin's branch as of the last fetch or push, or zero.
+func (r *Repo) Remote(branch string) (Hash, error) { return r.readRef(remotePrefix + branch) }
+
+// DefaultBranch returns the origin's as of the last fetch, or "" if it had none.
+func (r *Repo) DefaultBranch() (branch string, err error) {
+	if raw, err := readFile(r.gitPath(remoteHead)); err == nil {
+		return strings.TrimPrefix(strings.TrimSpace(string(raw)), symbolic+remotePrefix), nil
+	}
+	// The first release did not record it, but fetched no other.
+	refs, err := openStorage(r.gitDir).IterReferences()
+	if err != nil {
+		return "", damaged(r.gitDir, "refs", err)
+	}
+	err = refs.ForEach(func(ref *plumbing.Reference) error {
+		if name, ok := strings.CutPrefix(ref.Name().String(), remotePrefix); ok && !strings.HasPrefix(name, OwnPrefix) {
+			branch = cmp.Or(branch, name)
+		}
+		return nil
+	})
+	return branch, err
+}
+
+// ClonedWithCheckout reports whether the first release made this clone, and so has worked in its checkout.
+func (r *Repo) ClonedWithCheckout() bool {
+	start, _ := r.readRef("refs/deskforce/start") // one that cannot be read is not there
+	return !start.IsZero()
+}
+
+// setRemoteRefs records the tips of the origin's branches, and its default one unless
+// that is "". A branch that is gone keeps its last tip.
+func (r *Repo) setRemoteRefs(tips map[string]Hash, main string) error {
+	journal, err := r.lockJournal() // a backup must have the objects of every ref that it copies
+	if err != nil {
+		return err
+	}
+	defer journal.Close()
+	texts := map[string]string{}
+	for ref, tip := range tips {
+		if !tip.IsZero() {
+			texts[ref] = tip.String() + "\n"
 		}
 	}
-	return nil
-}
-
-func branchRef(branch string) (string, error) {
-	ref := plumbing.NewBranchReferenceName(branch)
-	if ref.Validate() != nil || branch == "HEAD" {
-		return "", fmt.Errorf("%q cannot be the name of a branch", branch)
+	if main != "" {
+		texts[remoteHead] = symbolic + remotePrefix + main + "\n"
 	}
-	return ref.String(), nil
-}
-
-// Switch checks out a branch. If there is none by that name, it is made at
-// start, a commit from [Repo.Fetch], or at HEAD if start is zero.
-func (r *Repo) Switch(branch string, start Hash) error {
-	ref, err := branchRef(branch)
-	if err != nil || ref == r.head.ref {
-		return err
-	}
-	existing, err := r.readRef(ref)
-	if err != nil {
-		return err
-	}
-	to := head{ref, cmp.Or(existing, start, r.head.commit)}
-	tree, err := r.Tree(to.commit)
-	if err != nil {
-		return err
-	}
-	deltas := Compare(r.tree, tree)
-	if err := r.checkWay(deltas); err != nil {
-		return err
-	}
-	if to.commit != existing {
-		if err := r.setRefs(to.commit, startRef, ref); err != nil {
-			return err
+	b := r.newBatch()
+	b.scratch += "remote-" // another Repo may be committing
+	for ref, text := range texts {
+		if old, _ := readFile(r.gitPath(ref)); string(old) != text {
+			if err := b.replace(r.gitPath(ref), []byte(text), 0o666, nil); err != nil {
+				return err
+			}
 		}
 	}
-	return r.move(move{to: to, tree: tree, deltas: deltas})
-}
-
-// HasBranch reports whether a local branch exists.
-func (r *Repo) HasBranch(branch string) (bool, error) {
-	ref, err := branchRef(branch)
-	if err != nil {
-		return false, err
-	}
-	commit, err := r.readRef(ref)
-	return !commit.IsZero(), err
+	return b.flush()
 }

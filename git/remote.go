@@ -10,22 +10,29 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	"github.com/go-git/go-git/v5/plumbing/transport/http"
-	"github.com/go-git/go-git/v5/plumbing/transport/server"
 	"github.com/go-git/go-git/v5/plumbing/transport/ssh"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 	cryptossh "golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 )
 
+const (
+	// A remote is given up on when it has been silent for longestSilence, and in any case after longestTalk.
+	longestSilence = 40 * time.Second
+	longestTalk    = 15 * time.Minute
+)
+
+var errSilent = fmt.Errorf("the remote has sent nothing for %s: check that it is up, and try again", longestSilence)
+
 // Credentials are what a remote may be shown. They are never stored.
 type Credentials struct {
-	Token func(host string) string // for HTTPS; "" for none
-	Home  string                   // holds .ssh, with keys and known_hosts
-	Agent string                   // the SSH agent's socket, if there is one
+	Token string // for HTTPS; "" for none
+	Home  string // holds .ssh, with keys and known_hosts
+	Agent string // the SSH agent's socket, if there is one
 }
 
 // ErrDenied says that a remote wants other credentials, or does not exist:
@@ -38,40 +45,17 @@ type remote struct {
 	endpoint  *transport.Endpoint
 	transport transport.Transport
 	auth      transport.AuthMethod
-	token     string
 	local     *filesystem.Storage // if it is on this machine
 	bare      bool
 	agent     net.Conn
+	quiet     *time.Timer // runs while it is the remote's turn
 }
 
-// parseURL never repeats url in an error, since it may hold a secret.
-func parseURL(url string) (*transport.Endpoint, error) {
-	e, err := transport.NewEndpoint(url)
-	switch {
-	case err != nil || url == "" || strings.ContainsFunc(url, unicode.IsControl):
-		return nil, errors.New("that is not a repository's address: give an HTTPS or SSH address, or a folder")
-	case e.Protocol == "file":
-		return e, nil
-	case e.Password != "" || e.User != "" && e.Protocol != "ssh" || strings.ContainsAny(e.Path, "?@"):
-		return nil, errors.New("the address has credentials in it: give it without them, and put the token in the environment")
-	case e.Protocol == "https", e.Protocol == "ssh", e.Protocol == "http" && isLoopback(e.Host):
-		return e, nil
+// expect starts the time within which the remote must be heard from. One in this process has no limit.
+func (rm *remote) expect() {
+	if rm.local == nil {
+		rm.quiet.Reset(longestSilence)
 	}
-	return nil, errors.New("that kind of address is not encrypted or not known: use HTTPS, SSH or a folder")
-}
-
-func isLoopback(host string) bool {
-	return host == "localhost" || net.ParseIP(strings.Trim(host, "[]")).IsLoopback()
-}
-
-// Locate returns the host and path of a remote's address. The host is empty
-// for a folder, and for an address that cannot be used.
-func Locate(url string) (host, path string) {
-	e, err := parseURL(url)
-	if err != nil {
-		return "", ""
-	}
-	return strings.ToLower(e.Host), e.Path
 }
 
 func openRemote(url string, c Credentials) (*remote, error) {
@@ -87,28 +71,19 @@ func openRemote(url string, c Credentials) (*remote, error) {
 		err = rm.useSSH(c)
 	default:
 		rm.transport = http.DefaultClient
-		if rm.token = c.Token(strings.ToLower(e.Host)); rm.token != "" {
-			rm.auth = &http.BasicAuth{Username: "oauth2", Password: rm.token}
+		if c.Token != "" {
+			rm.auth = &http.BasicAuth{Username: userName(e), Password: c.Token}
 		}
 	}
 	return rm, err
 }
 
-// useFolder serves a local repository from this process.
-func (rm *remote) useFolder() (err error) {
-	if rm.url, err = filepath.Abs(rm.endpoint.Path); err != nil {
-		return err
+// userName is what goes with a token. Most hosts ignore it.
+func userName(e *transport.Endpoint) string {
+	if e.Host == "bitbucket.org" {
+		return cmp.Or(e.User, "x-token-auth")
 	}
-	gitDir := filepath.Join(rm.url, ".git")
-	if rm.bare = !exists(gitDir); rm.bare {
-		gitDir = rm.url
-	}
-	if !exists(filepath.Join(gitDir, "HEAD")) {
-		return fmt.Errorf("there is no git repository at %s: check the path", rm.url)
-	}
-	rm.local = openStorage(gitDir)
-	rm.transport = server.NewServer(server.MapLoader{rm.endpoint.String(): rm.local})
-	return nil
+	return cmp.Or(e.User, "oauth2")
 }
 
 // useSSH offers the agent's keys and then the default ones, to a known host only.
@@ -139,8 +114,16 @@ func (rm *remote) useSSH(c Credentials) error {
 	return nil
 }
 
-// withRemote runs talk, and keeps the token out of its error.
-func withRemote(ctx context.Context, url string, c Credentials, talk func(*remote) error) error {
+func (r *Repo) withOrigin(ctx context.Context, c Credentials, talk func(context.Context, *remote) error) error {
+	url := r.Origin()
+	if url == "" {
+		return damaged(r.gitDir, "config", errors.New("it names no origin"))
+	}
+	return withRemote(ctx, url, c, talk)
+}
+
+// withRemote runs talk within the deadlines, and keeps the token out of its error.
+func withRemote(ctx context.Context, url string, c Credentials, talk func(context.Context, *remote) error) error {
 	rm, err := openRemote(url, c)
 	if err != nil {
 		return err
@@ -148,19 +131,25 @@ func withRemote(ctx context.Context, url string, c Credentials, talk func(*remot
 	if rm.agent != nil {
 		defer rm.agent.Close()
 	}
-	switch err = talk(rm); {
+	ctx, stop := context.WithTimeoutCause(ctx, longestTalk, fmt.Errorf("the transfer was given up after %s", longestTalk))
+	defer stop()
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	rm.quiet = time.AfterFunc(longestTalk, func() { giveUp(errSilent) })
+	defer rm.quiet.Stop()
+	switch err = talk(ctx, rm); {
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
-		return ctx.Err()
+		return context.Cause(ctx)
 	case errors.Is(err, transport.ErrAuthenticationRequired), errors.Is(err, transport.ErrAuthorizationFailed),
 		errors.Is(err, transport.ErrRepositoryNotFound), strings.Contains(err.Error(), "ssh: unable to authenticate"):
 		return ErrDenied
 	case strings.Contains(err.Error(), "knownhosts:"):
 		return fmt.Errorf("%w: connect to %s once with ssh to check its key", err, rm.endpoint.Host)
-	case rm.token != "":
-		basic := base64.StdEncoding.EncodeToString([]byte("oauth2:" + rm.token))
-		if text := strings.NewReplacer(rm.token, "[token]", basic, "[token]").Replace(err.Error()); text != err.Error() {
+	case c.Token != "":
+		basic := base64.StdEncoding.EncodeToString([]byte(userName(rm.endpoint) + ":" + c.Token))
+		if text := strings.NewReplacer(c.Token, "[token]", basic, "[token]").Replace(err.Error()); text != err.Error() {
 			return errors.New(text)
 		}
 	}

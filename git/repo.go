@@ -1,9 +1,12 @@
-// Package git keeps ordinary git repositories with a checked-out work tree,
-// without the git program.
+// Package git keeps ordinary git repositories, without the git program.
 //
 // A commit is read as an immutable [Tree], changed in memory, and written back
-// as loose objects. [Repo.Sync] commits what a person changed on disk, so every
-// other operation starts from a work tree that matches HEAD.
+// as loose objects. A repository is used in one of two ways:
+//
+//   - One made by [Repo.Init] has a work tree. [Repo.Sync] commits what a person
+//     changed on disk, so that [Repo.Commit] starts from a work tree that matches HEAD.
+//   - One made by [Repo.Clone] is used by its branches alone, through [Repo.Store] and
+//     [Repo.MoveBranch]. Whatever a person checks out there is neither read nor written.
 //
 // # Crashes
 //
@@ -28,10 +31,12 @@
 //   - What its encoders produce is put on disk here, in the order that a crash needs.
 //   - Fetch and push are driven from here, since a pack must be flushed before it
 //     is used, and a remote that is a folder must work with no git program.
-//   - [Ignore] gives its own reason.
+//   - Its merge base and its list of objects to push both walk the whole history.
+//   - [Ignore] and [Attributes] give their own reasons.
 package git
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -47,6 +52,8 @@ var (
 	ErrDamaged  = errors.New("the repository is damaged")
 	ErrBusy     = errors.New("git is in the middle of something")
 	ErrTooLarge = errors.New("the folder is too large")
+	// ErrLeftAlone is wrapped with the state of git that is not handled, and the way out of it.
+	ErrLeftAlone = errors.New("its folder was left alone")
 )
 
 // ErrMoved says that real git changed the repository since the last Sync.
@@ -82,7 +89,8 @@ type Options struct {
 }
 
 // A Repo is one repository and what is remembered about it. It holds no open
-// file. Only [Repo.Blob] and [Repo.Excludes] are safe for concurrent use.
+// file. Only [Repo.Blob] and [Repo.Excludes] are safe for concurrent use, but
+// a second Repo of the same folder may fetch, push or pack meanwhile.
 type Repo struct {
 	dir, gitDir string
 	options     Options
@@ -95,6 +103,7 @@ type Repo struct {
 	seen     map[string]knownFile // work tree files whose content is known
 	withheld *string              // our list in info/exclude, once known
 	commits  map[Hash]Commit
+	last     *Tree // read or stored, which the next shares most of
 }
 
 // Open returns the repository in dir without touching the disk.
@@ -109,8 +118,10 @@ func Open(dir string, options Options) *Repo {
 }
 
 // Init makes the folder a repository on the branch main, unless it is one.
-// HEAD comes last, so an interrupted Init is finished by the next.
-func (r *Repo) Init() error {
+func (r *Repo) Init() error { return r.create("", mainBranch) }
+
+// create writes HEAD last, so that if it is interrupted, the next call finishes.
+func (r *Repo) create(origin, branch string) error {
 	if _, err := os.Lstat(r.gitPath("HEAD")); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -123,10 +134,10 @@ func (r *Repo) Init() error {
 			return err
 		}
 	}
-	if err := b.replace(r.gitPath("config"), newConfig(""), 0o666, nil); err != nil {
+	if err := b.replace(r.gitPath("config"), newConfig(origin), 0o666, nil); err != nil {
 		return err
 	}
-	if err := b.replace(r.gitPath("HEAD"), []byte(symbolic+branchPrefix+"main\n"), 0o666, nil); err != nil {
+	if err := b.replace(r.gitPath("HEAD"), []byte(symbolic+branchPrefix+branch+"\n"), 0o666, nil); err != nil {
 		return err
 	}
 	return b.flush()
@@ -134,6 +145,12 @@ func (r *Repo) Init() error {
 
 // Head returns the commit and tree that the last Sync or move left checked out.
 func (r *Repo) Head() (Hash, *Tree) { return r.head.commit, r.tree }
+
+// Remembered returns how many files are remembered.
+func (r *Repo) Remembered() int {
+	files, _ := cmp.Or(r.tree, r.last).Total()
+	return files
+}
 
 func (r *Repo) gitPath(name string) string  { return r.gitDir + "/" + name }
 func (r *Repo) workPath(path string) string { return r.dir + "/" + path }

@@ -16,15 +16,8 @@ import (
 // their name. It leaves out ignored and private files, symbolic links, nested
 // repositories and files over the size limit.
 func (r *Repo) Sync() error {
-	if err := r.recover(); err != nil {
-		return err
-	}
-	if err := r.refresh(); err != nil {
-		return err
-	}
-	s := scan{repo: r, edits: map[string]Entry{}, ignore: NewIgnore(r.ownExcludes, r.readIgnoreFile)}
-	s.files, s.size = r.tree.Total()
-	if err := s.folder("", r.tree); err != nil {
+	s, err := r.scan()
+	if err != nil {
 		return err
 	}
 	if err := r.exclude(s.withheld); err != nil {
@@ -39,10 +32,47 @@ func (r *Repo) Sync() error {
 	return nil
 }
 
+// Uncommitted returns HEAD's files with the edits that [Repo.Sync] would commit, and
+// the content of those. It commits nothing.
+func (r *Repo) Uncommitted() (tree *Tree, contents map[Hash][]byte, err error) {
+	s, err := r.scan()
+	if err != nil {
+		return nil, nil, err
+	}
+	contents = map[Hash][]byte{}
+	err = r.readEdits(s.edits, func(content []byte) (Hash, error) {
+		h := HashBlob(content)
+		contents[h] = content
+		return h, nil
+	})
+	return r.tree.With(s.edits), contents, err
+}
+
+func (r *Repo) scan() (*scan, error) {
+	if err := r.recover(); err != nil {
+		return nil, err
+	}
+	if err := r.checkIdle(); err != nil {
+		return nil, err
+	}
+	if err := r.refresh(); err != nil {
+		return nil, err
+	}
+	s := &scan{repo: r, edits: map[string]Entry{}, ignore: NewIgnore(r.ownExcludes, r.readRuleFile)}
+	s.files, s.size = r.tree.Total()
+	if err := s.folder("", r.tree); err != nil {
+		return nil, err
+	}
+	return s, r.checkEdits(s.edits)
+}
+
 // refresh reads HEAD, and the index if either has changed.
 func (r *Repo) refresh() error {
 	now, err := r.readHead()
 	if err != nil {
+		return err
+	}
+	if err := r.checkBranch(now.ref); err != nil {
 		return err
 	}
 	if now.commit.IsZero() {
@@ -179,8 +209,8 @@ func (s *scan) gone(path string, n node) {
 	}
 }
 
-func (r *Repo) commitEdits(edits map[string]Entry) error {
-	b := r.newBatch()
+// readEdits hands keep the content of each edited file, and gives its entry the hash that keep returns.
+func (r *Repo) readEdits(edits map[string]Entry, keep func([]byte) (Hash, error)) error {
 	for path, entry := range edits {
 		if !entry.Exists() {
 			continue
@@ -192,15 +222,23 @@ func (r *Repo) commitEdits(edits map[string]Entry) error {
 		if err != nil {
 			return err
 		}
-		if entry.Hash, err = r.objects.write(b, plumbing.BlobObject, content); err != nil {
+		if entry.Hash, err = keep(content); err != nil {
 			return err
 		}
 		entry.Size = int64(len(content))
 		edits[path] = entry
 	}
-	m, err := r.writeCommit(b, r.tree.With(edits), r.person(), "Keep changes made by hand")
+	return nil
+}
+
+func (r *Repo) commitEdits(edits map[string]Entry) error {
+	b := r.newBatch()
+	if err := r.readEdits(edits, func(content []byte) (Hash, error) { return r.objects.write(b, plumbing.BlobObject, content) }); err != nil {
+		return err
+	}
+	h, tree, err := r.writeCommit(b, r.tree.With(edits), r.person(), "Keep changes made by hand", r.head.commit)
 	if err != nil {
 		return err
 	}
-	return r.move(m)
+	return r.move(move{to: head{r.head.ref, h}, tree: tree})
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -18,7 +19,11 @@ func (r *Repo) Tree(commit Hash) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.readTree("", c.tree, r.tree)
+	tree, err := r.readTree("", c.tree, cmp.Or(r.tree, r.last))
+	if err == nil {
+		r.last = tree
+	}
+	return tree, err
 }
 
 // readTree reads only the parts that differ from like.

@@ -23,7 +23,8 @@ type Order struct {
 	To        string // the owner's name
 	PlanFirst *bool
 	Budget    work.Money
-	Project   string // the name of one to continue
+	Project   string         // the name of one to continue
+	Continues work.RequestID // the request of that project whose branch it builds on, if any
 	Template  work.TemplateID
 	Confirmed bool // that private work may go into the project
 }
@@ -120,6 +121,9 @@ func readOrder(tx *storage.Tx, client Actor, order Order) (*work.Request, work.E
 			return nil, 0, err
 		}
 		r.Project = p.Name
+		if r.Branch, err = continuedBranch(tx.Queries, client, p, order.Continues); err != nil {
+			return nil, 0, err
+		}
 		if r.Discreet(p) && !order.Confirmed {
 			r.Project, r.Unconfirmed = "", p.Name
 		}
@@ -145,6 +149,18 @@ func readOrder(tx *storage.Tx, client Actor, order Order) (*work.Request, work.E
 		return nil, 0, work.RefuseField("employee", "Nobody called “%s” works here. The team is %s.", order.To, work.Headline(c.Names(), 400))
 	}
 	return r, owner.ID, nil
+}
+
+// continuedBranch returns the branch of an earlier request, if that worked in the project and the client may see it.
+func continuedBranch(q storage.Queries, client Actor, p *work.Project, id work.RequestID) (string, error) {
+	earlier, err := q.Request(id)
+	if errors.Is(err, storage.ErrNotFound) {
+		return "", nil
+	}
+	if err != nil || earlier.Project != p.Name || !client.Sees(earlier.Room) || len(earlier.Changed(1)) == 0 {
+		return "", err
+	}
+	return earlier.Branch, nil
 }
 
 // newest keeps the end of a conversation that is over the limit, and says so.

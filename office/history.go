@@ -2,13 +2,13 @@ package office
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"deskforce/office/mount"
+	"deskforce/office/project"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -45,7 +45,7 @@ func historyOf(r *work.Request, from work.TaskRef, c *work.Company) []work.Histo
 		if result := r.Result(t.ID); len(result.Commits) > 0 && (r.ID != from.Request || t.ID <= from.Task) {
 			entries = append(entries, work.HistoryEntry{
 				TaskRef: work.TaskRef{Request: r.ID, Task: t.ID},
-				Title:   t.Title, Who: c.Badge(t.Employee), When: r.Created, Paths: result.Paths, Undone: t.Undone,
+				Title:   t.Title, Who: c.Badge(t.Employee), When: r.Created, Paths: result.Paths, Undone: t.Undone, Branch: r.BranchOf(t),
 			})
 		}
 	}
@@ -79,7 +79,7 @@ func (o *Office) Diff(a Actor, m work.TaskRef) (title, diff string, err error) {
 // Undo reverts a whole task in a new commit, keeping later work, and returns
 // the task's title. The commit has a key, so that an undo that a crash cut
 // short is completed by trying it again.
-func (o *Office) Undo(ctx context.Context, a Actor, m work.TaskRef) (title string, err error) {
+func (o *Office) Undo(a Actor, m work.TaskRef) (title string, err error) {
 	r, t, err := o.committed(a, Decide, m)
 	if err != nil {
 		return "", err
@@ -87,13 +87,15 @@ func (o *Office) Undo(ctx context.Context, a Actor, m work.TaskRef) (title strin
 	if t.Undone {
 		return "", work.Refuse("“%s” has already been undone.", t.Title)
 	}
-	defer o.config.Projects.Reserve(r.Project)() // a request that starts now waits for the undo
-	if active, err := o.db.NextInProject(r.Project, 0); err != nil {
+	release, err := o.mounter().Hold(r.Project, r.Branch)
+	if err != nil {
 		return "", err
-	} else if active != 0 {
-		return "", work.Refuse("A request is active in %s. Undo once it has its report, or cancel it first.", r.Project)
 	}
-	if err := o.revert(ctx, a, r, t); err != nil {
+	if release == nil {
+		return "", work.Refuse("A request is active in %s. Undo once it has its report, or cancel it first.", cmp.Or(r.Branch, r.Project))
+	}
+	defer release()
+	if err := o.revert(a, r, t); err != nil {
 		return "", err
 	}
 	return t.Title, o.change(a, Decide, r.ID, func(tx *storage.Tx, r *work.Request) error {
@@ -101,18 +103,20 @@ func (o *Office) Undo(ctx context.Context, a Actor, m work.TaskRef) (title strin
 			return nil
 		}
 		r.Task(t.ID).Undone = true
-		return tx.Notify(work.Notice{Request: r.ID, Text: &work.TextNotice{By: a.Name, Text: fmt.Sprintf("undid “%s”. Later work is kept.", t.Title)}})
+		text := fmt.Sprintf("undid “%s”. Later work is kept.", t.Title)
+		if r.Branch != "" {
+			text += fmt.Sprintf(" That is a new commit on %s, which Push sends.", r.Branch)
+		}
+		return tx.Notify(work.Notice{Request: r.ID, Text: &work.TextNotice{By: a.Name, Text: text}})
 	})
 }
 
-func (o *Office) revert(ctx context.Context, a Actor, r *work.Request, t *work.Task) error {
-	if r.Branch != "" {
-		if _, err := o.config.Projects.Branch(ctx, r.Project, r.Branch); err != nil {
-			return refuseGit("Nothing was undone", err)
-		}
+func (o *Office) revert(a Actor, r *work.Request, t *work.Task) (err error) {
+	deed := project.Deed{Branch: r.Branch, By: mount.ClientAuthor(a.ID, a.Name), Key: mount.CommitKey(o.db.Company(), r.ID, fmt.Sprintf("undo-%d", t.ID))}
+	if deed.Message, err = o.mounter().Message(r, "", "Undo: "+t.Title); err != nil {
+		return err
 	}
-	by, key := mount.ClientAuthor(a.ID, a.Name), mount.CommitKey(o.db.Company(), r.ID, fmt.Sprintf("undo-%d", t.ID))
-	landing, err := o.config.Projects.Undo(r.Project, r.Result(t.ID).Commits, by, "Undo: "+t.Title, key)
+	landing, err := o.config.Projects.Undo(r.Project, r.Result(t.ID).Commits, deed)
 	switch {
 	case err != nil:
 		return refuseGit("Nothing was undone", err)

@@ -98,18 +98,18 @@ func TestUndoKeepsLaterWorkOrNamesTheConflict(t *testing.T) {
 	for n := range 10 {
 		write(fmt.Sprintf("%d.txt", n), "later")
 	}
-	g.refusedAt(onlyError(g.Undo(t.Context(), ada, first)), "", "same parts of a.txt")
+	g.refusedAt(onlyError(g.Undo(ada, first)), "", "same parts of a.txt")
 	g.ok(g.Admit(ada, true, []work.Person{bea.Person}))
-	g.refusedAt(onlyError(g.Undo(t.Context(), bea, second)), "", "this request's client")
+	g.refusedAt(onlyError(g.Undo(bea, second)), "", "this request's client")
 
 	g.models.SetScript(nil)
 	active := g.order(office.Order{Message: saying("Plan more"), Project: "site"})
-	g.refusedAt(onlyError(g.Undo(t.Context(), ada, second)), "", "A request is active")
+	g.refusedAt(onlyError(g.Undo(ada, second)), "", "A request is active")
 	g.ok(g.Cancel(ada, active))
 	g.idle(active)
 
-	g.ok(onlyError(g.Undo(t.Context(), ada, second)))
-	g.refusedAt(onlyError(g.Undo(t.Context(), ada, second)), "", "already been undone")
+	g.ok(onlyError(g.Undo(ada, second)))
+	g.refusedAt(onlyError(g.Undo(ada, second)), "", "already been undone")
 	if a, later := g.file("site", "a.txt"), g.file("site", "9.txt"); a != "one" || later != "later" {
 		t.Errorf("a.txt is %q and 9.txt is %q", a, later)
 	}
@@ -167,7 +167,7 @@ func TestPrivateWorkShowsElsewhereInTotalsAlone(t *testing.T) {
 	g.refusedAt(g.RunTemplate(insider, template.ID, general, ""), "", "cannot be used here")
 	g.refusedAt(onlyError(g.TemplateNamed(insider, template.Name, general)), "", "no template")
 	g.refusedAt(onlyError(g.TrialRun(ada, template.ID)), "", "conversation that you are not in")
-	g.refusedAt(onlyError(g.Download(ada, "secret-site")), "", "no project")
+	g.refusedAt(onlyError(g.Files(ada, "secret-site", 0, 0)), "", "no project")
 	g.refusedAt(g.DeleteNote(ada, 1, 1), "", "conversation that you are not in")
 }
 

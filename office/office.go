@@ -14,7 +14,9 @@ import (
 
 	"deskforce/office/agent"
 	"deskforce/office/engine"
+	"deskforce/office/mount"
 	"deskforce/office/progress"
+	"deskforce/office/pulls"
 	"deskforce/office/tools"
 	"deskforce/office/work"
 	"deskforce/storage"
@@ -69,7 +71,12 @@ func (o *Office) Run(ctx context.Context) {
 	var parts sync.WaitGroup
 	parts.Go(func() { engine.New(o.config.Config).Run(ctx) })
 	parts.Go(func() { o.keepSchedules(ctx) })
+	parts.Go(func() { (&pulls.Watcher{Mounter: o.mounter(), Backoff: o.config.Backoff, Log: o.config.Log}).Run(ctx) })
 	parts.Wait()
+}
+
+func (o *Office) mounter() *mount.Mounter {
+	return &mount.Mounter{DB: o.db, Projects: o.config.Projects, Now: o.config.Now}
 }
 
 // write runs a transaction for an actor, unless their input has acted before. They are

@@ -3,9 +3,6 @@ package office
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"net/url"
 	"strings"
 
 	"deskforce/office/project"
@@ -42,41 +39,6 @@ func findProject(q storage.Queries, name string) (*work.Project, error) {
 	return p, err
 }
 
-// Files returns a page of a project's current files.
-func (o *Office) Files(a Actor, name string, page int) (work.Page[work.File], error) {
-	files, err := o.current(a, name)
-	if err != nil {
-		return work.Page[work.File]{}, err
-	}
-	return work.PageOf(files.Files(), page), nil
-}
-
-// Download returns a project's current files as one archive.
-func (o *Office) Download(a Actor, name string) (work.Upload, error) {
-	files, err := o.current(a, name)
-	if err != nil {
-		return work.Upload{}, err
-	}
-	if len(files.Files()) == 0 {
-		return work.Upload{}, work.Refuse("%s has no files yet.", name)
-	}
-	return work.Upload{Name: name + ".zip", Write: func(out io.Writer) error { return files.Zip(out, name) }}, nil
-}
-
-func (o *Office) current(a Actor, name string) (*project.Draft, error) {
-	p, err := o.Project(a, name)
-	if err != nil {
-		return nil, err
-	}
-	var head string
-	if p.Made {
-		if head, err = o.config.Projects.Sync(p.Name); err != nil {
-			return nil, refuseGit(p.Name+" cannot be read", err)
-		}
-	}
-	return o.config.Projects.Draft(p.Name, head, nil)
-}
-
 // refuseGit passes on a repository's error, which names the cause and the fix.
 func refuseGit(what string, err error) error {
 	return work.Refuse("%s: %s.", what, strings.TrimSuffix(err.Error(), "."))
@@ -111,9 +73,6 @@ func (o *Office) newProject(a Actor, room work.Room, name, address string) (*wor
 	if p.Remote == "" {
 		return nil, work.RefuseField("address", "Give the repository's HTTPS or SSH address, or its folder on the office's machine.")
 	}
-	if u, err := url.Parse(p.Remote); err == nil && u.User != nil && strings.HasPrefix(u.Scheme, "http") {
-		return nil, work.RefuseField("address", "Leave the user name and token out of the address. The token belongs in DESKFORCE_GIT_TOKEN.")
-	}
 	switch _, err := o.db.Project(p.Name); {
 	case err == nil || o.config.Projects.Exists(p.Name) && !o.config.Projects.IsCloneOf(p.Name, p.Remote):
 		return nil, work.RefuseField("name", "The name %s is taken. Choose another.", p.Name)
@@ -121,33 +80,4 @@ func (o *Office) newProject(a Actor, room work.Room, name, address string) (*wor
 		return nil, err
 	}
 	return p, nil
-}
-
-// Push sends a request's own branch to the repository that its project was added
-// from. It says so in the thread, with the page that opens a pull request if the
-// host is known to have one.
-func (o *Office) Push(ctx context.Context, a Actor, id work.RequestID) error {
-	r, err := o.Request(a, Decide, id)
-	switch {
-	case err != nil:
-		return err
-	case r.Branch == "":
-		return work.Refuse("This request has no branch to push: its project was not added from a repository.")
-	case r.Active():
-		return work.Refuse("The team is changing this branch. Push it from the next report.")
-	}
-	p, err := o.db.Project(r.Project)
-	if err != nil {
-		return err
-	}
-	if err := o.config.Projects.Push(ctx, p.Name, r.Branch); err != nil {
-		return refuseGit("The branch was not pushed", err)
-	}
-	text := fmt.Sprintf("pushed the branch %s.", r.Branch)
-	if link := project.PullRequestURL(p.Remote, r.Branch); link != "" {
-		text += " Open a pull request: " + link
-	}
-	return o.write(a, func(tx *storage.Tx) error {
-		return tx.Notify(work.Notice{Request: id, Text: &work.TextNotice{By: a.Name, Text: text}})
-	})
 }

@@ -67,14 +67,6 @@ func (q Queries) StalledRequests() ([]work.RequestID, error) {
 	return values[work.RequestID](q, "SELECT id FROM requests WHERE stalled")
 }
 
-// NextInProject returns the oldest request other than the given one that is
-// active or queued in a project, or 0.
-func (q Queries) NextInProject(project string, other work.RequestID) (work.RequestID, error) {
-	return optional(value[work.RequestID](q,
-		`SELECT id FROM requests INDEXED BY requests_active
-			WHERE active AND project = ? AND id != ? AND CAST(doc AS TEXT) ->> 'place' != '' ORDER BY id LIMIT 1`, project, other))
-}
-
 // EarlierInProject returns the newest requests of r's project that are over,
 // with how many there are in all.
 func (q Queries) EarlierInProject(r *work.Request, limit int) (earlier []*work.Request, all int, err error) {

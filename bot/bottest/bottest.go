@@ -49,6 +49,7 @@ type Options struct {
 	BoardGap time.Duration
 	Silence  time.Duration
 	Admins   []string
+	GitEnv   map[string]string // the environment that repositories are reached with
 }
 
 // A Story is a running office with its workspace. DB and Office are replaced at
@@ -131,7 +132,7 @@ func (s *Story) Resume() {
 	models := model.New(s.Models.Config())
 	o, err := office.Open(office.Config{Workspace: workspace, Admins: s.options.Admins, Config: agent.Config{
 		DB: db, Models: models, DefaultModel: Model, Backoff: time.Millisecond, Now: s.Now, Log: log,
-		Projects: project.NewStore(filepath.Join(s.Dir, "projects"), os.Getenv),
+		Projects: project.NewStore(filepath.Join(s.Dir, "projects"), func(key string) string { return s.options.GitEnv[key] }),
 		Checker:  check.New(check.Config{Cache: filepath.Join(s.Dir, "cache")}), Web: web.New(netip.Addr.IsLoopback),
 	}})
 	s.OK(err)

@@ -20,7 +20,7 @@ import (
 func (d *Desk) routeAssign() {
 	onCommand(d, d.assignCommand)
 	d.onClick(view.Assign, func(ctx context.Context, in *inbox.Input) error {
-		return d.openAssign(ctx, in, view.Draft{Options: typed.Options{Project: in.Ref.Name}})
+		return d.openAssign(ctx, in, view.Draft{Options: typed.Options{Project: in.Ref.Name}, Continues: in.Ref.Request})
 	})
 	d.onClick(view.AssignMessage, d.assignOwnMessage)
 	d.onForm(view.Assign, d.assignForm)
@@ -115,7 +115,7 @@ func (d *Desk) assignForm(ctx context.Context, in *inbox.Input) error {
 	if err != nil {
 		return err
 	}
-	order := office.Order{To: owner.Name, PlanFirst: new(in.Values.Ticked("plan", "first")), Project: in.Values.Text("project")}
+	order := office.Order{To: owner.Name, PlanFirst: new(in.Values.Ticked("plan", "first")), Project: in.Values.Text("project"), Continues: in.Ref.Request}
 	if order.Message, err = d.written(ctx, in, "request"); err != nil {
 		return err
 	}

@@ -52,6 +52,7 @@ func New(c Config) *Desk {
 	d.routeKnowledge()
 	d.routeSettings()
 	d.routeProjects()
+	d.routePulls()
 	d.routeTemplates()
 	d.routeStatus()
 	return d

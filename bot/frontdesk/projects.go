@@ -36,7 +36,6 @@ func (d *Desk) routeProjects() {
 	d.form(view.AddProject, func(ctx context.Context, in *inbox.Input) error {
 		return d.addProject(ctx, in, cmp.Or(in.Values.Text("channel"), in.Channel), in.Values.Text("name"), in.Values.Text("address"))
 	})
-	d.onClick(view.Push, func(ctx context.Context, in *inbox.Input) error { return d.office.Push(ctx, in.Actor, in.Ref.Request) })
 }
 
 func (d *Desk) projects(a office.Actor, ref view.Ref) (view.Screen, error) {
@@ -45,16 +44,16 @@ func (d *Desk) projects(a office.Actor, ref view.Ref) (view.Screen, error) {
 }
 
 func (d *Desk) files(a office.Actor, ref view.Ref) (view.Screen, error) {
-	files, err := d.office.Files(a, ref.Name, ref.Number)
-	return view.FilesScreen(ref.Name, files), err
+	listing, err := d.office.Files(a, ref.Name, ref.Request, ref.Number)
+	return view.FilesScreen(listing), err
 }
 
 func (d *Desk) download(ctx context.Context, in *inbox.Input) error {
-	archive, err := d.office.Download(in.Actor, in.Ref.Name)
+	archive, branch, err := d.office.Download(in.Actor, in.Ref.Name, in.Ref.Request)
 	if err != nil {
 		return err
 	}
-	if err := d.sendPrivately(ctx, in, "The files of "+view.Line(in.Ref.Name, 200)+", as they are now.", archive); err != nil {
+	if err := d.sendPrivately(ctx, in, "The files of "+view.Line(in.Ref.Name, 200)+view.OnBranch(branch)+", as the office has them now.", archive); err != nil {
 		return err
 	}
 	return d.done(ctx, in, view.Line(archive.Name, 200)+" is in your DM with Deskforce.", d.files, in.Ref)
@@ -72,7 +71,7 @@ func (d *Desk) history(a office.Actor, ref view.Ref) (view.Screen, error) {
 		return view.Screen{}, work.Refuse("This request changed no files, so it has no history.")
 	}
 	h, err := d.office.History(a, ref.Name, taskRefOf(ref))
-	return view.HistoryScreen(h), err
+	return view.HistoryScreen(h, ref.Request), err
 }
 
 func (d *Desk) details(a office.Actor, ref view.Ref) (view.Screen, error) {
@@ -102,11 +101,11 @@ func (d *Desk) diff(ctx context.Context, in *inbox.Input) error {
 }
 
 func (d *Desk) undo(ctx context.Context, in *inbox.Input) error {
-	title, err := d.office.Undo(ctx, in.Actor, taskRefOf(in.Ref))
+	title, err := d.office.Undo(in.Actor, taskRefOf(in.Ref))
 	if err != nil {
 		return err
 	}
-	return d.done(ctx, in, "Undid “"+view.Line(title, 300)+"” in a new commit. Later work is kept.", d.history, view.Ref{Name: in.Ref.Name})
+	return d.done(ctx, in, "Undid “"+view.Line(title, 300)+"” in a new commit. Later work is kept.", d.history, view.Ref{Name: in.Ref.Name, Request: in.Ref.Request})
 }
 
 func (d *Desk) addProjectCommand(ctx context.Context, in *inbox.Input, c typed.AddProject) error {
@@ -128,7 +127,7 @@ func (d *Desk) addProject(ctx context.Context, in *inbox.Input, channel, name, a
 	if err != nil {
 		return err
 	}
-	note := fmt.Sprintf("Added *%s*. Each request in it works on a branch of its own, which is pushed only when you press Push.", view.Line(p.Name, 200))
+	note := fmt.Sprintf("Added *%s*. Each request in it works on a branch of its own, which is pushed only when you say so.", view.Line(p.Name, 200))
 	if room.Private {
 		note += " It can be used only in " + view.RoomName(room) + "."
 	}

@@ -24,6 +24,9 @@ func Board(r *work.Request, c *work.Company) Message {
 		facts = append(facts, "project "+code(r.Project))
 	}
 	state, waits := stage(r), r.Waits()
+	if pull := pullStage(r.Pull); pull != "" {
+		state += ". " + pull
+	}
 	blocks := []slack.Block{Section(quote(shownRequest(r))), Small(strings.Join(facts, " · "))}
 	blocks = append(blocks, Sections("*"+state+"*\n"+tree(r, c))...)
 	for _, w := range waits[:min(len(waits), boardWaits)] {
@@ -36,6 +39,7 @@ func Board(r *work.Request, c *work.Company) Message {
 	if r.Open() {
 		blocks = append(blocks, boardButtons(r))
 	}
+	blocks = append(blocks, pullSwitch(r)...)
 	return Message{Text: state + ": " + Line(r.Text, 200), Blocks: blocks}
 }
 
@@ -71,6 +75,8 @@ func stage(r *work.Request) string {
 		return "Finished with no files. The report is in the thread"
 	case r.Stage == work.Reported:
 		return "Delivered, with a report in the thread"
+	case r.Place == work.InQueue && r.Branch != "":
+		return "Queued behind another request on this branch"
 	case r.Place == work.InQueue:
 		return "Queued behind another request in this project"
 	case r.WaitsOnClient():

@@ -20,6 +20,8 @@ type Draft struct {
 	Files    int    // of that message
 	Homeless bool   // it is opened outside any conversation, so it asks for one
 	Channel  string // the one that it then starts with
+
+	Continues work.RequestID // from whose report it is opened
 }
 
 // AssignForm returns the form for a new request.
@@ -50,7 +52,7 @@ func AssignForm(d Draft, c *work.Company) slack.ModalViewRequest {
 		const hint = "Left empty, a project continues in its own channel, and new work is in your DM with Deskforce."
 		blocks = append(blocks, Field{ID: "channel", Label: "Channel", Hint: hint, Optional: true}.Channel(d.Channel))
 	}
-	return Form(title, "Assign", action, Ref{Name: d.From, Number: d.Files}, blocks...)
+	return Form(title, "Assign", action, Ref{Request: d.Continues, Name: d.From, Number: d.Files}, blocks...)
 }
 
 func filesInput() slack.Block {

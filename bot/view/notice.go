@@ -45,6 +45,10 @@ func Notice(n work.Notice, client string) []Message {
 		return Messages(lead, []slack.Block{Section(lead + "\n" + confirmText(n.Confirm.Project)), orOutcome(confirmButtons(ref), n.Outcome)})
 	case n.Report != nil:
 		return reportMessages(n.Report, to, ref)
+	case n.Pull != nil:
+		return pullMessages(n.Pull, to, ref)
+	case n.Feedback != nil:
+		return feedbackMessages(n.Feedback, to, ref, n.Outcome)
 	case n.Digest != nil:
 		return digest(n.Digest)
 	case n.Reminder != nil:

@@ -52,16 +52,36 @@ func origin(remote string) string {
 }
 
 // FilesScreen lists a project's files.
-func FilesScreen(project string, files work.Page[work.File]) Screen {
-	s, ref := Screen{Title: "Files"}, Ref{Name: project}
-	lines := []string{fmt.Sprintf("*%s* has %s.", Line(project, 200), Count(files.Total, "file"))}
-	for _, f := range files.Items {
+func FilesScreen(l work.Listing) Screen {
+	s, ref := Screen{Title: "Files"}, Ref{Name: l.Project, Request: l.Branch.Request}
+	lead := fmt.Sprintf("*%s* has %s%s", Line(l.Project, 200), Count(l.Files.Total, "file"), OnBranch(l.Branch.Name))
+	if l.Branch.Name != "" && l.Branch.Request == 0 {
+		lead += ", as it was last fetched"
+	}
+	lines := []string{lead + "."}
+	for _, f := range l.Files.Items {
 		lines = append(lines, dotted(Line(f.Path, 250), fileSize(f.Size)))
 	}
 	s.add(Section(strings.Join(lines, "\n")))
-	s.add(pager(files, ShowFiles, func(page int) Ref { return Ref{Name: project, Number: page} })...)
+	s.add(pager(l.Files, ShowFiles, func(page int) Ref { return Ref{Name: l.Project, Request: ref.Request, Number: page} })...)
 	s.row(Primary("Download", Download, ref), Button("History", History, ref), Button("Continue project", Assign, ref), Button("All projects", ShowProjects, Ref{}))
+	if len(l.Others) > 0 {
+		var buttons []*slack.ButtonBlockElement
+		for _, b := range l.Others {
+			buttons = append(buttons, Button(b.Name, ShowFiles, Ref{Name: l.Project, Request: b.Request}))
+		}
+		s.add(Small("Other branches"))
+		s.row(buttons...)
+	}
 	return s
+}
+
+// OnBranch names a branch within a sentence, if there is one.
+func OnBranch(name string) string {
+	if name == "" {
+		return ""
+	}
+	return " on " + code(name)
 }
 
 func fileSize(bytes int64) string {
@@ -79,8 +99,9 @@ func historyRef(project string, m work.TaskRef) Ref {
 }
 
 // HistoryScreen lists the tasks that changed a project's files.
-func HistoryScreen(h work.History) Screen {
-	s, ref := Screen{Title: "History"}, Ref{Name: h.Project}
+// Its Files leads to the branch of the given request, unless that is 0.
+func HistoryScreen(h work.History, of work.RequestID) Screen {
+	s, ref := Screen{Title: "History"}, Ref{Name: h.Project, Request: of}
 	if len(h.Entries) == 0 {
 		s.add(Section(fmt.Sprintf("No task has changed *%s* yet.", Line(h.Project, 200))))
 	} else {
@@ -94,7 +115,7 @@ func HistoryScreen(h work.History) Screen {
 		} else {
 			buttons = append(buttons, confirmed(Button("Undo", Undo, task), "Undo this task?", "A new commit reverts all that it changed. Later work is kept.", "Undo"))
 		}
-		s.add(Section(title + "\n" + dotted(Who(e.Who), dayOf(e.When), someOf(e.Paths, 3))))
+		s.add(Section(title + "\n" + dotted(Who(e.Who), dayOf(e.When), someOf(e.Paths, 3)) + OnBranch(e.Branch)))
 		s.row(buttons...)
 	}
 	if h.Hidden > 0 {

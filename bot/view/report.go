@@ -149,7 +149,7 @@ func deliveryLines(r *work.Report) (all []string) {
 		all = append(all, "Unchanged, so not sent again: "+someFiles(r.Unchanged, len(r.Unchanged), 6))
 	}
 	if r.Branch != "" {
-		all = append(all, fmt.Sprintf("Branch %s of %s: +%d −%d lines. Nothing is pushed until you press *Push*.", code(r.Branch), code(r.Project), r.Added, r.Removed))
+		all = append(all, fmt.Sprintf("Branch %s of %s: +%d −%d lines. %s", code(r.Branch), code(r.Project), r.Added, r.Removed, nextForBranch(r)))
 	} else if len(r.Chosen) > 0 {
 		all = append(all, "Kept in the project "+code(r.Project)+".")
 	} else if r.FileCount > 0 {
@@ -197,7 +197,13 @@ func reportButtons(r *work.Report, ref Ref) slack.Block {
 	details := Ref{Request: ref.Request, Number: r.Number}
 	ref.Name = r.Project
 	var buttons []*slack.ButtonBlockElement
-	if r.Branch != "" {
+	switch {
+	case r.Branch == "":
+	case r.MayOpen:
+		buttons = append(buttons, Primary("Open pull request", OpenPull, ref), Button("Push", Push, ref))
+	case r.Pushes:
+		buttons = append(buttons, Button("Push", Push, ref))
+	default:
 		buttons = append(buttons, Primary("Push", Push, ref))
 	}
 	buttons = append(buttons, Button("Request changes", Changes, ref), Button("Details", Details, details))

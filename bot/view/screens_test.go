@@ -162,8 +162,8 @@ func (f deskFixture) screens() map[string]Screen {
 		"roles": RolesScreen(c, 1, true), "floor": FloorScreen(c, f.floor(), leads, true),
 		"knowledge": KnowledgeScreen(c, notes, 3, true), "handbook": HandbookScreen(c, 1, true),
 		"settings": SettingsScreen(c.Settings, f.tariff(), true), "clients": ClientsScreen(c.Settings, 1),
-		"projects": ProjectsScreen(projects, true), "files": FilesScreen("bakery", files),
-		"history": HistoryScreen(f.history()), "diff": DiffScreen(f.text("Choose colours and type", 120), diff),
+		"projects": ProjectsScreen(projects, true), "files": FilesScreen(work.Listing{Project: "bakery", Files: files, Branch: work.BranchRef{Request: 7, Name: "deskforce/7-bakery"}, Others: []work.BranchRef{{Name: "main"}}}),
+		"history": HistoryScreen(f.history(), 0), "diff": DiffScreen(f.text("Choose colours and type", 120), diff),
 		"templates": TemplatesScreen(deskPage(f, f.template), "U0ANA", false), "scheduled": SavedTemplate(f.template(0), forecast),
 		"costs": CostsScreen(f.costs(), false),
 	}

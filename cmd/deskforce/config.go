@@ -15,6 +15,7 @@ import (
 
 	"deskforce/bot/slackapi"
 	"deskforce/office/model"
+	"deskforce/office/project"
 )
 
 // A config is all that the office is run with.
@@ -130,7 +131,7 @@ func (c config) logger(out io.Writer) *slog.Logger {
 
 // blotter blots the configured secrets out, should a server ever quote one in an error.
 func (c config) blotter(out io.Writer) io.Writer {
-	secrets := []string{c.slack.BotToken, c.slack.AppToken, c.getenv("DESKFORCE_GIT_TOKEN"), c.getenv("GITHUB_TOKEN"), c.getenv("GITLAB_TOKEN")}
+	secrets := append(project.Secrets(c.getenv), c.slack.BotToken, c.slack.AppToken)
 	for _, endpoint := range c.models.Endpoints {
 		secrets = append(secrets, endpoint.Key)
 	}

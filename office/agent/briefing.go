@@ -49,6 +49,7 @@ type briefing struct {
 	Recap    []string
 
 	Unfinished *unfinished
+	Repository *repository
 
 	Findings      []work.Finding
 	MoreFindings  int
@@ -112,6 +113,9 @@ func (s *runner) brief(ctx context.Context, me work.EmployeeID, t *work.Task, ki
 	if err := s.briefUnfinished(b); err != nil {
 		return nil, err
 	}
+	if b.Repository, err = s.briefRepository(); err != nil {
+		return nil, err
+	}
 	var attached []string
 	for _, a := range s.r.Attachments {
 		attached = append(attached, a.Path)
@@ -137,9 +141,9 @@ func (s *runner) showFiles(b *briefing, attached []string) error {
 			landed[path] = round.ID
 		}
 	}
-	files := s.draft.Files()
+	files := slices.DeleteFunc(s.draft.Files(), func(f work.File) bool { return b.Repository.guides(f.Path) })
 	needed, extra := b.chooseFiles(files, landed)
-	if err := s.fillBudget(b, append(needed, attached...), extra); err != nil {
+	if err := s.fillBudget(b, slices.Concat(s.branchFiles(), needed, attached), extra); err != nil {
 		return err
 	}
 	b.orderShown(landed)

@@ -34,7 +34,7 @@ func (s *runner) openDraft(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if head, err = s.Projects.Sync(r.Project); err != nil {
+		if head, err = s.mounter.Base(r); err != nil {
 			return err
 		}
 		s.r = r
@@ -52,6 +52,9 @@ func (s *runner) layDraft() error {
 		return err
 	}
 	s.draft, err = s.Projects.Draft(s.r.Project, s.round.Base, slices.AppendSeq(changes, maps.Values(s.own)))
+	if err == nil && s.r.Branch != "" {
+		s.draft.Lend(changes)
+	}
 	return err
 }
 

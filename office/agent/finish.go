@@ -25,6 +25,13 @@ func (s *runner) conclude(ctx context.Context, o work.Outcome) (_ tools.Result, 
 			return tools.Result{}, err
 		}
 	}
+	if len(o.Answers) > 0 && s.r.Branch != "" {
+		if discreet, err := s.mounter.Discreet(s.r); err != nil {
+			return tools.Result{}, err
+		} else if discreet {
+			o.Answers = nil // they would be read outside the conversation
+		}
+	}
 	if s.lands() {
 		// From here on neither steering nor Cancel stops the commit.
 		err := s.store(func(_ *storage.Tx, r *work.Request, round *work.Round) error {
@@ -34,7 +41,7 @@ func (s *runner) conclude(ctx context.Context, o work.Outcome) (_ tools.Result, 
 		if err != nil || !s.round.Landing {
 			return steered, err
 		}
-		landing, err := s.land(ctx, o.Summary)
+		landing, err := s.land(ctx, o)
 		if err != nil {
 			return tools.Result{}, err
 		}
@@ -53,22 +60,27 @@ func (s *runner) conclude(ctx context.Context, o work.Outcome) (_ tools.Result, 
 	})
 }
 
-// lands reports whether finishing has anything to put in the project: changes,
+// lands reports whether finishing has anything to put in the project: changes, a merge,
 // attachments, or a name that hand-offs are about to need.
 func (s *runner) lands() bool {
-	return s.round.Kind.Has(work.Lands) && (len(s.own) > 0 || s.r.Unsaved() || s.r.Project == "" && len(s.round.HandOffs) > 0)
+	return s.round.Kind.Has(work.Lands) &&
+		(len(s.own) > 0 || s.r.Resolves(s.round) || s.r.Branch == "" && s.r.Unsaved() || s.r.Project == "" && len(s.round.HandOffs) > 0)
 }
 
 // land commits the draft in the employee's name, once.
-func (s *runner) land(ctx context.Context, summary string) (landing project.Landing, err error) {
+func (s *runner) land(ctx context.Context, o work.Outcome) (landing project.Landing, err error) {
 	r, err := s.mounter.Mount(ctx, s.r, true)
 	if err != nil {
 		return landing, err
 	}
 	s.r = r
-	landing, err = s.commit(s.round.Base, slices.Collect(maps.Values(s.own)), summary)
+	message, err := s.mounter.Message(r, o.Message, work.Headline(r.RoundTitle(s.round), 72)+"\n\n"+o.Summary)
+	if err != nil {
+		return landing, err
+	}
+	landing, err = s.commit(s.round.Base, slices.Collect(maps.Values(s.own)), message)
 	if len(landing.Conflicts) > 0 && err == nil {
-		landing, err = s.landOverAttachments(landing, summary)
+		landing, err = s.landOverAttachments(landing, message)
 	}
 	if errors.As(err, new(project.Mistake)) {
 		s.unland()
@@ -76,19 +88,19 @@ func (s *runner) land(ctx context.Context, summary string) (landing project.Land
 	return landing, err
 }
 
-func (s *runner) commit(base string, changes []work.Change, summary string) (project.Landing, error) {
+func (s *runner) commit(base string, changes []work.Change, message string) (project.Landing, error) {
 	draft, err := s.Projects.Draft(s.r.Project, base, changes)
 	if err != nil {
 		return project.Landing{}, err
 	}
 	author := project.Author{Name: s.round.Speaker, Email: fmt.Sprintf("employee-%d@deskforce.invalid", s.round.Employee)}
 	key := mount.CommitKey(s.DB.Company(), s.r.ID, fmt.Sprintf("round-%d.%d", s.round.ID, s.round.Conversation))
-	return s.Projects.Commit(draft, author, work.Headline(s.r.RoundTitle(s.round), 72)+"\n\n"+summary, key)
+	return s.Projects.Commit(draft, project.Deed{Branch: s.r.Branch, By: author, Message: message, Key: key})
 }
 
 // landOverAttachments tries again if the only conflicts are with attachments as
 // the client sent them. The draft was laid over those, though its base lacks them.
-func (s *runner) landOverAttachments(conflict project.Landing, summary string) (project.Landing, error) {
+func (s *runner) landOverAttachments(conflict project.Landing, message string) (project.Landing, error) {
 	laid, err := s.mounter.Attachments(s.r, s.round.Attached)
 	if err != nil {
 		return conflict, err
@@ -105,7 +117,7 @@ func (s *runner) landOverAttachments(conflict project.Landing, summary string) (
 		}
 		changes = append(changes, s.own[path])
 	}
-	return s.commit(conflict.Base, changes, summary)
+	return s.commit(conflict.Base, changes, message)
 }
 
 func (s *runner) unland() {

@@ -205,9 +205,20 @@ func (e *Engine) runOnce(ctx context.Context, r *work.Request, round *work.Round
 	case work.ChecksRound:
 		return e.runChecks(ctx, r, round)
 	case work.ReportRound:
+		defer e.pack(r, log)
 		return e.report(ctx, r, round)
 	}
 	return e.agent.Run(ctx, r, round, log)
+}
+
+// pack packs a project's objects after a report, when nobody waits for it.
+func (e *Engine) pack(r *work.Request, log *slog.Logger) {
+	if !r.HasBase {
+		return
+	}
+	if err := e.Projects.Pack(r.Project); err != nil {
+		log.Warn("the project's objects were not packed", "error", err)
+	}
 }
 
 func (e *Engine) fail(id work.RequestID, a attempt, cause error) error {

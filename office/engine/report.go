@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -81,7 +82,7 @@ func (e *Engine) describe(ctx context.Context, r *work.Request, d *work.Delivery
 	}
 	d.Project, d.Commit, d.Changed = r.Project, head, r.Changed(r.FirstUnreported())
 	if d.Commits = r.Commits(r.FirstUnreported()); len(d.Commits) > 1 {
-		if d.Commits, err = e.Projects.InOrder(r.Project, d.Commits); err != nil {
+		if d.Commits, err = e.Projects.InOrder(r.Project, head, d.Commits); err != nil {
 			return nil, err
 		}
 	}
@@ -93,7 +94,7 @@ func (e *Engine) describe(ctx context.Context, r *work.Request, d *work.Delivery
 	}
 	deliver.Choose(r, files, d)
 	if r.Branch != "" {
-		err = e.attachDiff(r, d)
+		err = errors.Join(e.attachDiff(r, d), e.describePull(r, d))
 	}
 	if err == nil {
 		d.Findings, d.Older, err = e.inspector.Findings(r, files)
@@ -123,6 +124,20 @@ func (e *Engine) attachDiff(r *work.Request, d *work.Delivery) error {
 		d.Patch = diff.Patch
 	}
 	return nil
+}
+
+// describePull says how the branch stands towards a pull request.
+func (e *Engine) describePull(r *work.Request, d *work.Delivery) error {
+	p, err := e.DB.Project(r.Project)
+	if err != nil {
+		return err
+	}
+	owner, err := e.DB.WithPullFor(r.Project, r.Branch)
+	if owner != nil {
+		d.Pull, d.Pushes = owner.Pull.Number, r.PushesUnaided()
+	}
+	d.MayOpen = owner == nil && project.MayHavePulls(p.Remote)
+	return err
 }
 
 func (e *Engine) attachPreview(ctx context.Context, head string, files *project.Draft, d *work.Delivery) {

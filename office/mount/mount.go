@@ -24,19 +24,19 @@ type Mounter struct {
 	Now      func() time.Time
 }
 
-// Mount makes a request's project ready: named, on disk, on the request's own
-// branch if it is a repository that was added, and, if attach is set, holding
-// the client's attachments. It returns the request as it then stands. Each part
-// can be done again after a crash.
+// Mount makes a request's project ready. A repository that was added gets the
+// request's branch. Any other is named, on disk and, if attach is set, holds the
+// client's attachments. It returns the request as it then stands. Each part can be
+// done again after a crash.
 func (m *Mounter) Mount(ctx context.Context, r *work.Request, attach bool) (_ *work.Request, err error) {
-	ready := func() bool { return r.Place == work.Mounted && (!attach || !r.Unsaved()) }
+	ready := func() bool { return r.Place == work.Mounted && (!attach || r.Branch != "" || !r.Unsaved()) }
 	if ready() {
 		return r, nil
 	}
 	if r, err = m.name(r); err != nil {
 		return nil, err
 	}
-	defer m.Projects.Reserve(r.Project)()
+	defer m.Projects.Reserve(r.Project, r.Branch)()
 	r, err = m.DB.Request(r.ID)
 	if err != nil || ready() {
 		return r, err
@@ -45,7 +45,19 @@ func (m *Mounter) Mount(ctx context.Context, r *work.Request, attach bool) (_ *w
 	if err != nil {
 		return nil, err
 	}
-	head, branch, err := m.checkOut(ctx, r, p)
+	if p.Remote != "" {
+		return m.mountBranch(ctx, r, p)
+	}
+	return m.mountFolder(r, p, attach)
+}
+
+func (m *Mounter) mountFolder(r *work.Request, p *work.Project, attach bool) (*work.Request, error) {
+	if !p.Made {
+		if err := m.Projects.Create(p.Name); err != nil {
+			return nil, err
+		}
+	}
+	head, err := m.Projects.Head(p.Name, "")
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +73,7 @@ func (m *Mounter) Mount(ctx context.Context, r *work.Request, attach bool) (_ *w
 	}
 	return m.update(r.ID, func(tx *storage.Tx, r *work.Request) error {
 		if !r.HasBase {
-			r.HasBase, r.Base, r.Branch = true, base, branch
+			r.HasBase, r.Base = true, base
 		}
 		if r.Place == work.Holding {
 			r.Place = work.Mounted
@@ -122,21 +134,6 @@ func (m *Mounter) name(r *work.Request) (*work.Request, error) {
 	}
 }
 
-func (m *Mounter) checkOut(ctx context.Context, r *work.Request, p *work.Project) (head, branch string, err error) {
-	if !p.Made {
-		if err := m.Projects.Create(p.Name); err != nil {
-			return "", "", err
-		}
-	}
-	if p.Remote == "" {
-		head, err = m.Projects.Sync(p.Name)
-		return head, "", err
-	}
-	branch = cmp.Or(r.Branch, fmt.Sprintf("deskforce/%d-%s", r.ID, project.SafeName(work.Headline(r.Text, 40))))
-	head, err = m.Projects.Branch(ctx, p.Name, branch)
-	return head, branch, err
-}
-
 // commitAttachments commits the unsaved attachments as the client's. It returns
 // how many of the request's attachments are then dealt with, the new head, and
 // why any could not be saved.
@@ -160,7 +157,7 @@ func (m *Mounter) commitAttachments(r *work.Request, head string) (count int, _ 
 	}
 	count = len(r.Attachments)
 	key := CommitKey(m.DB.Company(), r.ID, fmt.Sprintf("attachments-%d", count))
-	landing, err := m.Projects.Commit(draft, ClientAuthor(r.Client, r.ClientName), "Add the client's attachments", key)
+	landing, err := m.Projects.Commit(draft, project.Deed{By: ClientAuthor(r.Client, r.ClientName), Message: "Add the client's attachments", Key: key})
 	if len(landing.Conflicts) > 0 {
 		return 0, "", nil, fmt.Errorf("the attachments cannot be saved while %s is in the way in %s; move it, and press Retry",
 			strings.Join(landing.Conflicts, ", "), m.Projects.Dir(r.Project))
@@ -192,7 +189,7 @@ func (m *Mounter) Snapshot(ctx context.Context, r *work.Request) (head string, f
 	if r, err = m.Mount(ctx, r, true); err != nil {
 		return "", nil, err
 	}
-	if head, err = m.Projects.Sync(r.Project); err != nil {
+	if head, err = m.Projects.Head(r.Project, r.Branch); err != nil {
 		return "", nil, err
 	}
 	files, err = m.Projects.Draft(r.Project, head, nil)

@@ -15,18 +15,14 @@ import (
 // stores that with the change and its notices. Rounds that it makes ready start
 // when it is committed.
 //
-// It also keeps a project to one active request, the others queuing behind it.
+// It also keeps a project, or a branch of an added one, to one active request, the others queuing behind it.
 func Save(tx *storage.Tx, r *work.Request, now time.Time) error {
 	if r.Project != "" && r.Open() && r.Place == work.Outside && !r.Yields() {
-		ahead, err := tx.NextInProject(r.Project, r.ID)
-		if err != nil {
+		if err := enter(tx, r); err != nil {
 			return err
 		}
-		r.Place = work.InQueue
-		if ahead == 0 {
-			r.Place = work.Holding
-		}
 	}
+	r.SettleFeedback()
 	r.Advance(tx.Company())
 	if r.Active() && !r.Yields() {
 		return tx.SaveRequest(r, now)
@@ -43,14 +39,7 @@ func Save(tx *storage.Tx, r *work.Request, now time.Time) error {
 	if err := tx.SaveRequest(r, now); err != nil || !held {
 		return err
 	}
-	next, err := tx.NextInProject(r.Project, r.ID)
-	if err != nil || next == 0 {
-		return err
-	}
-	return Update(tx, next, now, func(r *work.Request) error {
-		r.Place = work.Holding
-		return nil
-	})
+	return admit(tx, r.Project, now)
 }
 
 // Update loads a request, lets change change it, and saves it as [Save] does.

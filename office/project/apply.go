@@ -84,7 +84,7 @@ func namesTests(name string) bool {
 }
 
 // Content returns one of [Draft.Tracked], in bytes that the caller must not change. A link's is its target.
-func (d *Draft) Content(f work.File) ([]byte, error) { return d.content(d.tree.At(f.Path)) }
+func (d *Draft) Content(f work.File) ([]byte, error) { return d.checkedOut(f.Path, d.tree.At(f.Path)) }
 
 // Ignores returns a test of paths against the draft's ignore rules, with the .gitignore files that read gives.
 func (d *Draft) Ignores(read func(path string) string) func(path string, isDir bool) bool {
@@ -137,6 +137,9 @@ func (b *batch) add(c work.Change) error {
 	if c.Deleted {
 		b.entries[c.Path] = git.Entry{}
 		return nil
+	}
+	if err := b.checkCommittable(c.Path); err != nil {
+		return err
 	}
 	old := b.tree.At(c.Path)
 	if err := checkRoom(c.Path, len(c.Content), old, b.files, b.size); err != nil {

@@ -27,7 +27,7 @@ func standardRequest(s *Store, name string) error {
 	}
 	var d *Draft
 	for round := range 9 {
-		head, err := s.Sync(name)
+		head, err := s.Head(name, "")
 		if err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func standardRequest(s *Store, name string) error {
 		if _, err := d.Write(fmt.Sprint(round, ".html"), []byte(strings.Repeat(fmt.Sprintln("<p>", name, round), 50))); err != nil {
 			return err
 		}
-		if _, err := s.Commit(d, leo, "Write a page", fmt.Sprint(round)); err != nil {
+		if _, err := s.Commit(d, Deed{By: leo, Message: "Write a page", Key: fmt.Sprint(round)}); err != nil {
 			return err
 		}
 	}

@@ -3,83 +3,101 @@ package project
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
-	"unicode"
 
 	"deskforce/git"
 	"deskforce/office/work"
 )
 
-// keyTrailer starts the last line of a commit's message, and names its key.
-const keyTrailer = "Deskforce-Key: "
-
 // An Author is who a commit is by.
 type Author struct{ Name, Email string }
 
+// A Deed says where and how something is committed.
+type Deed struct {
+	Branch  string // in an added repository; "" in one of the office's own projects
+	By      Author
+	Message string // if it is empty, one is made that tells only what the commit itself does
+	Key     string // under which it lands once
+}
+
 // A Landing is what came of a commit.
 type Landing struct {
-	Commit    string   // "" if nothing changed, or on a conflict
-	Paths     []string // what the commit changed
+	Commit    string   // "" on a conflict, or if nothing changed but that a merge was resolved
+	Paths     []string // what the commit changed, and what was resolved
 	Conflicts []string
 	Blocked   []string // the conflicts that are with something uncommitted of a person's, such as a symbolic link
 
-	// After a draft's conflict, Base and Changes are the draft moved onto HEAD:
+	// After a draft's conflict, Base and Changes are the draft moved onto the head:
 	// clean merges are kept, and each conflicted file is the colleague's.
 	Base    string
 	Changes []work.Change
 }
 
-// Commit merges a draft onto HEAD and commits it, on disk before it returns.
-// If key has been committed already, it returns that landing instead.
-func (s *Store) Commit(d *Draft, by Author, message, key string) (Landing, error) {
-	return s.land(d.name, by, message, key, func(m *merge) error {
-		maps.Copy(m.contents, d.contents)
-		return m.apply(git.Compare(d.base, d.tree))
-	})
+// Commit merges a draft onto the head and commits it, on disk before it returns.
+// If the deed's key has been committed already, it returns that landing instead.
+func (s *Store) Commit(d *Draft, deed Deed) (Landing, error) {
+	if deed.Branch != "" {
+		return s.commitToBranch(d, deed)
+	}
+	return s.landInWorkTree(d.name, &deed, func(m *merge) error { return m.applyDraft(d) })
 }
 
 // Undo reverts commits in one new commit, once for its key, and keeps later
 // work. If later work conflicts it changes nothing, and names the files.
-func (s *Store) Undo(name string, commits []string, by Author, message, key string) (Landing, error) {
-	l, err := s.land(name, by, message, key, func(m *merge) error {
-		ordered, err := oldestFirst(m.repo, commits)
+func (s *Store) Undo(name string, commits []string, deed Deed) (l Landing, err error) {
+	revert := func(m *merge) error {
+		ordered, err := oldestFirst(m.repo, m.commit, commits)
 		if err != nil {
 			return err
 		}
 		for _, commit := range slices.Backward(ordered) {
+			c, err := m.repo.Lookup(commit)
+			if err != nil {
+				return err
+			}
 			before, after, err := treesAround(m.repo, commit)
 			if err != nil {
 				return err
 			}
+			deed.Message = cmp.Or(deed.Message, `Revert "`+c.Subject+`"`)
 			if err := m.apply(changesBetween(after, before)); err != nil {
 				return err
 			}
 		}
 		return nil
-	})
+	}
+	if deed.Branch == "" {
+		l, err = s.landInWorkTree(name, &deed, revert)
+	} else {
+		err = s.onBranch(name, deed.Branch, func(b *ownBranch) error {
+			l, err = b.land(&deed, git.Hash{}, revert)
+			return err
+		})
+	}
 	l.Base, l.Changes = "", nil
 	return l, err
 }
 
-// land commits what build merges onto HEAD, unless key has landed.
-func (s *Store) land(name string, by Author, message, key string, build func(*merge) error) (l Landing, err error) {
-	if key == "" {
-		return Landing{}, errors.New("a commit needs a key")
-	}
+// landInWorkTree commits what build merges onto HEAD, unless the deed has landed.
+func (s *Store) landInWorkTree(name string, deed *Deed, build func(*merge) error) (l Landing, err error) {
 	err = s.synced(name, func(repo *git.Repo) (err error) {
-		if l, err = landed(repo, key); err != nil || l.Commit != "" {
+		head, tree := repo.Head()
+		if l, err = landed(repo, head, git.Hash{}, deed.Key); err != nil || l.Commit != "" {
 			return err
 		}
-		_, tree := repo.Head()
-		m := &merge{Draft: s.draftOver(name, repo, tree)}
+		m := &merge{Draft: s.draftOver(name, repo, head, tree)}
 		if err := build(m); err != nil {
 			return err
 		}
-		defer s.admitWriter()()
-		l, err = m.commit(by, withKey(message, key))
+		l, err = m.land(*deed, func(message string) (git.Hash, error) {
+			return repo.Commit(m.tree, m.contents, git.Author(deed.By), message)
+		})
+		if blocked, ok := errors.AsType[*git.InTheWayError](err); ok {
+			l, err = m.giveWay(blocked.Paths), nil
+		}
 		return err
 	})
 	if err != nil {
@@ -88,41 +106,158 @@ func (s *Store) land(name string, by Author, message, key string, build func(*me
 	return l, nil
 }
 
-func (m *merge) commit(by Author, message string) (Landing, error) {
-	if m.conflicts == nil {
-		deltas := git.Compare(m.base, m.tree)
-		if len(deltas) == 0 {
-			return Landing{}, nil
-		}
-		commit, err := m.repo.Commit(m.tree, m.contents, git.Author(by), message)
-		blocked, ok := errors.AsType[*git.InTheWayError](err)
-		if !ok {
-			return Landing{Commit: commit.String(), Paths: pathsOf(deltas)}, err
-		}
-		for _, path := range blocked.Paths {
-			m.set(path, git.Entry{})
-			if m.base.At(path).IsFile() {
-				m.set(path, m.base.At(path))
-			}
-		}
-		m.conflicts, m.blocked = blocked.Paths, blocked.Paths
+// land commits what build merges onto the tip, unless the deed has landed since a commit.
+func (b *ownBranch) land(deed *Deed, since git.Hash, build func(*merge) error) (Landing, error) {
+	if l, err := landed(b.repo, b.tip, since, deed.Key); err != nil || l.Commit != "" {
+		return l, err
 	}
-	slices.Sort(m.conflicts)
-	return Landing{Conflicts: slices.Compact(m.conflicts), Blocked: m.blocked, Base: headOf(m.repo), Changes: m.Changes()}, nil
+	m, err := b.mergeOver(b.tip)
+	if err != nil {
+		return Landing{}, err
+	}
+	if err := build(m); err != nil {
+		return Landing{}, err
+	}
+	return b.commit(m, *deed)
 }
 
-func landed(repo *git.Repo, key string) (Landing, error) {
-	recent, err := repo.Recent()
+func (b *ownBranch) commit(m *merge, deed Deed) (Landing, error) {
+	return m.land(deed, func(message string) (git.Hash, error) {
+		commit, err := b.repo.Store(m.tree, m.contents, git.Author(deed.By), message, m.commit)
+		if err != nil {
+			return git.Hash{}, err
+		}
+		return commit, b.moveTo(commit)
+	})
+}
+
+func (s *Store) commitToBranch(d *Draft, deed Deed) (l Landing, err error) {
+	if d, err = d.asStored(); err != nil {
+		return Landing{}, err
+	}
+	err = s.onBranch(d.name, deed.Branch, func(b *ownBranch) error {
+		var base git.Commit
+		if !d.commit.IsZero() {
+			if b.tip.IsZero() {
+				return fmt.Errorf("%w: the branch %s is gone", git.ErrDamaged, b.name)
+			}
+			if base, err = b.repo.Lookup(d.commit); err != nil {
+				return err
+			}
+		}
+		since := base.Hash
+		if base.LastLine == unresolvedLine && len(base.Parents) == 2 {
+			since = base.Parent
+			if done, err := b.repo.Contains(b.tip, base.Parents[1]); err != nil {
+				return err
+			} else if !done {
+				l, err = b.resolve(base, d, deed)
+				return err
+			}
+		}
+		l, err = b.land(&deed, since, func(m *merge) error { return m.applyDraft(d) })
+		return err
+	})
+	return l, err
+}
+
+// resolve lands a draft that was laid over an unresolved merge: first the merge, with the draft's
+// version of each file that conflicted, and then the rest as a commit of its own.
+func (b *ownBranch) resolve(unresolved git.Commit, d *Draft, deed Deed) (Landing, error) {
+	incoming := unresolved.Parents[1]
+	m, marked, err := b.mergeWith(incoming)
+	if err != nil {
+		return Landing{}, err
+	}
+	merged := m.tree
+	if err := m.applyDraft(d); err != nil {
+		return Landing{}, err
+	}
+	if m.conflicts != nil {
+		return Landing{}, fmt.Errorf("someone moved the branch %s by hand during the merge: skip this round, and ask for the changes again", b.name)
+	}
+	resolved := map[string]git.Entry{}
+	for _, path := range marked {
+		if e := m.tree.At(path); e.Mode != git.Dir {
+			resolved[path] = e
+		}
+		if git.HasConflict(m.text(path)) {
+			return Landing{}, mistakef("Not finished yet: %s still has conflict marks. Keep what both sides meant, remove the marks, and finish again.", path)
+		}
+	}
+	m.base = merged.With(resolved)
+	if m.commit, err = b.repo.Store(m.base, m.contents, git.Author(deed.By), unresolved.Subject, b.tip, incoming); err != nil {
+		return Landing{}, err
+	}
+	l, err := b.commit(m, deed)
+	if err == nil && l.Commit == "" {
+		err = b.moveTo(m.commit)
+	}
+	l.Paths = slices.Compact(slices.Sorted(slices.Values(append(l.Paths, marked...))))
+	return l, err
+}
+
+func (m *merge) applyDraft(d *Draft) error {
+	maps.Copy(m.contents, d.contents)
+	return m.apply(git.Compare(d.base, d.tree))
+}
+
+// land has write commit the merge, unless it conflicts or changes nothing.
+func (m *merge) land(deed Deed, write func(message string) (git.Hash, error)) (_ Landing, err error) {
+	deltas := git.Compare(m.base, m.tree)
+	switch {
+	case m.conflicts != nil:
+		return m.conflicted(), nil
+	case len(deltas) == 0:
+		return Landing{}, nil
+	case strings.TrimSpace(deed.Message) == "":
+		if deed.Message, err = m.describe(deltas); err != nil {
+			return Landing{}, err
+		}
+	}
+	defer m.store.admitWriter()()
+	commit, err := write(withKey(deed.Message, deed.Key))
+	if err != nil {
+		return Landing{}, err
+	}
+	return Landing{Commit: commit.String(), Paths: pathsOf(deltas)}, nil
+}
+
+// giveWay takes back the changes to paths at which a person keeps something.
+func (m *merge) giveWay(paths []string) Landing {
+	for _, path := range paths {
+		m.set(path, git.Entry{})
+		if m.base.At(path).IsFile() {
+			m.set(path, m.base.At(path))
+		}
+	}
+	m.conflicts = paths
+	l := m.conflicted()
+	l.Blocked = paths
+	return l
+}
+
+func (m *merge) conflicted() Landing {
+	slices.Sort(m.conflicts)
+	return Landing{Conflicts: slices.Compact(m.conflicts), Base: git.FormatHash(m.commit), Changes: m.Changes()}
+}
+
+// landed looks for the commit of a key, from tip back to since.
+func landed(repo *git.Repo, tip, since git.Hash, key string) (Landing, error) {
+	if key == "" {
+		return Landing{}, errors.New("a commit needs a key")
+	}
+	recent, err := repo.Recent(tip, since)
 	line := keyLine(key)
 	i := slices.IndexFunc(recent, func(c git.Commit) bool { return c.LastLine == line })
 	if i < 0 {
 		return Landing{}, err
 	}
-	before, after, err := treesAround(repo, recent[i].Hash)
+	deltas, err := deltasBetween(repo, recent[i].Parent, recent[i].Hash)
 	if err != nil {
 		return Landing{}, err
 	}
-	return Landing{Commit: recent[i].Hash.String(), Paths: pathsOf(git.Compare(before, after))}, nil
+	return Landing{Commit: recent[i].Hash.String(), Paths: pathsOf(deltas)}, nil
 }
 
 func pathsOf(deltas []git.Delta) []string {
@@ -131,26 +266,4 @@ func pathsOf(deltas []git.Delta) []string {
 		paths[i] = d.Path
 	}
 	return paths
-}
-
-func keyLine(key string) string { return keyTrailer + url.PathEscape(key) }
-
-// withKey makes message plain text, quotes the lines that could pass for our
-// trailer or for a credit such as Signed-off-by, and adds the key.
-func withKey(message, key string) string {
-	message = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, message)
-	var out strings.Builder
-	for line := range strings.Lines(cmp.Or(strings.TrimSpace(message), "Update files")) {
-		token, _, labelled := strings.Cut(strings.ToLower(line), ":")
-		if token = strings.TrimSpace(token); labelled && (strings.HasPrefix(token, "deskforce-") || strings.HasSuffix(token, "-by")) {
-			out.WriteString("> ")
-		}
-		out.WriteString(line)
-	}
-	return out.String() + "\n\n" + keyLine(key)
 }

@@ -15,7 +15,7 @@ func TestCommitOncePerKey(t *testing.T) {
 	f := newProject(t, nil)
 	equal(t, f.sync(), "")
 	d := f.draft(files{"a.b": "1", "a/b": "2", "a0": ""})
-	first, err := f.Commit(d, leo, "Start", "round 7")
+	first, err := f.Commit(d, Deed{By: leo, Message: "Start", Key: "round 7"})
 	must(t, err)
 	equal(t, first, Landing{Commit: f.git("rev-parse", "HEAD"), Paths: []string{"a.b", "a/b", "a0"}})
 	equal(t, f.git("log", "--format=%an <%ae> %s %(trailers)"), "Leo <leo@example.com> Start Deskforce-Key: round%207")
@@ -23,7 +23,7 @@ func TestCommitOncePerKey(t *testing.T) {
 	f.land(files{"a.b": "later"})
 	f.git("gc", "--quiet")
 	f.restart()
-	again, err := f.Commit(d, leo, "Start", "round 7")
+	again, err := f.Commit(d, Deed{By: leo, Message: "Start", Key: "round 7"})
 	must(t, err)
 	equal(t, again, first)
 	found, ok, err := f.landedAs(name, "round 7")
@@ -42,14 +42,14 @@ func TestCommitOncePerKey(t *testing.T) {
 func TestNamesAndMessagesStayText(t *testing.T) {
 	f := newProject(t, nil)
 	by := Author{"Eve <x@y> 0 +0000\nparent abc", "a>\x00b"}
-	_, err := f.Commit(f.draft(files{"a": "1"}), by, "Hi\x00\x1b\r\n\r\nSigned-off-by: Pat\nDeskforce-Key: other", "mine\n\nDeskforce-Key: other")
+	_, err := f.Commit(f.draft(files{"a": "1"}), Deed{By: by, Message: "Hi\x00\x1b\r\n\r\nSigned-off-by: Pat\nDeskforce-Key: other", Key: "mine\n\nDeskforce-Key: other"})
 	must(t, err)
 	_, ok, err := f.landedAs(name, "other")
 	must(t, err)
 	equal(t, ok, false)
 	equal(t, f.git("log", "--format=%an|%ae|%B"),
 		"Eve x@y 0 +0000 parent abc|a b|Hi\n\n> Signed-off-by: Pat\n> Deskforce-Key: other\n\nDeskforce-Key: mine%0A%0ADeskforce-Key:%20other")
-	_, err = f.Commit(f.draft(files{"a": gone}), Author{}, "", "blank")
+	_, err = f.Commit(f.draft(files{"a": gone}), Deed{By: Author{}, Message: "", Key: "blank"})
 	must(t, err)
 	f.expect(nil)
 }
@@ -65,7 +65,7 @@ func TestParallelRoundsAllLand(t *testing.T) {
 	var rounds sync.WaitGroup
 	for i, d := range drafts {
 		rounds.Go(func() {
-			if l, err := f.Commit(d, leo, "Edit", fmt.Sprint(i)); err != nil || l.Commit == "" {
+			if l, err := f.Commit(d, Deed{By: leo, Message: "Edit", Key: fmt.Sprint(i)}); err != nil || l.Commit == "" {
 				t.Error(l, err)
 			}
 		})
@@ -153,13 +153,13 @@ func TestUndo(t *testing.T) {
 	f.land(files{"list": lines(9, map[int]string{1: "one", 9: "later"})})
 	second := f.land(files{"list": lines(9, map[int]string{1: "uno", 9: "later"}), "css/a.css": "b"})
 
-	l, err := f.Undo(name, []string{first}, leo, "Undo half", "undo-1")
+	l, err := f.Undo(name, []string{first}, Deed{By: leo, Message: "Undo half", Key: "undo-1"})
 	must(t, err)
 	equal(t, l, Landing{Conflicts: []string{"css/a.css", "list"}})
 	equal(t, f.sync(), second)
 
 	for range 2 {
-		l, err = f.Undo(name, []string{second, first, first}, leo, "Undo the task", "undo-2")
+		l, err = f.Undo(name, []string{second, first, first}, Deed{By: leo, Message: "Undo the task", Key: "undo-2"})
 		must(t, err)
 		equal(t, l, Landing{Commit: f.sync(), Paths: []string{"css/a.css", "list", "old"}})
 	}
@@ -177,7 +177,7 @@ func TestDiff(t *testing.T) {
 	d, err := f.DiffRange(name, from, second)
 	must(t, err)
 	equal(t, []int{d.Added, d.Removed, strings.Count(d.Text, "diff --git ")}, []int{3, 3, 3})
-	text, err := f.Diff(name, []string{second, first})
+	text, err := f.Diff(name, []string{first, second})
 	must(t, err)
 
 	for _, patch := range []string{d.Text, text} {

@@ -41,7 +41,7 @@ func writeForEver(t *testing.T, dir string) {
 			_, err := d.Write(path, []byte(content))
 			must(t, err)
 		}
-		_, err := f.Commit(d, leo, "Count", fmt.Sprint("count-", n))
+		_, err := f.Commit(d, Deed{By: leo, Message: "Count", Key: fmt.Sprint("count-", n)})
 		must(t, err)
 		fmt.Println(n)
 	}

@@ -17,15 +17,15 @@ type Diff struct {
 	Added, Removed int    // lines; a binary file has none
 }
 
-// Diff returns the unified diffs of commits, oldest first.
+// Diff returns the unified diffs of commits, in the order given.
 func (s *Store) Diff(name string, commits []string) (text string, err error) {
-	err = s.synced(name, func(repo *git.Repo) error {
-		ordered, err := oldestFirst(repo, commits)
-		if err != nil {
-			return err
-		}
-		for _, commit := range ordered {
-			before, after, err := treesAround(repo, commit)
+	err = s.with(name, func(repo *git.Repo) error {
+		for _, commit := range commits {
+			h, err := git.ParseHash(commit)
+			if err != nil {
+				return err
+			}
+			before, after, err := treesAround(repo, h)
 			if err != nil {
 				return err
 			}
@@ -105,9 +105,18 @@ func treesAround(repo *git.Repo, commit git.Hash) (before, after *git.Tree, err 
 	return before, after, err
 }
 
-// oldestFirst puts commits in the order of history, without blanks or repeats.
+func deltasBetween(repo *git.Repo, from, to git.Hash) ([]git.Delta, error) {
+	before, err := repo.Tree(from)
+	if err != nil {
+		return nil, err
+	}
+	after, err := repo.Tree(to)
+	return git.Compare(before, after), err
+}
+
+// oldestFirst puts commits in the order of head's history, without blanks or repeats.
 // Those that are not recent come first, in the order given.
-func oldestFirst(repo *git.Repo, commits []string) ([]git.Hash, error) {
+func oldestFirst(repo *git.Repo, head git.Hash, commits []string) ([]git.Hash, error) {
 	var hashes []git.Hash
 	for _, commit := range commits {
 		h, err := git.ParseHash(commit)
@@ -118,7 +127,7 @@ func oldestFirst(repo *git.Repo, commits []string) ([]git.Hash, error) {
 			hashes = append(hashes, h)
 		}
 	}
-	recent, err := repo.Recent()
+	recent, err := repo.Recent(head, git.Hash{})
 	rank := map[git.Hash]int{}
 	for i, c := range recent {
 		rank[c.Hash] = len(recent) - i

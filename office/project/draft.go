@@ -2,8 +2,10 @@ package project
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"deskforce/git"
 	"deskforce/office/work"
@@ -15,18 +17,30 @@ type Draft struct {
 	store      *Store
 	name       string
 	repo       *git.Repo // nil over the empty tree
+	commit     git.Hash
 	base, tree *git.Tree
 	contents   map[git.Hash][]byte // of the files written
+	lent       []string
+
+	attributes struct {
+		sync.Mutex
+		rules *git.Attributes
+		tree  *git.Tree // that they were read from
+	}
 }
 
 // Draft returns the commit base with changes applied; of several to one path,
 // the last counts. Base "" is the empty tree, for which the project need not exist.
 func (s *Store) Draft(name, base string, changes []work.Change) (*Draft, error) {
-	d := s.draftOver(name, nil, nil)
+	d := s.draftOver(name, nil, git.Hash{}, nil)
 	if base != "" {
 		err := s.with(name, func(repo *git.Repo) error {
-			tree, err := treeAt(repo, base)
-			d = s.draftOver(name, repo, tree)
+			commit, err := git.ParseHash(base)
+			if err != nil {
+				return err
+			}
+			tree, err := repo.Tree(commit)
+			d = s.draftOver(name, repo, commit, tree)
 			return err
 		})
 		if err != nil {
@@ -47,8 +61,21 @@ func (s *Store) Draft(name, base string, changes []work.Change) (*Draft, error) 
 	return d, nil
 }
 
-func (s *Store) draftOver(name string, repo *git.Repo, base *git.Tree) *Draft {
-	return &Draft{store: s, name: name, repo: repo, base: base, tree: base, contents: map[git.Hash][]byte{}}
+// Current returns the files of one of the office's own projects as they are in its
+// folder, with the changes made by hand. It commits nothing.
+func (s *Store) Current(name string) (d *Draft, err error) {
+	err = s.persistently(name, func(repo *git.Repo) error {
+		tree, contents, err := repo.Uncommitted()
+		head, base := repo.Head()
+		d = s.draftOver(name, repo, head, base)
+		d.tree, d.contents = tree, contents
+		return err
+	})
+	return d, err
+}
+
+func (s *Store) draftOver(name string, repo *git.Repo, commit git.Hash, base *git.Tree) *Draft {
+	return &Draft{store: s, name: name, repo: repo, commit: commit, base: base, tree: base, contents: map[git.Hash][]byte{}}
 }
 
 func treeAt(repo *git.Repo, commit string) (*git.Tree, error) {
@@ -151,7 +178,7 @@ func (d *Draft) Force(path string, content []byte) (work.Change, error) {
 	if err != nil {
 		return work.Change{}, err
 	}
-	if err := d.checkPlace(path); err != nil {
+	if err := cmp.Or(d.checkPlace(path), d.checkCommittable(path)); err != nil {
 		return work.Change{}, err
 	}
 	if err := d.checkSize(path, len(content)); err != nil {
@@ -183,7 +210,7 @@ func (d *Draft) checkPlace(file string) error {
 }
 
 func (d *Draft) ignores(file string) bool {
-	return !d.tree.At(file).Exists() && !d.base.At(file).Exists() && git.NewIgnore(d.excludes, d.ignoreFile).Match(file, false)
+	return !d.tree.At(file).Exists() && !d.base.At(file).Exists() && git.NewIgnore(d.excludes, d.ruleFile).Match(file, false)
 }
 
 func (d *Draft) excludes() string {
@@ -191,15 +218,6 @@ func (d *Draft) excludes() string {
 		return d.store.options.User().Excludes
 	}
 	return d.repo.Excludes()
-}
-
-func (d *Draft) ignoreFile(path string) string {
-	e := d.tree.At(path)
-	if !e.IsFile() {
-		return ""
-	}
-	content, _ := d.content(e) // as in git, an unreadable file has no rules
-	return string(content)
 }
 
 func (d *Draft) checkSize(path string, size int) error {

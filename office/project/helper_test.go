@@ -29,9 +29,10 @@ const gone = "(deleted)"
 // A fixture is a store with one project, named by name.
 type fixture struct {
 	*Store
-	t    testing.TB
-	env  map[string]string
-	keys int
+	t      testing.TB
+	env    map[string]string
+	keys   int
+	branch string // that drafts land on, in a clone
 }
 
 func newStore(t testing.TB) *fixture {
@@ -55,7 +56,7 @@ func (f *fixture) path(p string) string { return filepath.Join(f.Dir(name), p) }
 
 func (f *fixture) sync() string {
 	f.t.Helper()
-	head, err := f.Sync(name)
+	head, err := f.Head(name, f.branch)
 	must(f.t, err)
 	return head
 }
@@ -83,7 +84,7 @@ func (f *fixture) draft(changes files) *Draft {
 func (f *fixture) commit(d *Draft) Landing {
 	f.t.Helper()
 	f.keys++
-	l, err := f.Commit(d, leo, "Do some work", fmt.Sprint("round-", f.keys))
+	l, err := f.Commit(d, Deed{Branch: f.branch, By: leo, Message: "Do some work", Key: fmt.Sprint("round-", f.keys)})
 	must(f.t, err)
 	return l
 }
@@ -113,7 +114,7 @@ func (f *fixture) expect(want files) {
 func expectSound(t testing.TB, dir string) {
 	t.Helper()
 	equal(t, runGit(t, dir, "--no-optional-locks", "status", "--porcelain"), "")
-	equal(t, runGit(t, dir, "fsck", "--strict", "--no-dangling"), "")
+	equal(t, strings.TrimSuffix(runGit(t, dir, "fsck", "--strict", "--no-dangling"), "notice: HEAD points to an unborn branch (no-checkout)"), "")
 }
 
 func contentsOf(t testing.TB, d *Draft) files {
@@ -211,7 +212,8 @@ func expectMistake(t testing.TB, err error, text string) {
 // landedAs returns the commit made for key on the current branch, if there is one.
 func (s *Store) landedAs(name, key string) (l Landing, ok bool, err error) {
 	err = s.synced(name, func(repo *git.Repo) (err error) {
-		l, err = landed(repo, key)
+		head, _ := repo.Head()
+		l, err = landed(repo, head, git.Hash{}, key)
 		return err
 	})
 	return l, l.Commit != "", err

@@ -2,11 +2,23 @@ package project
 
 import "deskforce/git"
 
-// A merge is a draft over HEAD that takes in changes made to other commits.
-// A file that conflicts is left as it was.
+// A merge is a draft over a branch's head that takes in changes made to other commits.
+// A file that conflicts is left as it was, unless the merge is marking.
 type merge struct {
 	*Draft
-	conflicts, blocked []string
+	conflicts []string
+	// marking gives a text that conflicts both versions between marks. Of any other
+	// file it takes the incoming version, unless that is its removal.
+	marking bool
+}
+
+// applyRange takes in the changes from one commit to another.
+func (m *merge) applyRange(from, to git.Hash) error {
+	deltas, err := deltasBetween(m.repo, from, to)
+	if err != nil {
+		return err
+	}
+	return m.apply(deltas)
 }
 
 // apply takes removals first, since they may make room for the rest.
@@ -21,9 +33,10 @@ func (m *merge) apply(deltas []git.Delta) error {
 			if err != nil {
 				return err
 			}
-			if ok {
+			if ok || m.marking && merged.Exists() {
 				entries[d.Path] = merged
-			} else {
+			}
+			if !ok {
 				m.conflicts = append(m.conflicts, d.Path)
 			}
 		}
@@ -32,31 +45,34 @@ func (m *merge) apply(deltas []git.Delta) error {
 	return nil
 }
 
-// resolve returns what d makes of the file as it now stands.
+// resolve returns what d makes of the file as it now stands, or on a conflict what marking does.
 func (m *merge) resolve(d git.Delta) (merged git.Entry, ok bool, err error) {
 	now := m.tree.At(d.Path)
 	switch {
 	case now.Same(d.New) || now.Mode == git.Dir && !d.New.Exists():
 		return d.New, true, nil
 	case now.Same(d.Old):
-		return d.New, now.IsFile() || clash(m.tree, d.Path) == nil, nil
-	case !now.IsFile() || !d.Old.IsFile() || !d.New.IsFile():
-		return git.Entry{}, false, nil
+		return d.New, now.Exists() || clash(m.tree, d.Path) == nil, nil
+	case !shown(d.Path, now) || !d.New.IsFile() || !d.Old.IsFile() && !m.marking:
+		return d.New, false, nil
 	}
 	var texts [3][]byte
-	for i, e := range []git.Entry{d.Old, d.New, now} {
+	for i, e := range []git.Entry{d.Old, now, d.New} {
+		if !e.IsFile() { // both sides added it
+			continue
+		}
 		if texts[i], err = m.blob(e); err != nil {
 			return git.Entry{}, false, err
 		}
 	}
 	text, ok := git.MergeText(texts[0], texts[1], texts[2])
-	if !ok {
-		return git.Entry{}, false, nil
+	if !ok && (text == nil || !m.marking) {
+		return d.New, false, nil
 	}
 	merged = m.hold(d.Path, text)
 	merged.Mode = now.Mode
 	if d.New.Mode != d.Old.Mode {
 		merged.Mode = d.New.Mode
 	}
-	return merged, true, nil
+	return merged, ok, nil
 }

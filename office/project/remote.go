@@ -1,27 +1,46 @@
 package project
 
 import (
-	"cmp"
 	"context"
-	"net/url"
+	"errors"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"deskforce/git"
 )
 
 // Clone makes a new project of the repository at an HTTPS or SSH address, or in
-// a local folder. On failure it leaves nothing.
+// a local folder. It checks nothing out, and on failure leaves nothing.
 func (s *Store) Clone(ctx context.Context, name, url string) error {
-	return s.with(name, func(repo *git.Repo) error {
-		if s.Exists(name) {
+	url = strings.TrimSpace(url)
+	err := s.with(name, func(repo *git.Repo) error {
+		switch {
+		case s.Exists(name):
 			return mistakef("There is already a project called %s. Choose another name.", name)
-		}
-		if url = strings.TrimSpace(url); s.holds(url) {
+		case s.holds(url):
 			return mistakef("That folder is among the office's own projects. Continue that project instead.")
+		case slices.Contains(Secrets(s.getenv), git.Locate(url).User) && git.Locate(url).User != "":
+			return git.ErrSecretInAddress
 		}
-		return repo.Clone(ctx, url, s.credentials())
+		return explainDenial(url, repo.Clone(ctx, url, s.credentials(url, repo)))
 	})
+	if errors.Is(err, git.ErrSecretInAddress) {
+		return Mistake("The address has credentials in it. It may have a user name, but the token belongs in DESKFORCE_GIT_TOKEN.")
+	}
+	return err
+}
+
+func explainDenial(url string, err error) error {
+	switch at := git.Locate(url); {
+	case !errors.Is(err, git.ErrDenied):
+		return err
+	case at.Scheme == "ssh":
+		return fmt.Errorf("%w. Check the address, and that the office's SSH key has access", err)
+	default:
+		return fmt.Errorf("%w. Check the address and the token: %s", err, tokenAdvice(at.Host))
+	}
 }
 
 // IsCloneOf reports whether a project's folder is there, cloned from that address.
@@ -36,77 +55,91 @@ func (s *Store) IsCloneOf(name, url string) (is bool) {
 // holds reports whether an address is a folder inside the store, which may be
 // private work that whoever names it cannot see.
 func (s *Store) holds(url string) bool {
-	host, path := git.Locate(url)
-	path, _ = filepath.Abs(path)          // a folder that cannot be found
+	at := git.Locate(url)
+	path, _ := filepath.Abs(at.Path)      // a folder that cannot be found
 	path, _ = filepath.EvalSymlinks(path) // fails the clone too
 	dir, _ := filepath.Abs(s.dir)
 	dir, err := filepath.EvalSymlinks(dir)
-	return host == "" && err == nil && strings.HasPrefix(path, dir+string(filepath.Separator))
+	return at.Scheme == "file" && err == nil && strings.HasPrefix(path, dir+string(filepath.Separator))
 }
 
-// Branch checks out a branch and returns its head. A new one starts at the
-// remote's default branch, freshly fetched. Changes made by hand are first
-// committed to the branch that they were made on.
-func (s *Store) Branch(ctx context.Context, name, branch string) (head string, err error) {
-	err = s.synced(name, func(repo *git.Repo) error {
-		exists, err := repo.HasBranch(branch)
+// transfer runs use, which may fetch, push or pack, without holding up the project's drafts and commits.
+func (s *Store) transfer(name string, use func(*git.Repo, git.Credentials) error) error {
+	if err := checkName(name); err != nil {
+		return err
+	}
+	defer s.reserved.take(name)()
+	repo := git.Open(s.Dir(name), s.options)
+	origin := repo.Origin()
+	return s.explain(name, explainDenial(origin, use(repo, s.credentials(origin, repo))))
+}
+
+func (s *Store) fetch(ctx context.Context, name, branch string) (fetched git.Fetched, err error) {
+	err = s.transfer(name, func(repo *git.Repo, c git.Credentials) error {
+		fetched, err = repo.Fetch(ctx, branch, c)
+		return err
+	})
+	return fetched, err
+}
+
+// Pack packs a project's objects, if enough have gathered.
+func (s *Store) Pack(name string) error {
+	return s.transfer(name, func(repo *git.Repo, _ git.Credentials) error { return repo.Pack() })
+}
+
+// Push takes in what others have pushed to a branch, and then sends that branch
+// alone to the remote. It never forces it.
+func (s *Store) Push(ctx context.Context, name, branch string) error {
+	fetched, err := s.fetch(ctx, name, branch)
+	if err != nil {
+		return err
+	}
+	var tip git.Hash
+	err = s.onBranch(name, branch, func(b *ownBranch) error {
+		if b.tip.IsZero() {
+			return mistakef("There is no branch %s with commits to push.", branch)
+		}
+		if merged, err := b.isMerged(fetched); err != nil {
+			return err
+		} else if merged {
+			return mistakef("%s has been merged, and has nothing new.", branch)
+		}
+		conflict, err := b.takeInPushed(fetched)
+		if tip = b.tip; conflict != nil {
+			return mistakef("Someone else has pushed changes to the same parts of %s. Press Request changes, and the team merges the two.", someOf(conflict.Paths))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.transfer(name, func(repo *git.Repo, c git.Credentials) error { return repo.Push(ctx, branch, tip, c) })
+}
+
+// Unpushed reports whether a branch has commits that the remote is not known to have.
+func (s *Store) Unpushed(name, branch string) (unpushed bool, err error) {
+	err = s.onBranch(name, branch, func(b *ownBranch) error {
+		pushed, err := b.repo.Remote(branch)
 		if err != nil {
 			return err
 		}
-		var start git.Hash
-		if !exists {
-			if start, err = repo.Fetch(ctx, s.credentials()); err != nil {
-				return err
-			}
-			// A fetch is long enough for someone to save a file.
-			if err := repo.Sync(); err != nil {
-				return err
-			}
-		}
-		if err := repo.Switch(branch, start); err != nil {
+		sent, err := b.repo.Contains(pushed, b.tip)
+		unpushed = !sent
+		return err
+	})
+	return unpushed, err
+}
+
+// Default returns an added repository's default branch and its commit, as of the last fetch.
+// Both are "" if it was empty.
+func (s *Store) Default(name string) (branch, commit string, err error) {
+	err = s.with(name, func(repo *git.Repo) error {
+		if branch, err = repo.DefaultBranch(); err != nil || branch == "" {
 			return err
 		}
-		head = headOf(repo)
-		return nil
+		tip, err := repo.Remote(branch)
+		commit = git.FormatHash(tip)
+		return err
 	})
-	return head, err
-}
-
-// Push sends that branch alone to the remote, and never forces it.
-func (s *Store) Push(ctx context.Context, name, branch string) error {
-	return s.with(name, func(repo *git.Repo) error { return repo.Push(ctx, branch, s.credentials()) })
-}
-
-func (s *Store) credentials() git.Credentials {
-	return git.Credentials{Token: s.token, Home: s.getenv("HOME"), Agent: s.getenv("SSH_AUTH_SOCK")}
-}
-
-// token shows a service's own token to that service only.
-func (s *Store) token(host string) string {
-	var own string
-	switch host {
-	case "github.com":
-		own = s.getenv("GITHUB_TOKEN")
-	case "gitlab.com":
-		own = s.getenv("GITLAB_TOKEN")
-	}
-	return strings.TrimSpace(cmp.Or(s.getenv("DESKFORCE_GIT_TOKEN"), own))
-}
-
-// PullRequestURL returns the page that opens a pull request for a pushed
-// branch on GitHub or GitLab, and "" for any other remote.
-func PullRequestURL(remote, branch string) string {
-	host, path := git.Locate(strings.TrimSpace(remote))
-	page := url.URL{Scheme: "https", Host: host, Path: "/" + strings.TrimSuffix(strings.Trim(path, "/"), ".git")}
-	switch {
-	case host == "github.com":
-		page.Path += "/compare/" + branch
-		page.RawQuery = "expand=1"
-	case strings.HasPrefix(host, "gitlab."):
-		page.Path += "/-/merge_requests/new"
-		page.RawQuery = url.Values{"merge_request[source_branch]": {branch}}.Encode()
-	default:
-		return ""
-	}
-	return page.String()
+	return branch, commit, err
 }

@@ -1,6 +1,8 @@
 package project
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/ed25519"
 	"encoding/pem"
@@ -12,7 +14,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -35,8 +36,8 @@ func newUpstream(t *testing.T) string {
 	return dir
 }
 
-// commitUpstream commits as another office might have, with a key that the
-// tests here use as well.
+// commitUpstream commits with a key that the tests here use as well, as an office
+// that has since been restored from a backup might have.
 func commitUpstream(t *testing.T, dir string, changes files) string {
 	writeFiles(t, dir, changes)
 	runGit(t, dir, "add", "--all")
@@ -44,21 +45,26 @@ func commitUpstream(t *testing.T, dir string, changes files) string {
 	return runGit(t, dir, "rev-parse", "HEAD")
 }
 
-func serveHTTP(t *testing.T, f *fixture, dir string) string {
+// gitServer serves the repositories in dir to whoever has the token.
+func gitServer(t *testing.T, dir string) http.Handler {
 	backend := &cgi.Handler{
 		Path: gitCommand(t, dir).Path, Args: []string{"http-backend"},
 		Env: []string{"GIT_PROJECT_ROOT=" + dir, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=office"},
 	}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); password != token {
 			http.Error(w, "who are you?", http.StatusUnauthorized)
 			return
 		}
 		r.TransferEncoding = nil // the handler refuses chunks, though git reads them
 		backend.ServeHTTP(w, r)
-	}))
+	})
+}
+
+func serveHTTP(t *testing.T, f *fixture, dir string) string {
+	server := httptest.NewServer(gitServer(t, dir))
 	t.Cleanup(server.Close)
-	f.env["DESKFORCE_GIT_TOKEN"] = token
+	f.env["DESKFORCE_GIT_TOKEN"] = server.Listener.Addr().String() + "=" + token
 	return server.URL + "/.git"
 }
 
@@ -150,8 +156,7 @@ func TestCloneBranchPush(t *testing.T) {
 			t.Parallel()
 			f, upstream := newStore(t), newUpstream(t)
 			must(t, f.Clone(t.Context(), name, serve(t, f, upstream)))
-			f.expect(files{"README.md": "one", "run": "run"})
-			equal(t, f.git("branch", "--show-current"), "trunk")
+			expectSound(t, f.Dir(name))
 			equal(t, strings.Contains(readFile(t, f.path(".git/config")), token), false)
 			workOnABranch(t, f, upstream)
 		})
@@ -159,68 +164,72 @@ func TestCloneBranchPush(t *testing.T) {
 }
 
 func workOnABranch(t *testing.T, f *fixture, upstream string) {
-	const branch = "deskforce/12"
 	fetched := commitUpstream(t, upstream, files{"README.md": "two", ".env": "KEY=2"})
-	old := f.sync()
-	f.byHand(files{"mine": "by hand"})
-	head, err := f.Branch(t.Context(), name, branch)
-	must(t, err)
-	equal(t, head, fetched)
-	equal(t, f.git("show", "trunk:mine"), "by hand")
-
-	landed := f.land(files{"new": "new"})
-	head, err = f.Branch(t.Context(), name, branch)
-	must(t, err)
-	equal(t, head, landed)
-	f.expect(files{"README.md": "two", "run": "run", "new": "new"})
-	diff, err := f.DiffRange(name, old, head)
-	must(t, err)
-	equal(t, []int{diff.Added, diff.Removed}, []int{2, 1})
-	equal(t, regexp.MustCompile(`(?m)^diff --git .*`).FindAllString(diff.Text, -1), []string{"diff --git a/README.md b/README.md", "diff --git a/new b/new"})
+	equal(t, f.begin(topic), Checkpoint{Branch: topic, Fork: fetched})
+	f.land(files{"new": "new"})
+	equal(t, contentsOf(t, f.draft(nil)), files{"README.md": "two", "run": "run", "new": "new"})
 
 	moved := commitUpstream(t, upstream, files{"README.md": "three"})
-	for range 2 {
-		must(t, f.Push(t.Context(), name, branch))
-	}
-	landed = f.land(files{"new": "newer"})
-	must(t, f.Push(t.Context(), name, branch))
+	f.push()
+	f.push()
+	landed := f.land(files{"new": "newer", "deep/er/file": "x"})
+	f.push()
 	equal(t, runGit(t, upstream, "for-each-ref", "--format=%(objectname)"), landed+"\n"+moved)
-	equal(t, runGit(t, upstream, "ls-tree", "--name-only", branch), ".env\nREADME.md\nlink\nnew\nrun\nvendored")
-	expectSound(t, upstream)
+	equal(t, runGit(t, upstream, "ls-tree", "--name-only", topic), ".env\nREADME.md\ndeep\nlink\nnew\nrun\nvendored")
 
-	runGit(t, upstream, "branch", "--force", branch, "trunk")
-	expectError(t, f.Push(t.Context(), name, branch), "has commits that are not here")
-	equal(t, runGit(t, upstream, "rev-parse", branch), moved)
+	pushAsColleague(t, upstream, files{"theirs": "x"})
+	f.land(files{"ours": "x"})
+	f.push()
+	equal(t, runGit(t, upstream, "ls-tree", "--name-only", topic, "ours", "theirs"), "ours\ntheirs")
+	expectSound(t, upstream)
+	expectSound(t, f.Dir(name))
 }
 
 func TestEmptyRemote(t *testing.T) {
 	f, upstream := newStore(t), t.TempDir()
 	runGit(t, upstream, "init", "--quiet", "--bare")
 	must(t, f.Clone(t.Context(), name, upstream))
-	for _, branch := range []string{"first", "second"} {
-		_, err := f.Branch(t.Context(), name, branch)
-		must(t, err)
-		head := f.land(files{branch: "x"})
-		must(t, f.Push(t.Context(), name, branch))
-		equal(t, runGit(t, upstream, "rev-parse", branch), head)
+	for _, file := range []string{"first", "second", "third"} {
+		f.begin(BranchPrefix + file)
+		head := f.land(files{file: "x"})
+		f.push()
+		equal(t, runGit(t, upstream, "rev-parse", f.branch), head)
 	}
-	f.expect(files{"first": "x", "second": "x"})
+	equal(t, contentsOf(t, f.draft(nil)), files{"first": "x", "third": "x"})
+	expectMistake(t, f.Clone(t.Context(), "Bakery", upstream), "already a project")
 }
 
-func TestBranchKeepsIgnoredFiles(t *testing.T) {
+func TestFoldersThatCannotBeServedAreNamedAsWhatTheyAre(t *testing.T) {
+	f, upstream, dir := newStore(t), newUpstream(t), t.TempDir()
+	commitUpstream(t, upstream, files{"README.md": "two"})
+	runGit(t, upstream, "config", "uploadpack.allowFilter", "true")
+	runGit(t, upstream, "worktree", "add", "--quiet", "--detach", filepath.Join(dir, "linked work tree"))
+	runGit(t, dir, "clone", "--quiet", "--depth=1", "file://"+upstream, "shallow clone")
+	runGit(t, dir, "clone", "--quiet", "--filter=blob:none", "file://"+upstream, "partial clone")
+	runGit(t, dir, "clone", "--quiet", "--shared", upstream, "borrows")
+	for _, cause := range []string{"linked work tree", "shallow clone", "partial clone", "borrows"} {
+		expectError(t, f.Clone(t.Context(), name, filepath.Join(dir, cause)), cause)
+	}
+	expectError(t, f.Clone(t.Context(), name, serveHTTP(t, f, filepath.Join(dir, "shallow clone"))), "shallow clone")
+}
+
+// Azure DevOps has a user name in its addresses, and refuses a client without multi_ack.
+func TestAHostThatWantsAUserNameAndMultiAck(t *testing.T) {
 	f, upstream := newStore(t), newUpstream(t)
-	must(t, f.Clone(t.Context(), name, upstream))
-	f.byHand(files{".git/info/exclude": "local\n", "local": "precious"})
-	commitUpstream(t, upstream, files{"local": "theirs"})
-	_, err := f.Branch(t.Context(), name, "work")
-	expectError(t, err, "in the way of local")
-	equal(t, readFile(t, f.path("local")), "precious")
-	_, err = f.Branch(t.Context(), name, "../../config")
-	expectError(t, err, "cannot be the name of a branch")
-	expectError(t, f.Push(t.Context(), name, "work"), "no branch work")
-	f.land(files{"new": "new"})
-	expectError(t, f.Push(t.Context(), name, "trunk"), "is checked out")
-	expectMistake(t, f.Clone(t.Context(), "Bakery", upstream), "already a project")
+	server := httptest.NewServer(http.StripPrefix("/acme/_git/shop", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+		user, _, _ := r.BasicAuth()
+		if user != "ana" || strings.HasSuffix(r.URL.Path, "/git-upload-pack") && !bytes.Contains(body, []byte("multi_ack")) {
+			http.Error(w, "TF401041", http.StatusBadRequest)
+			return
+		}
+		gitServer(t, filepath.Join(upstream, ".git")).ServeHTTP(w, r)
+	})))
+	defer server.Close()
+	f.env["DESKFORCE_GIT_TOKEN"] = server.URL + "=" + token
+	must(t, f.Clone(t.Context(), name, "http://ana@"+server.Listener.Addr().String()+"/acme/_git/shop"))
+	workOnABranch(t, f, upstream)
 }
 
 func TestFailedCloneLeavesNothing(t *testing.T) {
@@ -233,7 +242,7 @@ func TestFailedCloneLeavesNothing(t *testing.T) {
 		_, _ = io.WriteString(w, "0040"+password+strings.Repeat(" ", 64))
 	}))
 	defer echo.Close()
-	f.env["DESKFORCE_GIT_TOKEN"] = "wrong-" + token
+	f.env["DESKFORCE_GIT_TOKEN"] = "example.com=" + token + " " + echo.URL + "=wrong-" + token
 	withUser := func(user string) string { return strings.Replace(private, "://", "://"+user+"@", 1) }
 	for url, reason := range map[string]string{
 		private:                        "DESKFORCE_GIT_TOKEN",
@@ -241,6 +250,7 @@ func TestFailedCloneLeavesNothing(t *testing.T) {
 		stranger:                       "once with ssh",
 		echo.URL:                       "[token]",
 		withUser("me:" + token):        "has credentials in it",
+		withUser("ghp_" + token):       "has credentials in it",
 		withUser(token):                "has credentials in it",
 		private + "?token=" + token:    "has credentials in it",
 		withUser("me:%" + token):       "not a repository's address",
@@ -265,26 +275,58 @@ func TestCloneStopsWithItsContext(t *testing.T) {
 	}
 }
 
-func TestTokensStayWithTheirHosts(t *testing.T) {
-	f := newStore(t)
-	f.env["GITHUB_TOKEN"], f.env["GITLAB_TOKEN"] = "hub", "lab"
-	for host, want := range map[string]string{"github.com": "hub", "gitlab.com": "lab", "github.com.example.com": "", "gitlab.example.com": ""} {
-		equal(t, f.token(host), want)
+func TestTokensAreReadAsPeopleWriteThem(t *testing.T) {
+	atlassian := "ATCTT" + strings.Repeat("x", 150) + "=1A2B3C4D"
+	for list, want := range map[string]tokens{
+		"Git.Example.com=a, gitea:3000 = b\nhttps://x.org:443/=c=": {"git.example.com": "a", "gitea:3000": "b", "x.org": "c="},
+		"bitbucket.org=" + atlassian:                               {"bitbucket.org": atlassian},
+		atlassian:                                                  {"": atlassian},
+		" c2VjcmV0== ":                                             {"": "c2VjcmV0=="},
+		"github.com=other":                                         {"github.com": "other"},
+	} {
+		want["github.com"] = cmp.Or(want["github.com"], "hub")
+		equal(t, readTokens(func(key string) string {
+			return map[string]string{"DESKFORCE_GIT_TOKEN": list, "GITHUB_TOKEN": "hub"}[key]
+		}), want)
 	}
 }
 
-func TestPullRequestURL(t *testing.T) {
-	const hub, lab = "https://github.com/acme/site/compare/work/a%23b?expand=1", "/-/merge_requests/new?merge_request%5Bsource_branch%5D=work%2Fa%23b"
+func TestATokenGoesOnlyToItsHost(t *testing.T) {
+	f, upstream := newStore(t), newUpstream(t)
+	own := serveHTTP(t, f, upstream)
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "" {
+			t.Error("another host got a token")
+		}
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer other.Close()
+	must(t, f.Clone(t.Context(), name, own))
+	f.env["GITHUB_TOKEN"], f.env["GITLAB_TOKEN"] = "hub", "lab"
+	for _, list := range []string{f.env["DESKFORCE_GIT_TOKEN"], token} {
+		f.env["DESKFORCE_GIT_TOKEN"] = list
+		expectError(t, f.Clone(t.Context(), "other", other.URL+"/a/b"), other.Listener.Addr().String()+"=<token>")
+	}
+	_, err := f.Begin(t.Context(), name, topic)
+	expectError(t, err, "=<token>")
+	f.git("update-ref", "refs/deskforce/start", "origin/trunk") // as the first release left a clone
+	f.begin(topic)
+}
+
+func TestTheSiteOfARemote(t *testing.T) {
+	f := newStore(t)
+	f.env["GITHUB_TOKEN"], f.env["DESKFORCE_GIT_TOKEN"] = "hub", "git.example.com:3000=own"
+	must(t, f.Create(name))
 	for remote, want := range map[string]string{
-		"https://GitHub.com/acme/site.git/":          hub,
-		"git@github.com:acme/site.git":               hub,
-		"https://gitlab.com/acme/web/site":           "https://gitlab.com/acme/web/site" + lab,
-		"ssh://git@gitlab.example.com:2222/acme/web": "https://gitlab.example.com/acme/web" + lab,
-		"https://secret@github.com/acme/site":        "",
-		"https://example.com/acme/site":              "",
-		"/srv/github.com/site":                       "",
+		"https://ana@GitHub.com/acme/site.git/":     "https://github.com/acme/site hub",
+		"git@github.com:acme/site.git":              "https://github.com/acme/site hub",
+		"ssh://git@git.example.com:2222/acme/web/a": "https://git.example.com:3000/acme/web/a own",
+		"https://github.com.example.com/acme/site":  "https://github.com.example.com/acme/site ",
 	} {
-		equal(t, PullRequestURL(remote, "work/a#b"), want)
+		f.git("config", "remote.origin.url", remote)
+		page, token, err := f.Site(name)
+		equal(t, page.String()+" "+token, want)
+		equal(t, err != nil, token == "")
 	}
 }
 
@@ -295,5 +337,20 @@ func TestAProjectOfTheStoreCannotBeClonedIntoAnother(t *testing.T) {
 	must(t, os.Symlink(store.Dir("private"), link))
 	for _, address := range []string{store.Dir("private"), "file://" + store.Dir("private"), store.Dir("private") + "/.git", link} {
 		expectMistake(t, store.Clone(t.Context(), "copy", address), "the office's own projects")
+	}
+}
+
+func TestPullRequestURL(t *testing.T) {
+	const hub, lab = "https://github.com/acme/site/compare/work/a%23b?expand=1", "/-/merge_requests/new?merge_request%5Bsource_branch%5D=work%2Fa%23b"
+	for remote, want := range map[string]string{
+		"https://GitHub.com/acme/site.git/":          hub,
+		"git@github.com:acme/site.git":               hub,
+		"https://gitlab.com/acme/web/site":           "https://gitlab.com/acme/web/site" + lab,
+		"ssh://git@gitlab.example.com:2222/acme/web": "https://gitlab.example.com/acme/web" + lab,
+		"https://me:secret@github.com/acme/site":     "",
+		"https://example.com/acme/site":              "",
+		"/srv/github.com/site":                       "",
+	} {
+		equal(t, PullRequestURL(remote, "work/a#b"), want)
 	}
 }

@@ -13,11 +13,14 @@ type reservation struct {
 	wanted int // by the holder and those who wait
 }
 
-// Reserve waits until no other caller has the project reserved, for a series of
-// operations that another series must not come between, such as changing branch
-// and then committing. Single operations do not wait for it.
-func (s *Store) Reserve(name string) (release func()) {
-	all := &s.reserved
+// Reserve waits until no other caller has a project's branch reserved, for a series of
+// operations that another series must not come between, such as seeing that nobody
+// works on it and then pushing it. Single operations do not wait for it.
+func (s *Store) Reserve(name, branch string) (release func()) {
+	return s.reserved.take(name + "/" + branch)
+}
+
+func (all *reservations) take(name string) (release func()) {
 	all.mu.Lock()
 	if all.byName == nil {
 		all.byName = map[string]*reservation{}

@@ -7,6 +7,9 @@
 // can be repeated after a crash. Whatever a person changed by hand is committed
 // as theirs first. On a conflict nothing lands.
 //
+// A repository that was added has no work tree of ours. Each request lands on a
+// branch, which [Store.Begin] starts, [Store.Resume] catches up and [Store.Push] sends.
+//
 // A draft neither shows nor changes .env files, symbolic links or submodules.
 // A [Mistake] is the caller's own and says what to do instead; any other error
 // names the folder and, where a person can mend it, the fix.
@@ -121,14 +124,23 @@ func (s *Store) admitWriter() (done func()) {
 	return func() { <-s.writing }
 }
 
-// Sync finishes whatever a crash interrupted, commits changes made by hand as
-// the person's, and returns HEAD, which is "" until the first commit.
-func (s *Store) Sync(name string) (head string, err error) {
-	err = s.synced(name, func(repo *git.Repo) error {
-		head = headOf(repo)
-		return nil
-	})
-	return head, err
+// Head returns the commit that work builds on, which is "" until the first. In an added
+// repository that is the tip of the given branch. In any other project it is HEAD, once
+// changes made by hand have been committed as the person's.
+func (s *Store) Head(name, branch string) (_ string, err error) {
+	var head git.Hash
+	if branch != "" {
+		err = s.onBranch(name, branch, func(b *ownBranch) error {
+			head = b.tip
+			return nil
+		})
+	} else {
+		err = s.synced(name, func(repo *git.Repo) error {
+			head, _ = repo.Head()
+			return nil
+		})
+	}
+	return git.FormatHash(head), err
 }
 
 // Backup copies a project's repository and work tree to dest, a new folder.
@@ -137,20 +149,21 @@ func (s *Store) Backup(name, dest string) error {
 	return s.with(name, func(repo *git.Repo) error { return repo.Backup(dest) })
 }
 
-func headOf(repo *git.Repo) string {
-	commit, _ := repo.Head()
-	return git.FormatHash(commit)
-}
-
 // synced runs use on a project whose work tree matches HEAD.
 func (s *Store) synced(name string, use func(*git.Repo) error) error {
+	return s.persistently(name, func(repo *git.Repo) error {
+		if err := repo.Sync(); err != nil {
+			return err
+		}
+		return use(repo)
+	})
+}
+
+// persistently runs use under the project's lock, and again whenever real git got in first.
+func (s *Store) persistently(name string, use func(*git.Repo) error) error {
 	return s.with(name, func(repo *git.Repo) (err error) {
 		for range attempts {
-			err = repo.Sync()
-			if err == nil {
-				err = use(repo)
-			}
-			if !errors.Is(err, git.ErrMoved) {
+			if err = use(repo); !errors.Is(err, git.ErrMoved) {
 				return err
 			}
 		}
@@ -158,17 +171,23 @@ func (s *Store) synced(name string, use func(*git.Repo) error) error {
 	})
 }
 
-// with runs use under the project's lock.
-func (s *Store) with(name string, use func(*git.Repo) error) error {
+func checkName(name string) error {
 	if name == "" || name[0] == '.' || strings.ContainsAny(name, "/\\\x00") {
 		return mistakef("%q cannot be a project's name. Use one like %q.", name, SafeName(name))
+	}
+	return nil
+}
+
+// with runs use under the project's lock.
+func (s *Store) with(name string, use func(*git.Repo) error) error {
+	if err := checkName(name); err != nil {
+		return err
 	}
 	h := s.acquire(name)
 	h.mu.Lock()
 	defer func() {
-		_, tree := h.repo.Head()
+		files := h.repo.Remembered()
 		h.mu.Unlock()
-		files, _ := tree.Total()
 		s.release(h, files+projectWeight)
 	}()
 	return s.explain(name, use(h.repo))
@@ -223,8 +242,6 @@ func (s *Store) explain(name string, err error) error {
 		fix = ". Run git status there, and finish or abort what it shows"
 	case errors.Is(err, git.ErrTooLarge):
 		fix = ". Remove files, or list them in .gitignore"
-	case errors.Is(err, git.ErrDenied):
-		fix = ". Check the address, and DESKFORCE_GIT_TOKEN for HTTPS or the key for SSH"
 	}
 	return fmt.Errorf("project %s: %w%s", s.Dir(name), err, fix)
 }

@@ -80,7 +80,7 @@ func TestTooManyFilesByHand(t *testing.T) {
 	f.restart()
 	f.options.MaxFiles = 2
 	f.byHand(files{"deps/1": "", "deps/2": ""})
-	_, err := f.Sync(name)
+	_, err := f.Head(name, f.branch)
 	expectError(t, err, "list them in .gitignore")
 	f.byHand(files{".gitignore": "deps"})
 	f.expect(files{"a": "a", ".gitignore": "deps"})
@@ -89,7 +89,7 @@ func TestTooManyFilesByHand(t *testing.T) {
 func TestAPersonUsesRealGit(t *testing.T) {
 	f := newProject(t, files{"a": "a"})
 	d := f.draft(files{"leo": "leo"})
-	f.git("checkout", "--quiet", "-b", "pat/topic")
+	f.git("branch", "--move", "pat/topic")
 	f.byHand(files{"pat": "pat"})
 	f.git("add", "pat")
 	f.git("commit", "--quiet", "-m", "Mine")
@@ -100,7 +100,7 @@ func TestAPersonUsesRealGit(t *testing.T) {
 	f.expect(files{"a": "a", "leo": "leo", "pat": "pat"})
 	equal(t, f.git("log", "--format=%an"), "Leo\nPat\nLeo")
 
-	f.git("checkout", "--quiet", "main")
+	f.git("reset", "--quiet", "--hard", "HEAD~2")
 	f.git("rm", "--quiet", "--cached", "a")
 	f.expect(files{"a": "a"})
 	equal(t, f.git("log", "--format=%an"), "Leo")
@@ -125,12 +125,13 @@ func TestCommitsDuringGitGC(t *testing.T) {
 func TestUnfinishedGitWorkIsLeftAlone(t *testing.T) {
 	f := newProject(t, files{"a": "a"})
 	f.git("checkout", "--quiet", "-b", "other")
-	f.land(files{"a": "other"})
+	f.byHand(files{"a": "other"})
+	f.git("commit", "--quiet", "--all", "-m", "Mine")
 	f.git("checkout", "--quiet", "main")
 	f.land(files{"a": "main"})
 	for _, steps := range [][2][]string{{{"merge", "other"}, {"merge", "--abort"}}, {{"rebase", "other"}, {"rebase", "--abort"}}} {
 		expectError(t, gitCommand(t, f.Dir(name), steps[0]...).Run(), "exit status 1")
-		if _, err := f.Sync(name); !errors.Is(err, git.ErrBusy) {
+		if _, err := f.Head(name, f.branch); !errors.Is(err, git.ErrBusy) {
 			t.Fatalf("during %s: %v", steps[0], err)
 		}
 		f.git(steps[1]...)
@@ -155,7 +156,7 @@ func TestDamageIsNamedAndMended(t *testing.T) {
 			backup := filepath.Join(t.TempDir(), "backup")
 			must(t, f.Backup(name, backup))
 			f.byHand(c.damage)
-			_, err := f.Sync(name)
+			_, err := f.Head(name, f.branch)
 			equal(t, errors.Is(err, c.want), true)
 			expectError(t, err, f.Dir(name))
 			expectError(t, err, "from a backup")
@@ -180,8 +181,42 @@ func TestLostIndexIsRebuilt(t *testing.T) {
 func TestCacheIsBounded(t *testing.T) {
 	f := newStore(t)
 	for i := range 2 * cachedFiles / projectWeight {
-		_, err := f.Sync(fmt.Sprint("project-", i))
+		_, err := f.Head(fmt.Sprint("project-", i), "")
 		equal(t, errors.Is(err, git.ErrMissing), true)
 	}
 	equal(t, len(f.open), cachedFiles/projectWeight)
+}
+
+func TestReadingCommitsNothing(t *testing.T) {
+	f := newProject(t, files{"a": "a", "b": "b"})
+	head := f.sync()
+	f.byHand(files{"a": "edited", "b": gone, "c": "c", ".env": "KEY=1"})
+	d, err := f.Current(name)
+	must(t, err)
+	equal(t, contentsOf(t, d), files{"a": "edited", "c": "c"})
+	_, err = f.Diff(name, []string{head})
+	must(t, err)
+	equal(t, f.git("rev-parse", "HEAD"), head)
+}
+
+func TestAStateOfGitThatIsNotHandledIsLeftAloneAndNamed(t *testing.T) {
+	for named, enter := range map[string]func(*fixture){
+		"the branch other is checked out": func(f *fixture) { f.git("checkout", "--quiet", "-b", "other") },
+		"a revert is unfinished":          func(f *fixture) { f.git("revert", "--no-commit", "HEAD") },
+		"a bisection is unfinished":       func(f *fixture) { f.git("bisect", "start") },
+		"b is marked assume-unchanged":    func(f *fixture) { f.git("update-index", "--assume-unchanged", "b") },
+		"b is marked skip-worktree":       func(f *fixture) { f.git("update-index", "--skip-worktree", "b") },
+		"b goes through the filter lfs":   func(f *fixture) { f.byHand(files{".gitattributes": "b filter=lfs"}) },
+		"b goes through the filter crypt": func(f *fixture) { f.byHand(files{".git/info/attributes": "b filter=crypt"}) },
+	} {
+		f := newProject(t, files{"a": "same", "b": "same"})
+		head, d := f.land(files{"c": "c"}), f.draft(files{"d": "d"})
+		enter(f)
+		f.byHand(files{"b": "password"})
+		_, err := f.Commit(d, Deed{By: leo, Key: "k"})
+		expectError(t, err, named)
+		_, err = f.Current(name)
+		expectError(t, err, named)
+		equal(t, f.git("rev-parse", "HEAD"), head)
+	}
 }

@@ -28,7 +28,7 @@ func (d *Draft) Zip(out io.Writer, folder string, paths ...string) error {
 		if _, listed := slices.BinarySearch(paths, f.Path); !listed && len(paths) > 0 {
 			continue
 		}
-		content, err := d.content(f.New)
+		content, err := d.checkedOut(f.Path, f.New)
 		if err != nil {
 			return err
 		}

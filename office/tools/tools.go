@@ -30,6 +30,7 @@ var all = []tool{
 	writeFile,
 	editFile,
 	deleteFile,
+	copyFile,
 	restoreDraft,
 	fetchURL,
 	readChannel,
@@ -42,6 +43,7 @@ var all = []tool{
 	installPackages,
 	runChecks,
 	proposePlan,
+	finishOnBranch,
 	finish,
 }
 

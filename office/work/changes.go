@@ -71,7 +71,10 @@ func (r *Request) closeOffer(applied bool, c *Company) {
 	r.ClosedOffers++
 }
 
-var errNoOffer = Refuse("Those replies have already been applied or discarded.")
+var (
+	errNoOffer      = Refuse("Those replies have already been applied or discarded.")
+	errTooManyTasks = Refuse("This request has reached its limit of %d tasks. Use Continue project instead.", MaxTasks)
+)
 
 // DiscardChanges drops the replies that are on offer as changes, so that the
 // team never acts on them.
@@ -97,7 +100,7 @@ func (r *Request) RequestChanges(typed *Remark, of TaskID, now time.Time, c *Com
 	case typed.words() == "" && len(r.Gathered) == 0:
 		return errNoOffer
 	case len(r.Tasks) >= MaxTasks:
-		return Refuse("This request has reached its limit of %d tasks. Use Continue project instead.", MaxTasks)
+		return errTooManyTasks
 	}
 	picked, to, remarks := r.Task(of), r.Owner(), r.Gathered
 	typed.To = cmp.Or(r.worker(c.Addressee(typed.Text)), to)

@@ -11,12 +11,17 @@ type Outcome struct {
 	Checklist []Item
 	Deliver   []string
 	Earlier   []Wording // the work of the project's earlier requests
+
+	// In an added repository.
+	Message string         // of the commit
+	Answers map[int]string // to feedback, by its number
 }
 
 // Finish ends an employee's round with what it came to.
 func (r *Request) Finish(round *Round, o Outcome, c *Company) {
 	round.State, round.Landing, round.Problem = Finished, false, ""
 	round.Summary, round.Commit, round.Paths, round.Deliver = o.Summary, o.Commit, o.Paths, o.Deliver
+	r.finishOnBranch(round, o.Answers)
 	if r.stopping(round) {
 		if t := r.Task(round.Task); len(round.HandOffs) == 0 && len(r.Children(t.ID)) == 0 {
 			t.State = Done // it was landing when the rest was stopped

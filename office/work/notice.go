@@ -31,6 +31,8 @@ type Notice struct {
 	Offer    *OfferNotice    `json:"offer,omitzero"`
 	Confirm  *ConfirmNotice  `json:"confirm,omitzero"`
 	Report   *Report         `json:"report,omitzero"`
+	Pull     *PullNotice     `json:"pull,omitzero"`
+	Feedback *FeedbackNotice `json:"feedback,omitzero"`
 	Digest   *Digest         `json:"digest,omitzero"`
 	Reminder *Reminder       `json:"reminder,omitzero"`
 }

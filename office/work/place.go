@@ -1,7 +1,7 @@
 package work
 
 // A Place is where a request stands towards its project, which has one active
-// request at a time.
+// request at a time, or if it is an added repository, one on each branch.
 type Place string
 
 // The places. A request goes through them in this order, and is Outside again

@@ -146,6 +146,9 @@ func (r *Request) Gaps(c *Company) []string {
 			add("Nothing written", t.Title, t.Employee, "it was to change "+strings.Join(t.Files, ", "))
 		}
 	}
+	if r.Merge != nil && !r.Open() {
+		gaps = append(gaps, fmt.Sprintf("Not merged: %s still conflicts with this branch in %s", r.Merge.From, strings.Join(r.Merge.Paths, ", ")))
+	}
 	for _, a := range r.Attachments {
 		if a.Problem != "" {
 			gaps = append(gaps, fmt.Sprintf("Not saved: %s: %s", a.Path, a.Problem))

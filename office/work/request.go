@@ -45,8 +45,13 @@ type Request struct {
 	Wanted  string `json:"wanted,omitzero"`  // the name that an employee chose for it
 	Place   Place  `json:"place,omitzero"`
 	HasBase bool   `json:"began,omitzero"`  // the folder has ever been made ready for it, which set Base and Branch
-	Base    string `json:"base,omitzero"`   // the commit at which it began
-	Branch  string `json:"branch,omitzero"` // its own, in a repository that was added
+	Base    string `json:"base,omitzero"`   // the commit at which it began, or at which its branch leaves the default one
+	Branch  string `json:"branch,omitzero"` // its own or one that it continues, in a repository that was added
+
+	Former []FormerBranch `json:"former,omitzero"`
+	Merge  *Merge         `json:"merge,omitzero"` // into Branch, until it is resolved
+	Pull   *PullRequest   `json:"pull,omitzero"`  // the newest that it has asked for
+
 	// Unconfirmed is the open project that a private request names, until Confirm
 	// makes that its Project. Nothing is spent before then.
 	Unconfirmed string `json:"unconfirmed,omitzero"`
@@ -90,6 +95,8 @@ type Pass struct {
 	Checked   int           `json:"checked,omitzero"`  // how often the checks have run
 	Wrapped   bool          `json:"wrapped,omitzero"`  // cut short by Wrap up
 	Empty     bool          `json:"empty,omitzero"`    // it ended with no delivery
+	Updates   bool          `json:"updates,omitzero"`  // it begins by merging the default branch in
+	Unaided   bool          `json:"unaided,omitzero"`  // the request began it by itself, for a pull request's feedback
 	Checklist []Item        `json:"checklist,omitzero"`
 	Checks    []CheckResult `json:"checks,omitzero"`
 }

@@ -40,6 +40,7 @@ type HistoryEntry struct {
 	When   time.Time // its request was made
 	Paths  []string
 	Undone bool
+	Branch string // in an added repository
 }
 
 // Costs is a month's spending.
