@@ -15,6 +15,8 @@ import (
 
 	"deskforce/office/check/source"
 	"deskforce/office/check/suite"
+	"deskforce/office/document"
+	"deskforce/office/memo"
 	"deskforce/office/packages"
 	"deskforce/office/sandbox"
 	"deskforce/office/shell"
@@ -30,13 +32,14 @@ type Tree interface {
 
 // A Checker runs the checks. It is safe for concurrent use.
 type Checker struct {
-	Shell    *shell.Runner
-	Packages *packages.Installer
+	Shell     *shell.Runner
+	Packages  *packages.Installer
+	Documents *document.Reader
 
 	seed     maphash.Seed
-	facts    cache[factsKey, *source.Facts]
-	findings cache[uint64, []work.Finding] // by a hash of the whole tree
-	tallies  cache[tallyKey, suite.Tally]
+	facts    memo.Cache[factsKey, *source.Facts]
+	findings memo.Cache[uint64, []work.Finding] // by a hash of the whole tree
+	tallies  memo.Cache[tallyKey, suite.Tally]
 
 	box      *sandbox.Sandbox
 	testTime time.Duration
@@ -63,14 +66,15 @@ func New(config Config) *Checker {
 	runner, installer := shell.New(config.Cache, box), packages.New(box, filepath.Join(config.Cache, "packages"), config.Getenv)
 	runner.Packages = installer
 	return &Checker{
-		Shell:    runner,
-		Packages: installer,
-		seed:     maphash.MakeSeed(),
-		facts:    cache[factsKey, *source.Facts]{limit: 8 << 20, size: (*source.Facts).Size},
-		findings: cache[uint64, []work.Finding]{limit: 256 << 10, size: func(f []work.Finding) int { return 64 + 200*len(f) }},
-		box:      box,
-		tallies:  cache[tallyKey, suite.Tally]{limit: 2 << 20, size: suite.Tally.Size},
-		testTime: testTime,
+		Shell:     runner,
+		Packages:  installer,
+		Documents: document.NewReader(filepath.Join(config.Cache, "pdfium")),
+		seed:      maphash.MakeSeed(),
+		facts:     memo.Cache[factsKey, *source.Facts]{Limit: 8 << 20, Size: (*source.Facts).Size},
+		findings:  memo.Cache[uint64, []work.Finding]{Limit: 256 << 10, Size: func(f []work.Finding) int { return 64 + 200*len(f) }},
+		box:       box,
+		tallies:   memo.Cache[tallyKey, suite.Tally]{Limit: 2 << 20, Size: suite.Tally.Size},
+		testTime:  testTime,
 	}
 }
 

@@ -29,7 +29,7 @@ func (c *Checker) Fit(t Tree, planned ...string) ([]work.Finding, error) {
 	for _, f := range files {
 		key += maphash.Comparable(c.seed, f)
 	}
-	findings, ok := c.findings.get(key)
+	findings, ok := c.findings.Get(key)
 	if !ok {
 		project, err := c.index(t, files)
 		if err != nil {
@@ -37,7 +37,7 @@ func (c *Checker) Fit(t Tree, planned ...string) ([]work.Finding, error) {
 		}
 		project.Planned = planned
 		findings = project.Findings()
-		c.findings.put(key, findings)
+		c.findings.Put(key, findings)
 	}
 	return slices.Clone(findings), nil
 }
@@ -54,7 +54,7 @@ func (c *Checker) index(t Tree, list []work.File) (*fit.Project, error) {
 			continue
 		}
 		key, cached := factsKey{f.Hash, file.Language}, false
-		if file.Facts, cached = c.facts.get(key); cached {
+		if file.Facts, cached = c.facts.Get(key); cached {
 			continue
 		}
 		content, err := t.Read(f.Path)
@@ -68,7 +68,7 @@ func (c *Checker) index(t Tree, list []work.File) (*fit.Project, error) {
 				}
 			}()
 			file.Facts = source.Parse(key.language, content)
-			c.facts.put(key, file.Facts)
+			c.facts.Put(key, file.Facts)
 			return nil
 		})
 	}

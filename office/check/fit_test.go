@@ -123,7 +123,7 @@ func TestFitReportsAFileThatCannotBeRead(t *testing.T) {
 
 func TestFitFromManyGoroutines(t *testing.T) {
 	c := New(Config{})
-	c.facts.limit = 4 << 10 // so that the cache turns over meanwhile
+	c.facts.Limit = 4 << 10 // so that the cache turns over meanwhile
 	var wg sync.WaitGroup
 	for _, test := range fitCases(t, "faults.txt") {
 		for range 3 {

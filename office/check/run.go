@@ -106,7 +106,7 @@ func (v *version) close() { _ = v.folder.Close() } // the next start sweeps what
 func (v *version) tally(ctx context.Context, name string) (tally suite.Tally) {
 	key := v.key
 	key.suite = name
-	if known, ok := v.tallies.get(key); ok {
+	if known, ok := v.tallies.Get(key); ok {
 		return known
 	}
 	for _, check := range v.checks {
@@ -114,7 +114,7 @@ func (v *version) tally(ctx context.Context, name string) (tally suite.Tally) {
 			continue
 		}
 		if tally = check.Run(ctx); check.Tests && tally.Lasting && ctx.Err() == nil {
-			v.tallies.put(key, tally)
+			v.tallies.Put(key, tally)
 		}
 	}
 	return tally
