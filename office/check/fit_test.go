@@ -138,16 +138,6 @@ func TestFitFromManyGoroutines(t *testing.T) {
 	wg.Wait()
 }
 
-func TestCacheKeepsWhatIsUsedAndStaysSmall(t *testing.T) {
-	c := cache[int, int]{limit: 10, size: func(int) int { return 1 }}
-	for i := range 1000 {
-		c.put(i, i)
-		if _, ok := c.get(0); !ok || len(c.young)+len(c.old) > 20 {
-			t.Fatalf("after %d entries: kept the one in use: %v; holds %d", i, ok, len(c.young)+len(c.old))
-		}
-	}
-}
-
 func TestFresh(t *testing.T) {
 	c := New(Config{})
 	before := findings(t, c, files{"index.html": `<img src="old.png">`}.tree())

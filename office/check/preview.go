@@ -14,6 +14,7 @@ var ErrNoPage = errors.New("the project has no page that a browser can show as i
 type Preview struct {
 	Page           string   // the file shown
 	Desktop, Phone []byte   // PNG pictures of its length, up to [browser.MaxHeight]
+	Overflow       int      // pixels by which it is wider than a phone; a page that sets no viewport is laid out 980 wide
 	Errors         []string // from the console, without those caused by the lack of a network
 }
 
@@ -49,7 +50,7 @@ func (c *Checker) PreviewPage(ctx context.Context, t Tree, page string) (Preview
 	if err != nil {
 		return Preview{}, err
 	}
-	return Preview{Page: page, Desktop: pictures.Shots[0], Phone: pictures.Shots[1], Errors: pictures.Errors}, nil
+	return Preview{Page: page, Desktop: pictures.Shots[0], Phone: pictures.Shots[1], Overflow: pictures.Overflow, Errors: pictures.Errors}, nil
 }
 
 // drawingPage shows a drawing as large as it fits, on a grey against which both black and white show.

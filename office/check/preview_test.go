@@ -145,3 +145,17 @@ func TestABrowserThatIsMissingOrCrashesIsAnError(t *testing.T) {
 		t.Errorf("with a browser that crashes: %v", err)
 	}
 }
+
+func TestPreviewMeasuresWhatOverflowsAPhone(t *testing.T) {
+	t.Parallel()
+	c := sandboxed(t)
+	if err := c.Browser(); err != nil {
+		t.Skip(err)
+	}
+	for width, want := range map[string]int{"390": 0, "600": 210} {
+		page := `<meta name=viewport content="width=device-width, initial-scale=1"><body style="margin: 0"><div style="width: ` + width + `px">Rye</div>`
+		if got, err := c.Preview(t.Context(), files{"index.html": page}.tree()); err != nil || got.Overflow != want {
+			t.Errorf("%s px: overflows by %d, %v", width, got.Overflow, err)
+		}
+	}
+}

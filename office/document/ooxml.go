@@ -257,7 +257,13 @@ func (b *bundle) graphic(n *node, related relations) string {
 	case "chart":
 		return b.chart(related.target(n.reference()))
 	case "relIds":
-		return remark("diagram", "", strings.Join(b.part(related.target(n.attr("dm"))).texts("t"), "; "))
+		var texts []string
+		for label := range b.part(related.target(n.attr("dm"))).all("p") {
+			if text := paragraphText(label); text != "" {
+				texts = append(texts, text)
+			}
+		}
+		return remark("diagram", "", strings.Join(texts, "; "))
 	}
 	return ""
 }

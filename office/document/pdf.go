@@ -163,7 +163,7 @@ func (f pdfFile) lines(page requests.Page) (lines []pdfLine, _ error) {
 			err = f.addWord(&line, text, characters[first:i], first)
 		}
 		if len(line.words) > 0 && (i >= len(characters)-1 || characters[i] == '\n' || characters[i] == '\r') {
-			lines, line = append(lines, line), pdfLine{}
+			lines, line = appendLine(lines, line), pdfLine{}
 		}
 	}
 	return lines, err

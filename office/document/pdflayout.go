@@ -37,6 +37,18 @@ func (p pdfPage) letters() (n int) {
 	return n
 }
 
+// appendLine adds a line, or joins it to the last if it carries on there, as it does after a superscript.
+func appendLine(lines []pdfLine, line pdfLine) []pdfLine {
+	if len(lines) > 0 {
+		last := &lines[len(lines)-1]
+		if gap := line.words[0].left - last.words[len(last.words)-1].right; gap > -1 && gap < last.size/2 {
+			last.words = append(last.words, line.words...)
+			return lines
+		}
+	}
+	return append(lines, line)
+}
+
 // bodySize returns the size in which most of a document is set.
 func bodySize(pages []pdfPage) (body float64) {
 	letters := map[float64]int{}

@@ -33,8 +33,10 @@ type Site func(urlPath string) (file string, content []byte)
 
 // Pictures are what a page looked like and what went wrong in it.
 type Pictures struct {
-	Shots  [][]byte // in PNG format, one for each screen
-	Errors []string
+	Shots [][]byte // in PNG format, one for each screen
+	// Overflow is by how many CSS pixels the page is wider than the last screen.
+	Overflow int
+	Errors   []string
 }
 
 // Photograph shows one page of a site on each of the screens.

@@ -69,41 +69,41 @@ func photograph(ctx context.Context, browser chromedp.Allocator, site Site, file
 		return p, err
 	}
 	for _, screen := range screens {
-		shot, err := show(tab, origin+(&url.URL{Path: "/" + file}).EscapedPath(), screen)
+		shot, overflow, err := show(tab, origin+(&url.URL{Path: "/" + file}).EscapedPath(), screen)
 		if errors.Is(context.Cause(ctx), errCrashed) {
 			return p, errCrashed
 		}
 		if err != nil {
 			return p, err
 		}
-		p.Shots = append(p.Shots, shot)
+		p.Shots, p.Overflow = append(p.Shots, shot), overflow
 	}
 	p.Errors = log.errors()
 	return p, nil
 }
 
-// show loads a page afresh on a screen and returns a picture of its whole length.
-func show(tab context.Context, address string, s Screen) ([]byte, error) {
+// show loads a page afresh on a screen and returns a picture of its whole length, and how much wider it is.
+func show(tab context.Context, address string, s Screen) (_ []byte, overflow int, _ error) {
 	device := []chromedp.EmulateViewportOption{chromedp.EmulateScale(s.Density)}
 	if s.Mobile {
 		device = append(device, chromedp.EmulateMobile)
 	}
 	if err := chromedp.Do(tab, chromedp.EmulateViewport(s.Width, s.Height, device...), chromedp.Navigate(address)); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	if err := settle(tab); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	target := chromedp.FromContext(tab).Target
 	layout, err := cdp.Call(tab, target, page.GetLayoutMetrics, cdp.Empty{})
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	// A page wider than the screen is shrunk to fit, as a phone would do.
 	width := min(max(layout.CSSContentSize.Width, float64(s.Width)), float64(4*s.Width))
 	clip := page.Viewport{Width: width, Height: min(max(layout.CSSContentSize.Height, 1), MaxHeight), Scale: float64(s.Width) / width}
 	shot, err := cdp.Call(tab, target, page.CaptureScreenshot, page.CaptureScreenshotParams{Clip: &clip, CaptureBeyondViewport: new(true)})
-	return shot.Data, err
+	return shot.Data, max(int(layout.CSSContentSize.Width)-int(s.Width), 0), err
 }
 
 // settle waits until the page is as a visitor would see it. One that sends the visitor elsewhere ends the
