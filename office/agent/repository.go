@@ -8,7 +8,7 @@ import (
 )
 
 // guideBudget is how much of a repository's AGENTS.md files a briefing holds, in bytes.
-const guideBudget = 16_000
+const guideBudget = 32_000
 
 // A repository is what a briefing says of one that was added.
 type repository struct {
