@@ -32,7 +32,7 @@ func layers() [][]string {
 		{"office/agent"},
 		{"office/tools"},
 		{"office/mount", "office/inspect"},
-		{"office/ledger", "office/progress", "office/material", "office/deliver"},
+		{"office/officefile", "office/ledger", "office/progress", "office/material", "office/deliver"},
 		{"office/model", "office/forge", "office/check", "office/web", "office/project", "storage"},
 		{"office/toolkit", "office/packages", "office/connect"},
 		{"office/shell", "office/document"},

@@ -12,24 +12,29 @@ var errNoRole = work.Refuse("That role has been removed. /deskforce roles lists 
 // SaveRole changes a role from each holder's next round on, or with the id 0 adds one.
 func (o *Office) SaveRole(a Actor, role work.Role) (work.Role, error) {
 	err := o.manage(a, func(c *work.Company) (err error) {
-		if role.ID != 0 && c.Role(role.ID).Removed {
-			return errNoRole
-		}
-		if role.Name, err = readName(role.Name, work.MaxNameLength); err != nil {
-			return err
-		}
-		role.Instructions = tidy(role.Instructions)
-		if err := checkRole(c, role); err != nil {
-			return err
-		}
-		if role.ID == 0 {
-			role.ID = work.RoleID(len(c.Roles) + 1)
-			c.Roles = append(c.Roles, role)
-		}
-		c.Roles[role.ID-1] = role
-		return nil
+		role, err = saveRole(c, role)
+		return err
 	}, nil)
 	return role, err
+}
+
+func saveRole(c *work.Company, role work.Role) (_ work.Role, err error) {
+	if role.ID != 0 && c.Role(role.ID).Removed {
+		return role, errNoRole
+	}
+	if role.Name, err = readName(role.Name, work.MaxNameLength); err != nil {
+		return role, err
+	}
+	role.Instructions = tidy(role.Instructions)
+	if err := checkRole(c, role); err != nil {
+		return role, err
+	}
+	if role.ID == 0 {
+		role.ID = work.RoleID(len(c.Roles) + 1)
+		c.Roles = append(c.Roles, role)
+	}
+	c.Roles[role.ID-1] = role
+	return role, nil
 }
 
 func checkRole(c *work.Company, role work.Role) error {
@@ -57,13 +62,17 @@ func (o *Office) RemoveRole(a Actor, id work.RoleID) (role work.Role, err error)
 			return work.Refuse("%s is held by %s. Give them another role, or let them go, before you remove it.",
 				role.Name, work.Headline(strings.Join(holders, ", "), 400))
 		}
-		c.Roles[id-1].Removed = true
-		for slices.Contains(c.Desks, id) {
-			c.GiveDesk(id, 0)
-		}
+		removeRole(c, id)
 		return nil
 	}, nil)
 	return role, err
+}
+
+func removeRole(c *work.Company, id work.RoleID) {
+	c.Roles[id-1].Removed = true
+	for slices.Contains(c.Desks, id) {
+		c.GiveDesk(id, 0)
+	}
 }
 
 func roleNames(c *work.Company) string {

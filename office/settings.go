@@ -22,7 +22,7 @@ func (o *Office) Configure(a Actor, change func(*work.Settings)) error {
 		s := &c.Settings
 		change(s)
 		if s.Model != before.Model {
-			if s.Model, err = o.readModel(s.Model); err != nil {
+			if s.Model, err = readModel(s.Model, o.config.Models.Resolve); err != nil {
 				return err
 			}
 		}
@@ -76,16 +76,21 @@ func (o *Office) checkAdmission(allow bool, p work.Person) error {
 // model's full name. Work that the cap had stopped tries again at the new price.
 func (o *Office) SetPrice(a Actor, name string, price work.Price) (canonical string, err error) {
 	err = o.manage(a, func(c *work.Company) (err error) {
-		if canonical, err = model.Canonical(name); err != nil {
-			return work.RefuseField("model", "That model cannot be priced: %v.", err)
-		}
-		if c.Prices == nil {
-			c.Prices = map[string]work.Price{}
-		}
-		c.Prices[strings.ToLower(canonical)] = price
-		return nil
+		canonical, err = setPrice(c, name, price)
+		return err
 	}, func(tx *storage.Tx) error { return progress.Wake(tx, o.config.Now(), true) })
 	return canonical, err
+}
+
+func setPrice(c *work.Company, name string, price work.Price) (canonical string, err error) {
+	if canonical, err = model.Canonical(name); err != nil {
+		return "", work.RefuseField("model", "That model cannot be priced: %v.", err)
+	}
+	if c.Prices == nil {
+		c.Prices = map[string]work.Price{}
+	}
+	c.Prices[strings.ToLower(canonical)] = price
+	return canonical, nil
 }
 
 // DefaultModel returns the model of those who have none of their own.

@@ -28,25 +28,33 @@ var (
 // hires one.
 func (o *Office) SaveEmployee(a Actor, id work.EmployeeID, p Profile) (e work.Employee, err error) {
 	err = o.manage(a, func(c *work.Company) (err error) {
-		if id == 0 {
-			id = work.EmployeeID(len(c.Employees) + 1)
-			c.Employees = append(c.Employees, work.Employee{ID: id})
-		} else if c.Employee(id).Gone {
-			return errNoEmployee
-		}
-		if e, err = o.readProfile(c, c.Employee(id), p); err != nil {
-			return err
-		}
-		c.Employees[id-1] = e
-		if addressed := c.Addressee(e.Name + ": hello"); addressed != id || strings.ContainsAny(e.Name, ":,：") || work.Fold(e.Name) == "aside" {
-			return work.RefuseField("name", "A reply could not start with “%s:” to reach them. Choose a name without colons, commas or formatting.", e.Name)
-		}
-		return nil
+		e, err = saveEmployee(c, id, p, o.config.Models.Resolve)
+		return err
 	}, nil)
 	return e, err
 }
 
-func (o *Office) readProfile(c *work.Company, e work.Employee, p Profile) (_ work.Employee, err error) {
+// A resolver returns a typed model as provider/model.
+type resolver func(typed string) (string, error)
+
+func saveEmployee(c *work.Company, id work.EmployeeID, p Profile, resolve resolver) (e work.Employee, err error) {
+	if id == 0 {
+		id = work.EmployeeID(len(c.Employees) + 1)
+		c.Employees = append(c.Employees, work.Employee{ID: id})
+	} else if c.Employee(id).Gone {
+		return e, errNoEmployee
+	}
+	if e, err = readProfile(c, c.Employee(id), p, resolve); err != nil {
+		return e, err
+	}
+	c.Employees[id-1] = e
+	if addressed := c.Addressee(e.Name + ": hello"); addressed != id || strings.ContainsAny(e.Name, ":,：") || work.Fold(e.Name) == "aside" {
+		return e, work.RefuseField("name", "A reply could not start with “%s:” to reach them. Choose a name without colons, commas or formatting.", e.Name)
+	}
+	return e, nil
+}
+
+func readProfile(c *work.Company, e work.Employee, p Profile, resolve resolver) (_ work.Employee, err error) {
 	if e.Name, err = readName(strings.TrimPrefix(strings.TrimSpace(p.Name), "@"), work.MaxNameLength); err != nil {
 		return e, err
 	}
@@ -58,7 +66,7 @@ func (o *Office) readProfile(c *work.Company, e work.Employee, p Profile) (_ wor
 		return e, work.RefuseField("role", "There is no role “%s”. The roles are %s.", work.Headline(p.Role, 60), roleNames(c))
 	}
 	if p.Model != e.Model { // one whose key has gone need not stop a change of name
-		if e.Model, err = o.readModel(p.Model); err != nil {
+		if e.Model, err = readModel(p.Model, resolve); err != nil {
 			return e, err
 		}
 	}
@@ -71,11 +79,11 @@ func (o *Office) readProfile(c *work.Company, e work.Employee, p Profile) (_ wor
 }
 
 // readModel returns a typed model as provider/model, or "" for the default.
-func (o *Office) readModel(typed string) (string, error) {
+func readModel(typed string, resolve resolver) (string, error) {
 	if key := work.Fold(typed); key == "" || key == "default" {
 		return "", nil
 	}
-	name, err := o.config.Models.Resolve(typed)
+	name, err := resolve(typed)
 	if err != nil {
 		return "", work.RefuseField("model", "That model cannot be used: %v.", err)
 	}

@@ -13,7 +13,7 @@ const unshared = "CAST(doc AS TEXT) ->> 'shared_by' IS NULL"
 func (q Queries) PublicRooms() ([]string, error) {
 	return values[string](q, `SELECT room FROM requests INDEXED BY requests_in_public WHERE NOT private
 		UNION SELECT room FROM projects WHERE NOT private AND `+unshared+`
-		UNION SELECT room FROM templates WHERE NOT private
+		UNION SELECT room FROM templates WHERE NOT private AND room != '' -- an imported one has none
 		UNION SELECT room FROM notes WHERE NOT private`)
 }
 

@@ -26,7 +26,7 @@ type program struct {
 
 type subcommand struct {
 	name     string
-	argument string // a placeholder that must be given, or a [--flag] that may be; with "…", the command reads its own
+	argument string // placeholders, and a [--flag] or [PLACEHOLDER] that may be left out; with "…", the command reads its own
 	summary  string
 	details  string
 	run      func(ctx context.Context, p program, args []string) error
@@ -66,6 +66,16 @@ func subcommands() []subcommand {
 			"It is safe while the office runs. To restore, set DESKFORCE_DATA to the copy.",
 			withSettings(func(ctx context.Context, p program, getenv func(string) string, args []string) error {
 				return backup(ctx, getenv, args[0], p.out)
+			})},
+		{"export", "[FILE]", "write the roles, staff, handbook, prices and templates as YAML",
+			"It holds no secret and no private work. With no FILE it is printed. It is safe while the office runs.",
+			withSettings(func(_ context.Context, p program, getenv func(string) string, args []string) error {
+				return p.export(getenv, strings.Join(args, ""))
+			})},
+		{"import", "FILE [--yes]", "show what an exported file would change, and then change it",
+			"The roles, staff and handbook become the file's, and its prices and templates are added.\nIt asks first, unless --yes is given. Stop the office before, and start it after.",
+			withSettings(func(ctx context.Context, p program, getenv func(string) string, args []string) error {
+				return p.importFile(ctx, getenv, args)
 			})},
 		{"version", "", "print the version", "It is the tag or commit that the program was built from.",
 			func(_ context.Context, p program, _ []string) error {
@@ -121,10 +131,11 @@ func (s subcommand) takes(args []string) bool {
 	if strings.HasSuffix(s.argument, "…") {
 		return len(args) > 0
 	}
-	if s.argument == "" || s.argument[0] == '[' {
-		return len(args) == 0 || len(args) == 1 && "["+args[0]+"]" == s.argument
-	}
-	return len(args) == 1 && args[0] != "" && args[0][0] != '-'
+	words := strings.Fields(s.argument)
+	given := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.HasPrefix(arg, "--") && slices.Contains(words, "["+arg+"]") })
+	places := slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "[--") })
+	needed := len(slices.DeleteFunc(slices.Clone(places), func(word string) bool { return word[0] == '[' }))
+	return needed <= len(given) && len(given) <= len(places) && !slices.ContainsFunc(given, func(arg string) bool { return arg == "" || arg[0] == '-' })
 }
 
 func findSubcommand(name string) (subcommand, error) {
@@ -143,7 +154,7 @@ func usage() string {
 	var text strings.Builder
 	text.WriteString("Deskforce is a small company of AI employees that lives in Slack.\n\nUsage: deskforce [COMMAND]\n\n")
 	for _, s := range subcommands() {
-		fmt.Fprintf(&text, "  %-18s%s\n", s.synopsis(), s.summary)
+		fmt.Fprintf(&text, "  %-21s%s\n", s.synopsis(), s.summary)
 	}
 	text.WriteString("\nSettings come from the environment, or from .env in the working directory.\n\"deskforce help COMMAND\" says more.\n")
 	return text.String()
