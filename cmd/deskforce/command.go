@@ -62,6 +62,10 @@ func subcommands() []subcommand {
 			withSettings(func(ctx context.Context, p program, getenv func(string) string, _ []string) error {
 				return installToolkit(ctx, getenv, p.out)
 			})},
+		{"compare", "MODEL…", "give models the same jobs, and grade them by program", compareDetails,
+			withSettings(func(ctx context.Context, p program, getenv func(string) string, args []string) error {
+				return p.compareModels(ctx, getenv, args)
+			})},
 		{"backup", "DEST", "copy the database and projects to a new folder",
 			"It is safe while the office runs. To restore, set DESKFORCE_DATA to the copy.",
 			withSettings(func(ctx context.Context, p program, getenv func(string) string, args []string) error {
