@@ -84,7 +84,7 @@ func doors() (all []door) {
 	clicks(forClients, none, view.Assign, view.AssignMessage, view.ShowStatus, view.ShowTeam, view.ShowRoles, view.ShowKnowledge, view.ShowHandbook,
 		view.ShowProjects, view.ShowTemplates, view.ShowSettings, view.ShowCosts, view.ShowFloor, view.EditTemplate)
 	clicks(forClients, view.Ref{Name: "poem"}, view.ShowFiles, view.Download, view.History)
-	clicks(forClients, reported, view.Details, view.Diff, view.SaveTemplate, view.Answer, view.Sort, view.SendToTeam)
+	clicks(forClients, reported, view.Details, view.Diff, view.SaveTemplate, view.Answer, view.Sort, view.SendToTeam, view.ConfirmCommand)
 	clicks(forClients, template, view.RunTemplate, view.TrialRun)
 	clicks(forAdmins, none, view.EditEmployee, view.EditRole, view.GiveDesk, view.EditHandbook, view.DraftHandbook, view.RestoreHandbook, view.EditSettings, view.ShowClients,
 		view.SetPaused, view.SetEveryone, view.Admit, view.SetPrice, view.AddProject)

@@ -42,12 +42,13 @@ type Bot struct {
 	desk   *frontdesk.Desk
 }
 
-// New returns a bot, which does nothing until it is run.
+// New returns a bot, which does nothing until it is run. It comes before the office is run.
 func New(c Config) *Bot {
 	log, gap := cmp.Or(c.Log, slog.New(slog.DiscardHandler)), cmp.Or(c.BoardGap, time.Second)
 	b := &Bot{slack: c.Slack, db: c.DB, jobs: jobs.NewGroup(log, c.Slack.Backoff())}
 	b.outbox = outbox.New(outbox.Config{Slack: c.Slack, Office: c.Office, DB: c.DB, Jobs: b.jobs, Log: log, BoardGap: gap})
 	b.desk = frontdesk.New(frontdesk.Config{Slack: c.Slack, Office: c.Office, DB: c.DB, Jobs: b.jobs, Log: log, HomeGap: gap})
+	c.Office.SetCommands(b.desk)
 	b.inbox = inbox.New(inbox.Config{
 		Slack: c.Slack, Office: c.Office, DB: c.DB, Jobs: b.jobs, Log: log, Handle: b.desk.Handle, Deleted: b.outbox.Deleted,
 	})

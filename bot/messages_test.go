@@ -35,28 +35,23 @@ func TestADMThatStartsWithAssignKeepsTheWordUnlessItHasOptions(t *testing.T) {
 	s := story(t, nil)
 	dm := s.Admin.DM()
 	s.Admin.Say(dm, "Assign roles for the school play")
-	s.Has(s.Board(dm, 1).String(), "> Assign roles for the school play")
+	s.Has(s.Called("Maya", "chat", 1).News(), "Assign roles for the school play")
 	s.Admin.Say(dm, "assign "+toCora)
-	s.Has(s.Board(dm, 2).String(), "> Write a poem")
+	s.Has(s.Board(dm, 1).String(), "> Write a poem")
 }
 
-func TestADMOfOnlyAFileAsksWhatToDoWithIt(t *testing.T) {
+func TestADMOfOnlyAFileIsKeptForWhatIsSaidNext(t *testing.T) {
 	s := story(t, nil)
-	s.Admin.Say(s.Admin.DM(), "", slacksim.WithFile("menu.txt", []byte("rye")))
-	s.Click(s.Admin, "Assign", "the 1 file that you sent")
-	s.Submit(s.Admin, slacksim.Fill("What would you like done?", "Proofread it"))
-	s.Has(s.Called("Maya", "plan", 1).Text(), "Proofread it", "attachments/menu.txt")
+	s.Has(chat(s, "", slacksim.WithFile("menu.txt", []byte("rye"))).News(), "(no words)")
+	s.Has(chat(s, "Proofread it").News(), "Proofread it", "attachments/menu.txt")
 }
 
 func TestRepliesUnderADMReachTheRequestThatItStarted(t *testing.T) {
-	s := story(t, nil)
+	s := chatting(t, planning)
 	dm := s.Admin.DM()
-	release := s.Hold("conversations.open")
 	request := s.Admin.Say(dm, bakery)
-	early := s.Admin.Reply(request, "We also sell cakes")
-	s.OK(s.WaitAcked(s.Ctx))
-	release()
-	s.Taken(early)
+	s.Board(dm, 1)
+	s.Taken(s.Admin.Reply(request, "We also sell cakes"))
 	s.Settle()
 	s.Stop()
 	missed := s.Admin.Reply(request, "And coffee", slacksim.Deliveries(0))
@@ -68,7 +63,7 @@ func TestRepliesUnderADMReachTheRequestThatItStarted(t *testing.T) {
 	s.Has(s.Called("Iris", "work", 1).Text(), "We also sell cakes", "And coffee")
 }
 
-func TestAMentionStartsOneRequestWhicheverEventsBringIt(t *testing.T) {
+func TestAMentionGetsOneAnswerWhicheverEventsBringIt(t *testing.T) {
 	for name, events := range map[string][]string{"alone": {"app_mention"}, "with the message": append(deskforce.BotEvents(), "app_mention")} {
 		t.Run(name, func(t *testing.T) {
 			s := story(t, nil, func(o *bottest.Options) {
@@ -76,7 +71,7 @@ func TestAMentionStartsOneRequestWhicheverEventsBringIt(t *testing.T) {
 			})
 			s.Taken(s.Admin.Say(s.General, "@Deskforce "+bakery))
 			s.Settle()
-			same(t, "boards", len(bottest.Boards(s.General)), 1)
+			same(t, "calls", len(s.Models.Calls()), 1)
 		})
 	}
 }
@@ -89,7 +84,7 @@ func reading(channel string) bottest.Turns {
 func TestAChannelIsKnownByItsLabelInTheRequest(t *testing.T) {
 	s := story(t, reading("#secret"))
 	s.Member.Say(s.Private, "The oven is cold")
-	s.Admin.Say(s.Private, "<@"+s.App.ID+"> Summarise <#"+s.Private.ID+"|secret>", slacksim.OnWire())
+	s.Admin.Say(s.Private, "<@"+s.App.ID+"> assign --plan Summarise <#"+s.Private.ID+"|secret>", slacksim.OnWire())
 	s.Has(s.Called("Maya", "plan", 2).News(), "The oven is cold")
 }
 

@@ -37,7 +37,7 @@ func TestAnHourOfflineLosesNothingInEitherDirection(t *testing.T) {
 	s.SetOffline(true)
 	close(gate)
 	s.Admin.Reply(board, "Warm")
-	s.Admin.Say(dm, "A request by DM")
+	s.Admin.Say(dm, "assign --plan A request by DM")
 	s.Pass(time.Hour)
 	s.LoseEvents()
 	s.SetOffline(false)
@@ -61,7 +61,9 @@ func TestReadingBackFindsAReplyThatALaterOneOvertook(t *testing.T) {
 	s.Taken(s.Admin.Reply(board, "The later one"))
 	s.DropSockets()
 	s.Taken(lost)
-	s.Sees(s.Admin, "your 2 replies")
+	s.Settle()
+	calls := s.Models.Made("Cora", "chat")
+	s.Has(calls[len(calls)-1].Text(), "The lost one", "The later one")
 }
 
 func TestAMessageThatTheClientCannotDecodeIsTakenByItsWords(t *testing.T) {
@@ -105,7 +107,7 @@ func TestOldInputsAreForgottenWithoutActingAgain(t *testing.T) {
 	s.DropSockets()
 	s.Taken(fresh)
 	s.Settle()
-	same(t, "boards in the DM", len(bottest.Boards(s.Admin.DM())), 2)
+	same(t, "answers in the DM", len(s.Models.Made("", "chat")), 2)
 }
 
 func database(s *bottest.Story) *sql.DB {
@@ -144,7 +146,8 @@ func TestAnAcknowledgedInputActsAfterACrashAndHoldsNoToken(t *testing.T) {
 	s.Resume()
 	s.Sees(s.Admin, "did you mean")
 	s.Settle()
-	same(t, "boards", len(bottest.Boards(s.General)), 2)
+	same(t, "boards", len(bottest.Boards(s.General)), 1)
+	s.Has(s.Called("Maya", "chat", 1).News(), "By mention")
 }
 
 func TestAnInputThatCannotBeStoredIsSaidSo(t *testing.T) {

@@ -36,7 +36,7 @@ func TestAMentionThatComesAsSeveralEventsActsOnce(t *testing.T) {
 	s := story(t, nil, func(o *bottest.Options) {
 		o.Slack.Events, o.Slack.Scopes = append(deskforce.BotEvents(), "app_mention"), append(deskforce.BotScopes(), "app_mentions:read")
 	})
-	s.Admin.Say(s.General, "@Deskforce "+bakery, slacksim.Deliveries(3))
+	s.Admin.Say(s.General, "@Deskforce assign --plan "+bakery, slacksim.Deliveries(3))
 	s.Sees(s.Admin, "Estimate")
 	s.Settle()
 	same(t, "boards", len(bottest.Boards(s.General)), 1)
@@ -221,8 +221,7 @@ func TestARequestKeepsItsAmpersandsAndBrackets(t *testing.T) {
 	s.Has(s.Assign(s.Admin, s.General, text).String(), text)
 	s.Has(s.Called("Maya", "plan", 1).Text(), text)
 	s.Admin.Say(s.Admin.DM(), text)
-	s.Has(s.Board(s.Admin.DM(), 1).String(), text)
-	s.Has(s.Called("Maya", "plan", 2).Text(), text)
+	s.Has(s.Called("Maya", "chat", 1).Text(), text)
 }
 
 func TestASignInPageIsNotTakenForAnAttachment(t *testing.T) {
@@ -230,7 +229,7 @@ func TestASignInPageIsNotTakenForAnAttachment(t *testing.T) {
 	s.SetSignInForDownloads(true)
 	s.Admin.Say(s.Admin.DM(), "Use this logo", slacksim.WithFile("logo.png", []byte("\x89PNG")))
 	s.Sees(s.Admin, "The team did not get logo.png", "files:read", "reinstall")
-	call := s.Called("Maya", "plan", 1)
+	call := s.Called("Maya", "chat", 1)
 	s.Lacks(call.Text(), "Sign in", "attachments/logo.png")
 	same(t, "images", call.Images(), 0)
 }

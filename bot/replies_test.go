@@ -76,8 +76,14 @@ func TestSeveralOpenQuestionsAskWhichIsAnswered(t *testing.T) {
 	s.Has(s.Called("Iris", "work", 2).News(), "Ochre")
 }
 
-func TestRepliesToAWaitingPlanAndToAReportAreOffersAndSpendNothing(t *testing.T) {
-	s := story(t, nil)
+func TestRepliesToAWaitingPlanAndWishesAfterAReportAreOffers(t *testing.T) {
+	s := chatting(t, func(c mt.Call) mt.Reply {
+		_, wish, _ := strings.Cut(c.News(), "Please: ")
+		if _, later, found := strings.Cut(wish, "Please: "); found {
+			wish = later
+		}
+		return mt.Use(mt.Tool("request_changes", "brief", wish))
+	})
 	board := s.Assign(s.Admin, s.General, bakery)
 	s.Sees(s.Admin, "Estimate")
 	s.Admin.Reply(board, "We also sell cakes")
@@ -86,12 +92,13 @@ func TestRepliesToAWaitingPlanAndToAReportAreOffersAndSpendNothing(t *testing.T)
 	s.Click(s.Admin, "Approve", "version 2")
 	reported(s)
 
-	calls := len(s.Models.Calls())
-	s.Admin.Reply(board, "Bigger type")
-	s.Admin.Reply(board, "And a map")
+	s.Admin.Reply(board, "Please: Bigger type")
+	s.Sees(s.Admin, "[Apply as changes]")
+	s.Admin.Reply(board, "Please: And a map")
 	offer := s.Sees(s.Admin, "your 2 replies", "[Apply as changes]")
+	s.Sees(s.Admin, "added that to the changes above")
 	same(t, "offers", len(s.Said("as changes?")), 1)
-	same(t, "calls", len(s.Models.Calls()), calls)
+	same(t, "rounds of changes", len(s.Models.Made("", "changes")), 0)
 	s.Click(s.Admin, "Apply as changes")
 	s.Has(s.Called("Maya", "changes", 1).Text(), "Bigger type\n\nAnd a map")
 	s.Shows(offer, "The team took your 2 replies")
@@ -154,9 +161,9 @@ func TestAnEditOfAReplyReachesTheTeamEachTime(t *testing.T) {
 }
 
 func TestRepliesInOneThreadActInOrderThoughTheFirstIsSlow(t *testing.T) {
-	s := story(t, poem())
-	board := s.Assign(s.Admin, s.Shared, toCora)
-	reported(s)
+	s := story(t, nil)
+	board := s.Assign(s.Admin, s.Shared, bakery)
+	s.Sees(s.Admin, "Estimate")
 	s.Settle()
 	release := s.Hold("files.info")
 	s.Admin.Reply(board, "First this", slacksim.WithFile("a.txt", []byte("a")))
@@ -165,6 +172,7 @@ func TestRepliesInOneThreadActInOrderThoughTheFirstIsSlow(t *testing.T) {
 	s.Assign(s.Admin, s.General, "Other work goes on meanwhile")
 	release()
 	s.Taken(second)
-	s.Click(s.Admin, "Apply as changes")
-	s.Has(s.Called("Cora", "changes", 1).Text(), "First this\n\nAttached: attachments/a.txt\n\nThen that")
+	r, err := s.DB.Request(1)
+	s.OK(err)
+	same(t, "the replies", r.Remarks[0].Text+", "+r.Remarks[0].Files[0]+", "+r.Remarks[1].Text, "First this, attachments/a.txt, Then that")
 }

@@ -60,7 +60,7 @@ func TestALongRequestIsGivenInFullInItsThread(t *testing.T) {
 	same(t, "the thread", s.Sees(s.Admin, "The request in full", "The last words.").ThreadTS, board.TS)
 }
 
-func TestADMIsARequestUnlessItIsACommand(t *testing.T) {
+func TestADMIsConversationUnlessItIsACommand(t *testing.T) {
 	s := story(t, nil)
 	dm := s.Admin.DM()
 	s.Admin.Say(dm, "price custom/other 1 2")
@@ -71,22 +71,22 @@ func TestADMIsARequestUnlessItIsACommand(t *testing.T) {
 
 	request := s.Admin.Say(dm, "price our loaves fairly", slacksim.WithFile("costs.csv", []byte("rye;2")))
 	s.Taken(request)
-	s.Has(s.Board(dm, 1).String(), "price our loaves fairly")
-	s.Has(s.Called("Maya", "plan", 1).Text(), "costs.csv")
+	s.Has(s.Called("Maya", "chat", 1).News(), "price our loaves fairly", "costs.csv")
+	s.Settle()
 
 	s.Admin.Edit(request, "price our cakes fairly")
-	s.Sees(s.Admin, "Editing a message does not change")
-	same(t, "boards", len(bottest.Boards(dm)), 1)
+	s.Sees(s.Admin, "editing it changes nothing")
+	same(t, "calls", len(s.Models.Calls()), 1)
 }
 
-func TestAMentionBringsItsThreadAndGetsABoardOfItsOwn(t *testing.T) {
+func TestAssignInAMentionBringsItsThreadAndGetsABoardOfItsOwn(t *testing.T) {
 	s := story(t, nil)
 	s.SetPageSize(2)
 	talk := s.Member.Say(s.General, "The menu page is slow", slacksim.WithFile("trace.txt", []byte("slow")))
 	for _, text := range []string{"Since Monday", "Only on phones", "@Ana can you look?"} {
 		s.Member2.Reply(talk, text)
 	}
-	s.Taken(s.Admin.Reply(talk, "@Deskforce: find out why, with @Ben"))
+	s.Taken(s.Admin.Reply(talk, "@Deskforce: assign --plan find out why, with @Ben"))
 	board := s.Board(s.General, 1)
 	s.Has(board.String(), "> find out why, with @Ben")
 	s.Sees(s.Admin, "a board of its own")

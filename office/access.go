@@ -13,6 +13,8 @@ type Actor struct {
 	// Rooms are the conversations that they are known to be in. Work from any
 	// other is hidden from them if it is private, or they are a guest.
 	Rooms []string
+	// Confined says that what they are shown goes to people who may see only Rooms.
+	Confined bool
 	// Input names what they sent, so that it acts once however often it is
 	// delivered. If it is empty, every call acts.
 	Input string
@@ -37,7 +39,7 @@ var errNoRequest = work.Refuse("That request is not here, or is from a conversat
 func (a Actor) Sees(room work.Room) bool { return a.Sight().Sees(room) }
 
 // Sight returns the work that the actor may see.
-func (a Actor) Sight() work.Sight { return work.Sight{Rooms: a.Rooms, Public: !a.Guest} }
+func (a Actor) Sight() work.Sight { return work.Sight{Rooms: a.Rooms, Public: !a.Guest && !a.Confined} }
 
 // IsAdmin reports whether a person manages the office.
 func (o *Office) IsAdmin(p work.Person) bool {

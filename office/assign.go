@@ -100,6 +100,8 @@ func (o *Office) addRequest(tx *storage.Tx, client Actor, order Order) (*work.Re
 	return r, err
 }
 
+var errNobody = &work.Refusal{Text: "Nobody works here at the moment. Someone has to be hired first.", AskAdmin: true}
+
 // readOrder checks an order, and returns its request and owner.
 func readOrder(tx *storage.Tx, client Actor, order Order) (*work.Request, work.EmployeeID, error) {
 	c := tx.Company()
@@ -130,7 +132,7 @@ func readOrder(tx *storage.Tx, client Actor, order Order) (*work.Request, work.E
 	}
 	senior := c.Senior()
 	if senior.Gone {
-		return nil, 0, &work.Refusal{Text: "Nobody works here at the moment. Someone has to be hired first.", AskAdmin: true}
+		return nil, 0, errNobody
 	}
 	if order.To == "" {
 		return r, senior.ID, nil

@@ -71,6 +71,7 @@ func (o *Office) Run(ctx context.Context) {
 	var parts sync.WaitGroup
 	parts.Go(func() { engine.New(o.config.Config).Run(ctx) })
 	parts.Go(func() { o.keepSchedules(ctx) })
+	parts.Go(func() { o.expireDaily(ctx) })
 	parts.Go(func() { (&pulls.Watcher{Mounter: o.mounter(), Backoff: o.config.Backoff, Log: o.config.Log}).Run(ctx) })
 	parts.Wait()
 }

@@ -26,6 +26,11 @@ func (o *Office) Configure(a Actor, change func(*work.Settings)) error {
 				return err
 			}
 		}
+		if s.SearchModel != before.SearchModel {
+			if s.SearchModel, err = o.readSearchModel(s.SearchModel); err != nil {
+				return err
+			}
+		}
 		if s.MonthlyCap < work.Cent {
 			return work.RefuseField("cap", "A monthly cap is at least %s. To stop all spending, pause the office.", work.Cent)
 		}
@@ -38,6 +43,21 @@ func (o *Office) Configure(a Actor, change func(*work.Settings)) error {
 		}
 		return progress.Wake(tx, o.config.Now(), raised)
 	})
+}
+
+// CanSearch reports whether a model searches the web through its own provider.
+func CanSearch(name string) bool { return model.CanSearch(name) }
+
+func (o *Office) readSearchModel(typed string) (name string, err error) {
+	if typed = strings.TrimSpace(typed); typed == "" {
+		return "", nil
+	}
+	if name, err = o.config.Models.Resolve(typed); err != nil {
+		return "", work.RefuseField("search", "That model cannot be used: %v.", err)
+	} else if !model.CanSearch(name) {
+		return "", work.RefuseField("search", "%s cannot be held to one search a call. Name a model of OpenAI, Anthropic or OpenRouter.", name)
+	}
+	return name, nil
 }
 
 // Admit makes people clients, or with allow false ends that, even while

@@ -46,7 +46,7 @@ func (q Queries) Agenda(a *work.Agenda, sight work.Sight, waitingPage, runningPa
 // OnTheFloor returns the newest requests that have a running round, and the
 // newest that only wait on a person: so many of each.
 func (q Queries) OnTheFloor(limit int) ([]*work.Request, error) {
-	busy, err := q.requests("WHERE busy ORDER BY id DESC LIMIT ?", limit)
+	busy, err := q.requests("WHERE busy AND active ORDER BY id DESC LIMIT ?", limit)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,15 @@ func (tx *Tx) AddReading(r *work.Request, source, mark string, links []string) e
 		r.ID, source, r.Template, mark, strings.Join(links, "\n"))
 }
 
+// AddLinks records addresses that a request has been given by something other than a page.
+func (tx *Tx) AddLinks(r *work.Request, links []string) error {
+	if len(links) == 0 {
+		return nil
+	}
+	return tx.exec(`INSERT INTO readings (request, source, template, mark, links) VALUES (?, '', ?, '', ?)
+		ON CONFLICT DO UPDATE SET links = links || char(10) || excluded.links`, r.ID, r.Template, strings.Join(links, "\n"))
+}
+
 // Links returns every link on the pages that a request has read.
 func (q Queries) Links(id work.RequestID) ([]string, error) {
 	pages, err := values[string](q, "SELECT links FROM readings WHERE request = ?", id)

@@ -36,8 +36,10 @@ func (tx *Tx) SaveRequest(r *work.Request, now time.Time) error {
 		}
 	}
 	tx.changes.Requests = append(tx.changes.Requests, r)
-	if err := tx.markStale(r.ID); err != nil {
-		return err
+	if r.Talk == nil {
+		if err := tx.markStale(r.ID); err != nil {
+			return err
+		}
 	}
 	return tx.SaveProgress(r, now)
 }
@@ -48,7 +50,7 @@ func (tx *Tx) SaveProgress(r *work.Request, now time.Time) error {
 	return tx.exec(`UPDATE requests SET client = ?, room = ?, private = ?, project = ?, stage = ?,
 		active = ?, busy = ?, waiting = ?, stalled = ?, updated = ?, doc = ? WHERE id = ?`,
 		r.Client, r.Room.ID, r.Room.Private, r.Project, r.Stage,
-		r.Active(), r.Busy(), len(r.Waits()) > 0, r.Stalled(), now.UnixMilli(), doc{r}, r.ID)
+		r.Active() && r.Talk == nil, r.Busy(), len(r.Waits()) > 0, r.Stalled(), now.UnixMilli(), doc{r}, r.ID)
 }
 
 // BusyRequests returns the requests that have a running round.

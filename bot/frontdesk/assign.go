@@ -22,6 +22,7 @@ func (d *Desk) routeAssign() {
 	d.onClick(view.Assign, func(ctx context.Context, in *inbox.Input) error {
 		return d.openAssign(ctx, in, view.Draft{Options: typed.Options{Project: in.Ref.Name}, Continues: in.Ref.Request})
 	})
+	d.onClick(view.ConfirmCommand, d.confirmCommand)
 	d.onClick(view.AssignMessage, d.assignOwnMessage)
 	d.onForm(view.Assign, d.assignForm)
 	d.onForm(view.AssignMessage, d.assignForm)
@@ -38,21 +39,14 @@ func (d *Desk) assignCommand(ctx context.Context, in *inbox.Input, c typed.Assig
 
 // addressedMessage takes a DM or a mention outside any request's thread.
 func (d *Desk) addressedMessage(ctx context.Context, in *inbox.Input) error {
-	if in.Edit {
-		if _, err := d.office.Company(in.Actor, office.Use); err != nil {
-			return err
-		}
-		return in.Say(ctx, "Editing a message does not change what it started. Reply under the request's board, or send a new message.")
-	}
 	text := d.slack.WithoutMention(in.Message.Text)
-	if typed.IsCommand(text, func(c typed.Command) bool { return d.exists(ctx, in, c) }) {
-		return d.command(ctx, in, text)
+	switch {
+	case !typed.IsCommand(text, func(c typed.Command) bool { return d.exists(ctx, in, c) }):
+		return d.talk(ctx, in, 0)
+	case in.Edit:
+		return d.offer(ctx, in, view.Prompt("Editing a message does not change what it started. Reply under the request's board, or send a new message."))
 	}
-	m := words(d.slack.Read(ctx, in.Message))
-	if files := len(typed.Files(*in.Message)); files > 0 && strings.TrimSpace(m.Text) == "" {
-		return d.offer(ctx, in, view.FilesOffer(files, messageRef(in)))
-	}
-	return d.assign(ctx, in, in.Channel, office.Order{Message: m})
+	return d.command(ctx, in, text)
 }
 
 // offer shows a client what can be done with their message.

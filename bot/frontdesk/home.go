@@ -3,6 +3,7 @@ package frontdesk
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -99,7 +100,7 @@ func (h *homes) watched() bool {
 func (h *homes) changed(changes storage.Changes) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if len(h.tabs) == 0 || !changes.Office && len(changes.Requests) == 0 {
+	if len(h.tabs) == 0 || !changes.Office && !slices.ContainsFunc(changes.Requests, func(r *work.Request) bool { return r.Talk == nil }) {
 		return
 	}
 	for _, r := range changes.Requests {

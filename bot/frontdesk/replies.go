@@ -19,13 +19,13 @@ import (
 	"deskforce/office/work"
 )
 
-// message takes a message as a reply, a command or a new request.
+// message takes a message as a reply, a command or something to answer.
 func (d *Desk) message(ctx context.Context, in *inbox.Input) error {
 	id, err := in.Request()
 	switch {
 	case err != nil:
 	case id != 0:
-		err = d.reply(ctx, in, id, in.Addressed())
+		err = d.inThread(ctx, in, id)
 	case in.Addressed():
 		err = d.addressedMessage(ctx, in)
 	}

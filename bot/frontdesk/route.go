@@ -15,10 +15,11 @@ type routes struct {
 	commands map[reflect.Type]func(context.Context, *inbox.Input, typed.Command) error
 	clicks   map[view.Action]inbox.Handler
 	forms    map[view.Action]inbox.Handler
+	lists    map[reflect.Type]screen // of the commands that do nothing but show one
 }
 
 func newRoutes() routes {
-	return routes{map[reflect.Type]func(context.Context, *inbox.Input, typed.Command) error{}, map[view.Action]inbox.Handler{}, map[view.Action]inbox.Handler{}}
+	return routes{map[reflect.Type]func(context.Context, *inbox.Input, typed.Command) error{}, map[view.Action]inbox.Handler{}, map[view.Action]inbox.Handler{}, map[reflect.Type]screen{}}
 }
 
 // onCommand routes the command C, typed after /deskforce or sent as a DM.

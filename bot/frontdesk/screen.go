@@ -2,6 +2,7 @@ package frontdesk
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/slack-go/slack"
 
@@ -17,7 +18,7 @@ import (
 type screen func(a office.Actor, ref view.Ref) (view.Screen, error)
 
 // exists reports whether the template of a [typed.Run], or the project of a
-// [typed.History], is there. If not, a DM in those words is a request.
+// [typed.History], is there. If not, a DM in those words is conversation.
 func (d *Desk) exists(ctx context.Context, in *inbox.Input, command typed.Command) bool {
 	err := in.LoadRooms(ctx)
 	switch c := command.(type) {
@@ -33,6 +34,7 @@ func (d *Desk) exists(ctx context.Context, in *inbox.Input, command typed.Comman
 func list[C typed.Command](d *Desk, action view.Action, s screen) {
 	onCommand(d, func(ctx context.Context, in *inbox.Input, _ C) error { return d.show(ctx, in, s, view.Ref{}) })
 	d.page(action, s)
+	d.routes.lists[reflect.TypeFor[C]()] = s
 }
 
 // page routes a button to a screen.

@@ -68,6 +68,7 @@ func (d *Desk) submitSettings(ctx context.Context, in *inbox.Input) error {
 	v := in.Values
 	err := d.office.Configure(in.Actor, func(s *work.Settings) {
 		s.PlanFirst, s.Checks = v.Ticked("options", "plan"), v.Ticked("options", "checks")
+		s.NoSearch, s.SearchModel = !v.Ticked("options", "search"), v.Text("search")
 		s.Budget, s.MonthlyCap, s.Model = budget, limit, v.Text("model")
 	})
 	if err != nil {
@@ -164,7 +165,7 @@ func (d *Desk) setEveryone(ctx context.Context, in *inbox.Input, allow bool) err
 
 func (d *Desk) tariff(name string) view.Tariff {
 	price, assumed := d.office.PriceOf(name)
-	return view.Tariff{Model: name, Price: price, Assumed: assumed}
+	return view.Tariff{Model: name, Price: price, Assumed: assumed, Searches: office.CanSearch(name)}
 }
 
 // priceWarning is a line of mrkdwn to add if a model's price is only assumed.

@@ -84,13 +84,27 @@ func (in *Input) ReactOnceTaken() {
 	}
 }
 
+// ReactNow tries to give a message its reaction ahead of [Input.ReactOnceTaken], and does not wait.
+func (in *Input) ReactNow() {
+	early := &Input{Channel: in.Channel, Text: in.Message.Timestamp, Edit: in.Edit}
+	in.inbox.jobs.Go(func(ctx context.Context) { _ = in.inbox.react(ctx, early) }) // the receipt tries again
+}
+
+// Smile answers a message that needs no words.
+func (in *Input) Smile(ctx context.Context) error {
+	return in.inbox.reactWith(ctx, in.Channel, in.Message.Timestamp, "slightly_smiling_face")
+}
+
 // react marks a message as taken.
 func (b *Inbox) react(ctx context.Context, in *Input) error {
-	name := "eyes"
 	if in.Edit {
-		name = "pencil2"
+		return b.reactWith(ctx, in.Channel, in.Text, "pencil2")
 	}
-	err := b.slack.React(ctx, in.Channel, in.Text, name)
+	return b.reactWith(ctx, in.Channel, in.Text, "eyes")
+}
+
+func (b *Inbox) reactWith(ctx context.Context, channel, ts, emoji string) error {
+	err := b.slack.React(ctx, channel, ts, emoji)
 	if slackapi.Unavailable(err) || slackapi.SignedOut(err) {
 		return err
 	}

@@ -14,6 +14,9 @@ import (
 // thread of a request that is over is still read back.
 const memory = 3 * 24 * time.Hour
 
+// chatsReadBack is how many threads are read back that have a conversation and no request.
+const chatsReadBack = 30
+
 // readBack finds what was said while no socket was open, and feeds it through
 // the live path. It reads everything since the horizon and lets the inbox drop
 // what it knows, because events come in any order: having seen a later message
@@ -26,7 +29,9 @@ func (b *Inbox) readBack(ctx context.Context) error {
 		return err
 	}
 	threads, failed := b.db.LiveThreads(horizon)
-	for _, t := range threads {
+	chats, err := b.db.ChatThreads(horizon, chatsReadBack)
+	failed = cmp.Or(failed, err)
+	for _, t := range append(threads, chats...) {
 		failed = cmp.Or(failed, b.catchUp(ctx, slackapi.Place{Channel: t.Channel, Thread: t.TS}, horizon))
 	}
 	dms, err := b.slack.DMs(ctx)

@@ -50,12 +50,14 @@ func (o *Outbox) deliverInThread(ctx context.Context, r *work.Request) (t storag
 		return t, err
 	}
 	t, err = o.db.Thread(r.ID)
-	if err == nil && t.TS == "" {
+	if err == nil && t.TS == "" && r.Talk == nil {
 		err = o.startThread(ctx, r, &t, notices)
 	}
 	for i := 0; err == nil && i < len(notices); i++ {
 		if n := &notices[i]; n.Edit {
 			o.edits.Wake(r.ID)
+		} else if n.Room != "" {
+			err = o.sendInChat(ctx, n, r.Client)
 		} else if t.TS != "" {
 			err = o.send(ctx, n, slackapi.Place{Channel: t.Channel, Thread: t.TS}, view.Notice(n.Notice, r.Client))
 		}
@@ -150,7 +152,7 @@ func (o *Outbox) abandon(id work.RequestID) error {
 // send posts those of a notice's messages that are not posted yet, then its
 // files, and takes it out of the outbox.
 func (o *Outbox) send(ctx context.Context, n *storage.Outgoing, at slackapi.Place, messages []view.Message) error {
-	files := n.Report != nil && n.Report.HasFiles()
+	files := n.Report != nil && n.Report.HasFiles() || n.Answer != nil && len(n.Answer.Files) > 0
 	if n.Part >= len(messages) && !files {
 		return o.db.Write(func(tx *storage.Tx) error { return tx.DropOutgoing(n) })
 	}

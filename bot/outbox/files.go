@@ -30,7 +30,7 @@ func (o *Outbox) sendFiles(ctx context.Context, n *storage.Outgoing, at slackapi
 			return tx.DropOutgoing(n)
 		}
 		o.log.Warn("a report's files were not uploaded", "request", n.Request, "error", err)
-		return errors.Join(tx.DropOutgoing(n), tx.Notify(view.NotUploaded(n.Request, n.Report.Project, whyNotUploaded(err, status.Code))))
+		return errors.Join(tx.DropOutgoing(n), tx.Notify(view.NotUploaded(n.Notice, whyNotUploaded(err, status.Code))))
 	})
 }
 
@@ -56,7 +56,7 @@ func (o *Outbox) shareFiles(ctx context.Context, n *storage.Outgoing, at slackap
 			return err
 		}
 	}
-	ids, err := o.stageFiles(ctx, n.Report.Delivery)
+	ids, err := o.stageFiles(ctx, n.Notice)
 	if err != nil {
 		return err
 	}
@@ -67,12 +67,12 @@ func (o *Outbox) shareFiles(ctx context.Context, n *storage.Outgoing, at slackap
 	return o.slack.Share(ctx, at, "", ids)
 }
 
-func (o *Outbox) stageFiles(ctx context.Context, d work.Delivery) ([]string, error) {
+func (o *Outbox) stageFiles(ctx context.Context, n work.Notice) ([]string, error) {
 	if err := o.uploadSlots.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer o.uploadSlots.Release(1)
-	files, err := o.office.Uploads(d)
+	files, err := o.uploads(n)
 	files = slices.DeleteFunc(files, func(f work.Upload) bool { return len(f.Data) == 0 && f.Write == nil }) // which Slack refuses
 	if len(files) == 0 {
 		return nil, errors.Join(errNoFiles, err)

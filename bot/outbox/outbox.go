@@ -83,7 +83,7 @@ func (o *Outbox) Changed(changes storage.Changes) {
 	for _, r := range changes.Requests {
 		if r.Stage == work.Opening {
 			o.posts.Wake(r.ID)
-		} else {
+		} else if r.Talk == nil {
 			o.boards.Wake(r.ID)
 		}
 	}

@@ -85,6 +85,11 @@ func (w *Workspace) Spoken(m *slack.Msg) bool {
 	return written && m.BotID == "" && m.User != "" && !isSlack(m.User) && m.User != w.self.UserID
 }
 
+// Own reports whether the app posted a message, under its own name or an employee's.
+func (w *Workspace) Own(m *slack.Msg) bool {
+	return m.User == w.self.UserID || m.BotID != "" && m.BotID == w.self.BotID
+}
+
 // ClockSkew is how far Slack's clock may be from ours.
 const ClockSkew = 5 * time.Minute
 

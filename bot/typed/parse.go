@@ -18,7 +18,7 @@ func Parse(text string, names Names) (Command, error) {
 }
 
 // IsCommand reports whether a direct message is exactly a command, and so goes
-// to [Parse] and does not start a request. A command with a faulty option or
+// to [Parse] and is not conversation. A command with a faulty option or
 // time counts, so that its author gets the error. Whether `run X` and
 // `history X` count depends on X: exists is asked about that [Run] or [History].
 func IsCommand(text string, exists func(Command) bool) bool {

@@ -40,6 +40,7 @@ const (
 	Apply          Action = "apply"
 	Discard        Action = "discard"
 	ConfirmProject Action = "confirm-project"
+	ConfirmCommand Action = "confirm-command" // Ref.Number counts an answer's commands, from 0
 )
 
 // The front desk's buttons on a report. Each has the request in its [Ref], and

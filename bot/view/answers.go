@@ -43,12 +43,6 @@ func AssignOffer(project string) Message {
 	return Prompt(text, Primary("Assign", Assign, Ref{Name: project}))
 }
 
-// FilesOffer asks what to do with a message that holds only files.
-func FilesOffer(files int, message Ref) Message {
-	return Prompt("What shall the team do with the "+Count(files, "file")+" that you sent? Say so in the form, or in the thread of your message.",
-		Primary("Assign", AssignMessage, message))
-}
-
 // HandbookOffer asks whether a message that reads as `handbook set` was meant so.
 func HandbookOffer(message Ref) Message {
 	return Prompt("Is that a new text for the handbook, in place of the present one, or work for the team? Nothing has changed yet.",

@@ -27,7 +27,7 @@ func Board(r *work.Request, c *work.Company) Message {
 	if pull := pullStage(r.Pull); pull != "" {
 		state += ". " + pull
 	}
-	blocks := []slack.Block{Section(quote(shownRequest(r))), Small(strings.Join(facts, " · "))}
+	blocks := []slack.Block{Section(topic(r) + quote(shownRequest(r))), Small(strings.Join(facts, " · "))}
 	blocks = append(blocks, Sections("*"+state+"*\n"+tree(r, c))...)
 	for _, w := range waits[:min(len(waits), boardWaits)] {
 		blocks = append(blocks, Wait(r, w, c)...)
@@ -41,6 +41,13 @@ func Board(r *work.Request, c *work.Company) Message {
 	}
 	blocks = append(blocks, pullSwitch(r)...)
 	return Message{Text: state + ": " + Line(r.Text, 200), Blocks: blocks}
+}
+
+func topic(r *work.Request) string {
+	if r.Topic == "" {
+		return ""
+	}
+	return "*" + Line(r.Topic, 200) + "*\n"
 }
 
 func shownRequest(r *work.Request) string {

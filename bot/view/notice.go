@@ -51,6 +51,8 @@ func Notice(n work.Notice, client string) []Message {
 		return feedbackMessages(n.Feedback, to, ref, n.Outcome)
 	case n.Digest != nil:
 		return digest(n.Digest)
+	case n.Answer != nil:
+		return chatMessages(n.Answer, to, ref)
 	case n.Reminder != nil:
 		return reminderMessages(n.Reminder)
 	}
@@ -175,11 +177,11 @@ func whichMessages(n *work.WhichNotice, ref Ref, outcome string) []Message {
 	return Messages(lead, append(groups, []slack.Block{neither})...)
 }
 
-// NotUploaded returns the notice that a report's files are not in Slack.
-func NotUploaded(id work.RequestID, project, why string) work.Notice {
+// NotUploaded returns the notice that the files of a report or an answer are not in Slack.
+func NotUploaded(n work.Notice, why string) work.Notice {
 	text := "The files could not be attached: " + why + "."
-	if project != "" {
-		text += " They are in projects/" + project + ", in the data directory of the machine that runs Deskforce."
+	if n.Report != nil && n.Report.Project != "" {
+		text += " They are in projects/" + n.Report.Project + ", in the data directory of the machine that runs Deskforce."
 	}
-	return work.Notice{Request: id, Text: &work.TextNotice{Text: text}}
+	return work.Notice{Request: n.Request, Room: n.Room, Thread: n.Thread, Text: &work.TextNotice{Text: text}}
 }

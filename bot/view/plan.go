@@ -89,6 +89,8 @@ func planOutcome(n *work.PlanNotice, ref Ref) slack.Block {
 		return Small(":white_check_mark: Approved by " + Mention(n.Plan.ApprovedBy) + ".")
 	case work.PlanAmended:
 		return Small(":white_check_mark: Edited and approved by " + Mention(n.Plan.ApprovedBy) + ".")
+	case work.PlanStarted:
+		return Small("Started at once, since plan first is off.")
 	case work.PlanReplaced:
 		return Small("Sent back. A new version follows.")
 	case work.PlanWithdrawn:

@@ -14,7 +14,8 @@ import (
 type Tariff struct {
 	Model string
 	work.Price
-	Assumed bool
+	Assumed  bool
+	Searches bool // the web, by itself
 }
 
 // String returns the tariff as mrkdwn.
@@ -45,6 +46,7 @@ func SettingsScreen(settings work.Settings, model Tariff, admin bool) Screen {
 		"*Budget:* " + Money(settings.Budget) + " a request",
 		"*Monthly cap:* " + Money(settings.MonthlyCap),
 		"*Default model:* " + Line(model.Model, 300),
+		"*Web search:* " + searchSetting(settings, model),
 		"*Clients:* " + whoMay(settings),
 	}, "\n")), Small(model.String()+"."))
 	if !admin {
@@ -59,6 +61,16 @@ func SettingsScreen(settings work.Settings, model Tariff, admin bool) Screen {
 	}
 	s.row(buttons...)
 	return s
+}
+
+func searchSetting(s work.Settings, defaultModel Tariff) string {
+	switch {
+	case s.NoSearch || defaultModel.Searches:
+		return onOrOff(!s.NoSearch)
+	case s.SearchModel != "":
+		return "on, through " + Line(s.SearchModel, 300)
+	}
+	return "none on the default model, until a search model is named"
 }
 
 func whoMay(s work.Settings) string {
@@ -76,17 +88,20 @@ func whoMay(s work.Settings) string {
 // SettingsForm edits the settings. The default model is the one now in force.
 func SettingsForm(s work.Settings, defaultModel string) slack.ModalViewRequest {
 	var ticked []string
-	for value, on := range map[string]bool{"plan": s.PlanFirst, "checks": s.Checks} {
+	for value, on := range map[string]bool{"plan": s.PlanFirst, "checks": s.Checks, "search": !s.NoSearch} {
 		if on {
 			ticked = append(ticked, value)
 		}
 	}
 	return Form("Settings", "Save", EditSettings, Ref{},
 		Field{ID: "options", Label: "How the office works"}.Checkboxes(ticked,
-			Option{"Plan first, and wait for approval", "plan"}, Option{"Run syntax checks and tests, in a sandbox", "checks"}),
+			Option{"Plan first, and wait for approval", "plan"}, Option{"Run syntax checks and tests, in a sandbox", "checks"},
+			Option{"Search the web, for a few cents a search", "search"}),
 		Field{ID: "budget", Label: "Budget of a request, in dollars"}.Money(s.Budget),
 		Field{ID: "cap", Label: "Monthly cap, in dollars", Hint: fmt.Sprintf("Work pauses at the cap. Admins are warned at %d%%.", work.AlarmPercent)}.Money(s.MonthlyCap),
 		Field{ID: "model", Label: "Default model", Optional: true, Hint: "As provider/model; it is now " + defaultModel + ". Empty leaves it to DESKFORCE_MODEL."}.Text(s.Model),
+		Field{ID: "search", Label: "Search through", Optional: true,
+			Hint: "A model of OpenAI, Anthropic or OpenRouter, which searches the web for employees on any other provider."}.Text(s.SearchModel),
 	)
 }
 

@@ -77,7 +77,7 @@ func runOrdeal(t *testing.T, binary string, seed uint64, signal syscall.Signal, 
 	news := o.schedule()
 
 	var clients sync.WaitGroup
-	for i, story := range []func(*slacksim.Channel) error{o.wholeStory, o.wholeStory, o.thriftyStory} {
+	for i, story := range []func(*slacksim.Channel) error{o.wholeStory, o.wholeStory, o.thriftyStory, o.chattyStory} {
 		c := o.AddChannel(fmt.Sprint("team", i), slacksim.Public, o.Admin, o.App)
 		clients.Go(func() {
 			if err := story(c); err != nil {
@@ -178,6 +178,8 @@ func (o *ordeal) script(c mt.Call) mt.Reply {
 	turn := len(slices.DeleteFunc(slices.Clone(c.Messages), func(m mt.Message) bool { return m.Role != model.Assistant }))
 	done := mt.Finish(c.Employee + " is done.")
 	switch {
+	case c.Round == "chat":
+		return chatReply(c)
 	case strings.Contains(c.Text(), "An endless novel"):
 		return mt.Use(mt.Write(fmt.Sprintf("chapter-%d.md", turn), "And then.\n")).With(mt.Greedy)
 	case strings.Contains(c.Text(), "The morning news"):
@@ -347,7 +349,7 @@ func (o *ordeal) check(news []*slacksim.Channel) {
 		o.ok(err)
 		made[r.Text]++
 		o.checkMoney(r, slices.DeleteFunc(slices.Clone(ledger), func(c work.Call) bool { return c.Request != id }))
-		if !r.Scheduled {
+		if !r.Scheduled && r.Talk == nil {
 			o.checkThread(db, r)
 		}
 		if r.Project != "" {
@@ -368,7 +370,8 @@ func (o *ordeal) check(news []*slacksim.Channel) {
 	folders, err := os.ReadDir(filepath.Join(o.data, "projects"))
 	o.ok(err)
 	o.want(fmt.Sprint("the folders ", folders), len(folders), projects)
-	o.want("greetings", len(o.Admin.DM().Messages()), 1)
+	o.want("greetings", len(holding(o.Admin.DM().Messages(), "Deskforce is open")), 1)
+	o.checkChat(db)
 	o.want("errors shown", len(holding(o.Messages(), "went wrong")), 0)
 }
 
@@ -394,6 +397,10 @@ func (o *ordeal) checkMoney(r *work.Request, ledger []work.Call) {
 	switch {
 	case r.Scheduled:
 		o.want("replies bought for "+r.Text, answered, "map[work:1]")
+	case r.Talk != nil || r.Room.Private:
+		if answered[work.ChatRound] > 2 || len(answered) != 1 {
+			o.t.Errorf("replies bought for answer %d: %v", r.ID, answered)
+		}
 	case r.Stage == work.Proposed:
 		o.want("replies bought for "+r.Text, answered, "map[plan:1]")
 	case r.Plan != nil:

@@ -34,6 +34,9 @@ func (s *runner) act(ctx context.Context) error {
 			return err
 		}
 	}
+	if text := strings.TrimSpace(last.reply.Text()); s.round.Kind.Has(work.Chats) && text != "" && s.env().Reply.OnlyOffers() {
+		return s.actOnText(ctx, last.reply)
+	}
 	return nil
 }
 
@@ -49,17 +52,23 @@ func (s *runner) actOnText(ctx context.Context, reply message) error {
 		reminder.Reminder = true
 		s.talk.add(reminder)
 	}
+	chats := s.round.Kind.Has(work.Chats) // where text is the answer
+	reminded = reminded || chats
 	switch {
+	case reply.Truncated && chats:
+		s.talk.say("That ran past the output limit, and was not sent. Answer more briefly, or call propose_plan.")
 	case reply.Truncated:
 		s.talk.say("Your reply ran past the output limit, and nothing was saved. Use the tools, and write less at once.")
-	case text == "":
+	case text == "" && chats && len(s.r.Talk.Commands) == 0:
+		s.talk.say("Your reply was empty. Answer them, if only in a word.")
+	case text == "" && !chats:
 		s.talk.say("Your reply was empty. Carry on with the tools, and call finish when you are done.")
 	case !reminded && s.round.Kind.Has(work.Plans):
 		remind("The client has not seen that. Call propose_plan; or finish with the whole answer if no files are needed; or ask_client.")
 	case !reminded && s.pastesCode(text):
 		remind("Code in a reply is not saved. If it belongs in the project, save it with write_file. Then call finish.")
 	default:
-		held, err := s.conclude(ctx, work.Outcome{Summary: text})
+		held, err := s.end(ctx, work.Outcome{Summary: text})
 		if err != nil {
 			return err
 		}

@@ -44,6 +44,7 @@ type Config struct {
 	Checker      *check.Checker
 	Models       Models
 	Channels     tools.Channels
+	Commands     tools.Commands
 	DefaultModel string
 
 	// These have defaults.
@@ -83,7 +84,7 @@ type Agent struct {
 func New(config Config, mounter *mount.Mounter, inspector *inspect.Inspector) *Agent {
 	services := &tools.Services{
 		DB: config.DB.Queries, Projects: config.Projects, Inspector: inspector,
-		Web: config.Web, Channels: config.Channels, DefaultModel: config.DefaultModel, Now: config.Now,
+		Web: config.Web, Channels: config.Channels, Commands: config.Commands, DefaultModel: config.DefaultModel, Now: config.Now,
 	}
 	a := &Agent{Config: config, mounter: mounter, services: services, prompts: loadPrompts(), slots: map[string]chan struct{}{}}
 	for _, provider := range model.Providers() {
@@ -112,7 +113,11 @@ func (a *Agent) Run(ctx context.Context, r *work.Request, round *work.Round, log
 	if round.Kind.Has(work.Speaks) {
 		return s.meet(ctx)
 	}
-	err := s.open(ctx)
+	open := s.open
+	if round.Kind.Has(work.Chats) && round.Conversation == 0 {
+		open = s.beginChat
+	}
+	err := open(ctx)
 	for err == nil {
 		switch {
 		case s.talk.awaitsModel():

@@ -9,6 +9,7 @@ import (
 
 	"deskforce/office/material"
 	"deskforce/office/model"
+	"deskforce/office/tools"
 	"deskforce/office/work"
 )
 
@@ -34,6 +35,7 @@ type briefing struct {
 	Now  string // what is to be done, which is the prompt of the kind
 
 	Programs   string // what commands can use; "" if none can run
+	Searches   bool   // the employee has web_search
 	Notes      []work.Note
 	OlderNotes int
 
@@ -63,6 +65,7 @@ type briefing struct {
 func (s *runner) briefOffice(ctx context.Context, me work.EmployeeID, t *work.Task, kind work.RoundKind) (b *briefing, err error) {
 	c := s.DB.Company()
 	b = &briefing{C: c, R: s.r, Me: c.Employee(me), Role: c.RoleOf(me), Task: t, Kind: kind, Results: s.r.Pass.Checks}
+	b.Searches = tools.SearchModel(c.Settings, c.ModelOf(me, s.DefaultModel)) != ""
 	b.Programs = s.services.Inspector.Programs(ctx)
 	if b.Notes, b.OlderNotes, err = s.DB.NotesFor(s.r, notesShown); err != nil {
 		return nil, err

@@ -28,6 +28,9 @@ func (s *runner) openDraft(ctx context.Context) error {
 		return s.layDraft()
 	}
 	var head string
+	if s.r.Talk != nil {
+		head = s.r.Talk.Base
+	}
 	working := !s.round.Kind.Has(work.Plans)
 	if s.r.Project != "" || working && s.r.Plan != nil {
 		r, err := s.mounter.Mount(ctx, s.r, working)
@@ -51,7 +54,15 @@ func (s *runner) layDraft() error {
 	if err != nil {
 		return err
 	}
-	s.draft, err = s.Projects.Draft(s.r.Project, s.round.Base, slices.AppendSeq(changes, maps.Values(s.own)))
+	name := s.r.Project
+	if talk := s.r.Talk; talk != nil { // the files of the report that it is about, and the chat's own
+		scratch, err := s.DB.Scratch(talk.Chat)
+		if err != nil {
+			return err
+		}
+		name, changes = talk.Project, append(scratch, changes...)
+	}
+	s.draft, err = s.Projects.Draft(name, s.round.Base, slices.AppendSeq(changes, maps.Values(s.own)))
 	if err == nil && s.r.Branch != "" {
 		s.draft.Lend(changes)
 	}

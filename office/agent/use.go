@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 
 	"deskforce/office/model"
 	"deskforce/office/tools"
@@ -37,15 +38,22 @@ func (s *runner) carryOut(ctx context.Context, result tools.Result, accept func(
 	switch {
 	case result.ModelCall != nil:
 		wanted := result.ModelCall
-		return s.callModel(ctx, modelCall{kind: wanted.Kind, employee: wanted.Employee, request: wanted.Request, take: func(reply model.Reply, cost work.Money) {
+		err := s.callModel(ctx, modelCall{kind: wanted.Kind, employee: wanted.Employee, request: wanted.Request, take: func(reply model.Reply, cost work.Money) {
 			read := wanted.Read(reply)
 			read.Cost = cost
 			accept(read)
 		}})
+		failure, failed := errors.AsType[*model.Error](err)
+		if !failed || wanted.Failed == nil || ctx.Err() != nil {
+			return err
+		}
+		s.edit(func(round *work.Round) { round.Setbacks, round.Problem = 0, "" })
+		accept(wanted.Failed(failure))
+		return s.store(nil)
 	case result.Question != "":
 		result, err = s.ask(result.Question)
 	case result.Outcome != nil:
-		result, err = s.conclude(ctx, *result.Outcome)
+		result, err = s.end(ctx, *result.Outcome)
 	}
 	if err != nil {
 		result, err = tools.Explain(err)
@@ -58,6 +66,14 @@ func (s *runner) carryOut(ctx context.Context, result tools.Result, accept func(
 		return nil
 	}
 	return s.store(nil)
+}
+
+// end ends the round and returns [ErrOver], unless the result says what stands in the way.
+func (s *runner) end(ctx context.Context, o work.Outcome) (tools.Result, error) {
+	if s.round.Kind.Has(work.Chats) {
+		return s.answer(o)
+	}
+	return s.conclude(ctx, o)
 }
 
 // accept gathers a call's result for the next transaction.

@@ -21,6 +21,7 @@ type Services struct {
 	Inspector    *inspect.Inspector
 	Web          *web.Fetcher
 	Channels     Channels
+	Commands     Commands
 	DefaultModel string
 	Now          func() time.Time
 }
@@ -96,6 +97,8 @@ type ModelCall struct {
 	Employee work.EmployeeID // who is charged
 	Request  model.Request
 	Read     func(model.Reply) Result // its result is stored together with the cost
+	// Failed, if set, gives the result of a call that the provider fails, which would otherwise fail the round.
+	Failed func(error) Result
 }
 
 // done returns a result that the employee need not see before finishing.

@@ -34,6 +34,7 @@ var all = []tool{
 	restoreDraft,
 	fetchURL,
 	readChannel,
+	webSearch,
 	delegate,
 	askManager,
 	askClient,
@@ -42,10 +43,19 @@ var all = []tool{
 	run,
 	installPackages,
 	runChecks,
+	command,
+	requestChanges,
 	proposePlan,
 	finishOnBranch,
 	finish,
 }
+
+// A chat's round is not told of these, since each call would pay for them. It
+// cannot use those that are about a task.
+var (
+	ofTasks        = []string{"restore_draft", "delegate", "ask_manager", "ask_client", "save_note", "name_project", "install_packages", "run_checks"}
+	needlessInChat = []string{"write_file", "edit_file", "delete_file", "finish"}
+)
 
 // A spec defines a tool. The schema of its arguments is that of Args: a field is
 // required unless it is omitzero, and is described by its about tag.
@@ -114,7 +124,8 @@ func named(name string) (tool, bool) {
 func Offered(env *Env) []model.Tool {
 	var offered []model.Tool
 	for _, t := range all {
-		if t.offered == nil || t.offered(env) {
+		hidden := env.Round.Kind.Has(work.Chats) && (slices.Contains(ofTasks, t.name) || slices.Contains(needlessInChat, t.name))
+		if !hidden && (t.offered == nil || t.offered(env)) {
 			offered = append(offered, t.offer())
 		}
 	}
@@ -178,6 +189,10 @@ func usable(env *Env, call model.ToolCall) (tool, error) {
 		return t, mistake("You wrote this call as text in your reply, so it did not run and nothing was saved. Make it again as a real tool call, with all its arguments.")
 	case !known:
 		return t, mistake("There is no tool called %q. Use one of those that you were given.", work.Headline(call.Name, 64))
+	case kind.Has(work.Chats) && slices.Contains(ofTasks, t.name):
+		return t, mistake("%s cannot be used in a conversation. Answer or ask in plain text, or call propose_plan.", t.name)
+	case t.needs == work.Chats && !kind.Has(work.Chats):
+		return t, mistake("%s can be used only in a conversation.", t.name)
 	case kind.Has(t.needs):
 		return t, nil
 	case kind.Has(work.Plans):

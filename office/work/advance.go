@@ -7,6 +7,10 @@ import "slices"
 // round that may run in the state [Running]. Calling it again changes nothing.
 func (r *Request) Advance(c *Company) {
 	defer r.retireButtons(c)
+	if r.Talk != nil {
+		r.advanceTalk()
+		return
+	}
 	if r.Place == InQueue || !r.Open() || r.Stage == Opening || r.Unconfirmed != "" {
 		return
 	}

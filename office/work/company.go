@@ -25,15 +25,18 @@ type Company struct {
 
 // Settings are what admins choose for the whole office.
 type Settings struct {
-	PlanFirst  bool     `json:"plan_first"`
-	Checks     bool     `json:"checks"`
-	Paused     bool     `json:"paused"`
-	Model      string   `json:"model,omitzero"` // empty leaves it to the configuration
-	Budget     Money    `json:"budget"`
-	MonthlyCap Money    `json:"monthly_cap"`
-	Everyone   bool     `json:"everyone,omitzero"` // every full member is a client
-	Allowed    []string `json:"allowed,omitzero"`
-	Denied     []string `json:"denied,omitzero"` // the exceptions to Everyone
+	PlanFirst bool   `json:"plan_first"`
+	Checks    bool   `json:"checks"`
+	Paused    bool   `json:"paused"`
+	Model     string `json:"model,omitzero"` // empty leaves it to the configuration
+	NoSearch  bool   `json:"no_search,omitzero"`
+	// SearchModel searches the web for those whose own provider cannot.
+	SearchModel string   `json:"search_model,omitzero"`
+	Budget      Money    `json:"budget"`
+	MonthlyCap  Money    `json:"monthly_cap"`
+	Everyone    bool     `json:"everyone,omitzero"` // every full member is a client
+	Allowed     []string `json:"allowed,omitzero"`
+	Denied      []string `json:"denied,omitzero"` // the exceptions to Everyone
 }
 
 // AlarmPercent is how much of the monthly cap is spent when admins are warned.

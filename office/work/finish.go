@@ -7,7 +7,8 @@ type Outcome struct {
 	Summary   string // or the direct answer, or what was said in the meeting
 	Commit    string
 	Paths     []string
-	Plan      *Plan // tidied and priced
+	Plan      *Plan  // tidied and priced
+	Changes   string // the brief of those that a chat offers
 	Checklist []Item
 	Deliver   []string
 	Earlier   []Wording // the work of the project's earlier requests

@@ -14,6 +14,7 @@ const (
 	ChangesRound  RoundKind = "changes"
 	AnswerRound   RoundKind = "answer" // a manager's, which is one call within the asker's round
 	SearchRound   RoundKind = "search" // a search of the web, likewise
+	ChatRound     RoundKind = "chat"   // an answer in a conversation
 	ChecksRound   RoundKind = "checks"
 	ReportRound   RoundKind = "report"
 )
@@ -32,6 +33,7 @@ const (
 	Reviews                         // it is shown the previews, and its checklist is the pass's
 	Oversees                        // it is also given the remarks for those whose work it covers
 	Optional                        // it is dropped if the budget cannot begin it
+	Chats                           // its text is posted as it stands, and its draft is its chat's scratch files
 )
 
 // A KindRow is all that differs between kinds of round, but for when they start
@@ -54,6 +56,7 @@ var kinds = map[RoundKind]KindRow{
 	FixRound:      {Traits: Writes | Lands | SeesFindings | Oversees, Prompt: "fix.md", Status: StatusWorking},
 	MeetingRound:  {Traits: Speaks, Prompt: "meeting.md", Status: StatusMeeting, TitlePrefix: "Meeting on "},
 	AnswerRound:   {Traits: Speaks | Oversees, Prompt: "answer.md"},
+	ChatRound:     {Traits: Chats | Plans | Writes, Prompt: "chat.md", Status: StatusWorking, Title: "the answer"},
 	ChecksRound:   {Title: "Syntax and tests"},
 	ReportRound:   {Title: "The report"},
 }

@@ -26,6 +26,11 @@ func MessageLinks(text string) (links []MessageLink) {
 // address counts as given.
 func (r *Request) ClientsWords() []string {
 	texts := []string{r.Text, r.Context}
+	for _, line := range r.Earlier {
+		if line.From != "" && line.Employee == 0 {
+			texts = append(texts, line.Text)
+		}
+	}
 	for _, m := range r.Remarks {
 		texts = append(texts, m.Text)
 	}

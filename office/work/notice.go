@@ -10,6 +10,8 @@ type Notice struct {
 	Room    string    `json:"room,omitzero"`    // that channel
 	Person  string    `json:"person,omitzero"`  // that person's DM
 	Admins  bool      `json:"admins,omitzero"`  // each admin's DM
+	// Thread is in Room. A notice of a [Talk] has Request too, and goes to Room.
+	Thread string `json:"thread,omitzero"`
 
 	// Subject names, within its request, a message that may later be edited.
 	Subject string `json:"subject,omitzero"`
@@ -35,6 +37,7 @@ type Notice struct {
 	Feedback *FeedbackNotice `json:"feedback,omitzero"`
 	Digest   *Digest         `json:"digest,omitzero"`
 	Reminder *Reminder       `json:"reminder,omitzero"`
+	Answer   *AnswerNotice   `json:"answer,omitzero"`
 }
 
 // A TextNotice is a sentence or two from the office, in plain text.
@@ -53,6 +56,7 @@ const (
 	PlanOpen      PlanState = "open"
 	PlanApproved  PlanState = "approved"
 	PlanAmended   PlanState = "amended" // edited by the client, and so approved
+	PlanStarted   PlanState = "started" // with plan first off, so that nobody was asked
 	PlanReplaced  PlanState = "replaced"
 	PlanWithdrawn PlanState = "withdrawn" // the request was cancelled
 )
@@ -166,6 +170,9 @@ func (r *Request) TakeNotices() []Notice {
 	r.notices = nil
 	for i := range notices {
 		notices[i].Request = r.ID
+		if r.Talk != nil {
+			notices[i].Room, notices[i].Thread = r.Room.ID, r.Talk.Thread
+		}
 	}
 	return notices
 }

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -20,6 +21,8 @@ const (
 	Answered  Stage = "answered"  // a reply takes it back to Planning
 	Reported  Stage = "reported"  // Request changes takes it back to Working
 	Cancelled Stage = "cancelled" // final
+	Talking   Stage = "talking"   // of a [Talk]: left by its answer, or by a plan
+	Talked    Stage = "talked"    // final
 )
 
 // A Request is one piece of work from a client, with all that became of it.
@@ -36,6 +39,10 @@ type Request struct {
 	Channels   []Channel `json:"channels,omitzero"`
 	PlanFirst  bool      `json:"plan_first,omitzero"`
 	Created    time.Time `json:"created"`
+
+	Talk    *Talk  `json:"talk,omitzero"`
+	Earlier []Line `json:"earlier,omitzero"` // of the chat that it came from
+	Topic   string `json:"topic,omitzero"`   // what it is about, where its text leans on those
 
 	Template  TemplateID `json:"template,omitzero"`
 	Scheduled bool       `json:"scheduled,omitzero"` // started by a schedule, with nobody there to ask
@@ -134,7 +141,7 @@ func (r *Request) Opened() {
 }
 
 // Title is the request in a line.
-func (r *Request) Title() string { return Headline(r.Text, 80) }
+func (r *Request) Title() string { return Headline(cmp.Or(r.Topic, r.Text), 80) }
 
 // Root returns the first task, which stands for the request itself.
 func (r *Request) Root() *Task { return r.Tasks[0] }
@@ -144,7 +151,7 @@ func (r *Request) Owner() EmployeeID { return r.Root().Employee }
 
 // Open reports whether the request is still on its way to a report or an answer.
 func (r *Request) Open() bool {
-	return r.Stage != Answered && r.Stage != Reported && r.Stage != Cancelled
+	return r.Stage != Answered && r.Stage != Reported && r.Stage != Cancelled && r.Stage != Talked
 }
 
 // Busy reports whether any round is running.

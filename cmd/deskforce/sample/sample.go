@@ -54,8 +54,8 @@ func Script(requests Requests, pace time.Duration) modeltest.Script {
 
 func isSample(r *work.Request, c modeltest.Call) bool {
 	asked := work.Fold(strings.Trim(r.Text, ` ."“”`)) == work.Fold(Request)
-	if c.Round == string(work.PlanRound) {
-		return asked && c.Employee == "Maya" && r.Project == "" && replies(c) < mostTries
+	if work.RoundKind(c.Round).Has(work.Plans) {
+		return asked && c.Employee == "Maya" && r.Project == "" && r.Round(work.RoundID(len(r.Rounds))).Replies < mostTries
 	}
 	return asked && r.Plan != nil && r.Pass.Number == 1
 }

@@ -62,7 +62,16 @@ func TestWhatTheScriptCannotDoIsToldHowToAddAKey(t *testing.T) {
 	report := finish(s, "Crumbs", "Approve")
 	s.Has(report.String(), "✗ Your edits and remarks")
 
-	s.Admin.Reply(report, "Add a shop")
-	s.Click(s.Admin, "Apply as changes")
+	s.Click(s.Admin, "Request changes")
+	s.Submit(s.Admin, slacksim.Fill("What should change?", "Add a shop"))
 	s.Sees(s.Admin, "Report 2", "OPENAI_API_KEY")
+}
+
+func TestTheSampleCanBeAskedForInADM(t *testing.T) {
+	s := start(t)
+	s.Admin.Say(s.Admin.DM(), "Hello")
+	s.Sees(s.Admin, "OPENAI_API_KEY")
+	s.Admin.Say(s.Admin.DM(), sample.Request)
+	s.Click(s.Admin, "Approve")
+	s.Has(finish(s, "Crumbs", "Approve").String(), "✓ The hours")
 }

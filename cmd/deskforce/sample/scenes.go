@@ -20,7 +20,7 @@ type scene struct {
 
 func (s scene) play() modeltest.Reply {
 	switch work.RoundKind(s.Round) {
-	case work.PlanRound:
+	case work.PlanRound, work.ChatRound:
 		return modeltest.Use(s.plan())
 	case work.MeetingRound:
 		return modeltest.Say(s.speech())
