@@ -31,7 +31,7 @@ func layers() [][]string {
 		{"office/engine", "office/pulls"},
 		{"office/agent"},
 		{"office/tools"},
-		{"office/mount", "office/inspect"},
+		{"office/outside", "office/mount", "office/inspect"},
 		{"office/officefile", "office/ledger", "office/progress", "office/material", "office/deliver"},
 		{"office/model", "office/forge", "office/check", "office/web", "office/project", "storage"},
 		{"office/toolkit", "office/packages", "office/connect"},

@@ -80,6 +80,13 @@ func doors() (all []door) {
 	commands(forAdmins, "hire Zoe --role QA", "handbook set Be kind", "projects add shop", "price custom/other 1 2", "checks off",
 		"allow", "allow @Zed", "deny @Zed", "deny everyone", "pause", "resume")
 
+	commands(forClients, "connections")
+	commands(forAdmins, "connections allow tracker everyone", "connections never tracker/file", "connections allow tracker/file for Daily")
+	clicks(forClients, none, view.ShowConnections)
+	clicks(forAdmins, view.Ref{Name: "tracker/file"}, view.SetPermission)
+	clicks(forAdmins, reported, view.AllowForSchedule)
+	clicks(forOwner, reported, view.ApproveCall, view.DeclineCall)
+
 	clicks(forAnyone, none, view.ShowHelp)
 	clicks(forClients, none, view.Assign, view.AssignMessage, view.ShowStatus, view.ShowTeam, view.ShowRoles, view.ShowKnowledge, view.ShowHandbook,
 		view.ShowProjects, view.ShowTemplates, view.ShowSettings, view.ShowCosts, view.ShowFloor, view.EditTemplate)

@@ -3,7 +3,6 @@ package office
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -13,43 +12,58 @@ import (
 	"deskforce/storage"
 )
 
-// History returns a page's worth of the tasks that changed a project's files,
-// going back from a given task.
+// History returns a page's worth of the tasks that changed a project's files, in the
+// order of their last commits, going back from a given task.
 func (o *Office) History(a Actor, name string, from work.TaskRef) (work.History, error) {
 	p, err := o.Project(a, name)
 	if err != nil {
 		return work.History{}, err
 	}
 	h := work.History{Project: p.Name, From: from}
-	for next := cmp.Or(from.Request, math.MaxInt64); len(h.Entries) <= work.PageSize; {
-		requests, err := o.db.InProject(p.Name, a.Sight(), next)
+	tasks, err := o.tasksByCommit(a, p)
+	if err != nil {
+		return h, err
+	}
+	if tasks = tasks[max(slices.Index(tasks, from), 0):]; len(tasks) > work.PageSize {
+		tasks, h.Older = tasks[:work.PageSize], tasks[work.PageSize]
+	}
+	for _, task := range tasks {
+		r, err := o.db.Request(task.Request)
 		if err != nil {
 			return h, err
-		} else if len(requests) == 0 {
-			break
 		}
-		for _, r := range requests {
-			h.Entries, next = append(h.Entries, historyOf(r, from, o.db.Company())...), r.ID-1
-		}
-	}
-	if len(h.Entries) > work.PageSize {
-		h.Entries, h.Older = h.Entries[:work.PageSize], h.Entries[work.PageSize].TaskRef
+		h.Entries = append(h.Entries, r.HistoryEntry(r.Task(task.Task), o.db.Company()))
 	}
 	h.Hidden, err = o.db.HiddenInProject(p.Name, a.Sight())
 	return h, err
 }
 
-func historyOf(r *work.Request, from work.TaskRef, c *work.Company) []work.HistoryEntry {
-	var entries []work.HistoryEntry
-	for _, t := range slices.Backward(r.Tasks) {
-		if result := r.Result(t.ID); len(result.Commits) > 0 && (r.ID != from.Request || t.ID <= from.Task) {
-			entries = append(entries, work.HistoryEntry{
-				TaskRef: work.TaskRef{Request: r.ID, Task: t.ID},
-				Title:   t.Title, Who: c.Badge(t.Employee), When: r.Created, Paths: result.Paths, Undone: t.Undone, Branch: r.BranchOf(t),
-			})
+// tasksByCommit returns the tasks of a project that have a commit, the latest first.
+func (o *Office) tasksByCommit(a Actor, p *work.Project) (tasks []work.TaskRef, _ error) {
+	all, err := o.db.CommitsInProject(p.Name, a.Sight())
+	if err != nil {
+		return nil, err
+	}
+	var commits []string
+	taskOf := map[string]work.TaskRef{}
+	for _, c := range all {
+		commits, taskOf[c.Commit] = append(commits, c.Commit), c.TaskRef
+	}
+	// Git knows the order better than the clock does, where there is one line of commits and it can be read.
+	if p.Remote == "" && len(commits) > 1 {
+		if head, err := o.config.Projects.Head(p.Name, ""); err == nil {
+			if commits, err = o.config.Projects.InOrder(p.Name, head, commits); err != nil {
+				return nil, refuseGit("The history cannot be read", err)
+			}
 		}
 	}
-	return entries
+	listed := map[work.TaskRef]bool{}
+	for _, commit := range slices.Backward(commits) {
+		if task := taskOf[commit]; !listed[task] {
+			tasks, listed[task] = append(tasks, task), true
+		}
+	}
+	return tasks, nil
 }
 
 // committed returns a task that changed files, with its request, to an actor who has the given right.

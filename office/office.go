@@ -13,8 +13,10 @@ import (
 	"sync"
 
 	"deskforce/office/agent"
+	"deskforce/office/connect"
 	"deskforce/office/engine"
 	"deskforce/office/mount"
+	"deskforce/office/outside"
 	"deskforce/office/progress"
 	"deskforce/office/pulls"
 	"deskforce/office/tools"
@@ -39,11 +41,12 @@ type Workspace interface {
 	NoLongerPublic(ctx context.Context, channels []string) (private, unseen []string, err error)
 }
 
-// Config holds the office's parts. Its Channels is set from Workspace.
+// Config holds the office's parts. Its Channels and Outside are set from Workspace and Connections.
 type Config struct {
 	agent.Config
-	Workspace Workspace
-	Admins    []string // besides the workspace's own
+	Workspace   Workspace
+	Connections *connect.Hub // nil for none
+	Admins      []string     // besides the workspace's own
 }
 
 // An Office is the company at work.
@@ -60,6 +63,7 @@ func Open(config Config) (*Office, error) {
 	config.Channels = config.Workspace
 	config.Config = config.WithDefaults()
 	o := &Office{config: config, db: config.DB}
+	o.config.Outside = outside.Gate{Hub: config.Connections, Directory: directory{config.Workspace, o}, Drain: config.Drain}
 	if o.db.Company() != nil {
 		return o, nil
 	}

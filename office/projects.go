@@ -41,7 +41,7 @@ func findProject(q storage.Queries, name string) (*work.Project, error) {
 
 // refuseGit passes on a repository's error, which names the cause and the fix.
 func refuseGit(what string, err error) error {
-	return work.Refuse("%s: %s.", what, strings.TrimSuffix(err.Error(), "."))
+	return work.Refuse("%s: %s.", what, strings.TrimSuffix(work.WithoutPaths(err.Error()), "."))
 }
 
 // AddProject clones an existing repository as a project of the given room. It

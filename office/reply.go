@@ -66,6 +66,7 @@ func remarkOf(tx *storage.Tx, a Actor, r *work.Request, m Message) (*work.Remark
 	if err != nil || text == "" && len(files) == 0 {
 		return nil, err
 	}
+	r.InstructedBy(a.Person)
 	return &work.Remark{From: a.Name, Text: text, Files: files}, nil
 }
 

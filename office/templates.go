@@ -20,6 +20,8 @@ type Recipe struct {
 	When  string // as it was typed; empty for no schedule
 	// People are those whom the request mentions, by id.
 	People []string
+	// NoFiles drops the files that the template has, or would have from its origin.
+	NoFiles bool
 	// Origin is the request that a new template is saved from, if there is one.
 	Origin work.RequestID
 }
@@ -77,6 +79,15 @@ func templateNamed(q storage.Queries, name string, here work.Room) (*work.Templa
 
 // SaveTemplate saves a new or changed template, with its schedule.
 func (o *Office) SaveTemplate(a Actor, recipe Recipe) (t *work.Template, err error) {
+	if recipe.Origin != 0 && recipe.Template == 0 && !recipe.NoFiles {
+		origin, err := o.Request(a, Use, recipe.Origin)
+		if err != nil {
+			return nil, err
+		}
+		if recipe.Files, err = o.mounter().AsSent(origin); err != nil {
+			return nil, refuseGit("The attachments cannot be kept. Tick “Attach no files” to save it without", err)
+		}
+	}
 	err = o.write(a, func(tx *storage.Tx) (err error) {
 		if t, err = o.templateFor(tx, a, recipe); err != nil {
 			return err
@@ -94,7 +105,7 @@ func (o *Office) SaveTemplate(a Actor, recipe Recipe) (t *work.Template, err err
 		if t.Text != r.Text || t.Reminder == nil { // a form cannot mention anyone, so unchanged words keep their people
 			t.Reminder = work.ReminderIn(r.Text, a.ID, recipe.People)
 		}
-		if recipe.When == "" || recipe.To != "" || recipe.Project != "" {
+		if recipe.When == "" || recipe.To != "" || recipe.Project != "" || len(recipe.Files) > 0 {
 			t.Reminder = nil
 		}
 		if t.Text != r.Text || t.Room.ID != r.Room.ID {
@@ -109,9 +120,24 @@ func (o *Office) SaveTemplate(a Actor, recipe Recipe) (t *work.Template, err err
 		if err := cmp.Or(nameTemplate(tx.Queries, t, recipe.Name), o.setSchedule(t, a, recipe.When)); err != nil {
 			return err
 		}
-		return tx.SaveTemplate(t)
+		return saveWithFiles(tx, t, recipe)
 	})
 	return t, err
+}
+
+// saveWithFiles stores a template, with the recipe's files in place of its own if it has any or wants none.
+func saveWithFiles(tx *storage.Tx, t *work.Template, recipe Recipe) error {
+	if len(recipe.Files) == 0 && !recipe.NoFiles {
+		return tx.SaveTemplate(t)
+	}
+	t.Files = nil
+	for _, file := range recipe.Files {
+		t.Files = append(t.Files, file.Name)
+	}
+	if err := tx.SaveTemplate(t); err != nil {
+		return err
+	}
+	return tx.SetTemplateFiles(t.ID, recipe.Files)
 }
 
 // templateFor returns the template that a recipe changes, or a new one in the
@@ -219,6 +245,9 @@ func orderFrom(q storage.Queries, c *work.Company, t *work.Template, room work.R
 	}
 	if owner := c.Employee(t.Owner); !owner.Gone {
 		order.To = owner.Name
+	}
+	if order.Files, err = q.TemplateFiles(t.ID); err != nil {
+		return order, err
 	}
 	if order.Project == "" && t.Schedule.Line != "" {
 		order.Project, err = q.ProjectOfRuns(t.ID, room.ID)

@@ -27,13 +27,22 @@ func (q Queries) HiddenProjects(sight work.Sight) ([]*work.Project, error) {
 	return q.projects("WHERE "+seen+" IS NOT TRUE", doc{sight.Rooms}, sight.Public)
 }
 
-// InProject returns a page's worth of the requests of a project that are within
-// sight, going back from an id.
-func (q Queries) InProject(project string, sight work.Sight, from work.RequestID) ([]*work.Request, error) {
-	return q.requests("WHERE project = ? AND project != '' AND id <= ? AND "+seen+" ORDER BY id DESC LIMIT ?", project, from, doc{sight.Rooms}, sight.Public, work.PageSize)
+// A TaskCommit is one commit of a task's.
+type TaskCommit struct {
+	work.TaskRef
+	Commit string
 }
 
-// HiddenInProject counts the requests that [Queries.InProject] leaves out.
+// CommitsInProject returns the commits of a project's requests that are within sight, in the order in
+// which their rounds ended. Those of the first release, which kept no such time, come first.
+func (q Queries) CommitsInProject(project string, sight work.Sight) ([]TaskCommit, error) {
+	return list(q, func(c *TaskCommit) []any { return []any{&c.Request, &c.Task, &c.Commit} },
+		`SELECT requests.id, round.value ->> 'task', round.value ->> 'commit' AS hash FROM requests, json_each(CAST(doc AS TEXT), '$.rounds') AS round
+		WHERE project = ? AND project != '' AND hash IS NOT NULL AND `+seen+`
+		ORDER BY unixepoch(round.value ->> 'landed', 'subsec'), requests.id, round.key`, project, doc{sight.Rooms}, sight.Public)
+}
+
+// HiddenInProject counts the requests that [Queries.CommitsInProject] leaves out.
 func (q Queries) HiddenInProject(project string, sight work.Sight) (int, error) {
 	return value[int](q, "SELECT count(*) FROM requests WHERE project = ? AND project != '' AND "+seen+" IS NOT TRUE", project, doc{sight.Rooms}, sight.Public)
 }

@@ -55,6 +55,9 @@ func (tx *Tx) DropRounds(r *work.Request) error {
 	if err := tx.exec("DELETE FROM tool_calls WHERE request = ? AND NOT outside AND held_with = 0", r.ID); err != nil {
 		return err
 	}
+	if err := tx.exec("DELETE FROM tool_files WHERE request = ?", r.ID); err != nil {
+		return err
+	}
 	keep := []work.TaskID{}
 	if r.Stage != work.Cancelled && r.Unsaved() {
 		keep = append(keep, Attachments)

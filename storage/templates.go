@@ -2,6 +2,7 @@ package storage
 
 import (
 	"database/sql"
+	"errors"
 	"time"
 
 	"deskforce/office/work"
@@ -52,7 +53,21 @@ func (tx *Tx) DeleteTemplate(id work.TemplateID) error {
 	if err := tx.exec("DELETE FROM readings WHERE delivered AND template = ?", id); err != nil {
 		return err
 	}
-	return tx.exec("DELETE FROM templates WHERE id = ?", id)
+	return errors.Join(tx.SetTemplateFiles(id, nil), tx.exec("DELETE FROM templates WHERE id = ?", id))
+}
+
+// SetTemplateFiles replaces the files that a template's runs are given.
+func (tx *Tx) SetTemplateFiles(id work.TemplateID, files []work.Upload) error {
+	err := tx.exec("DELETE FROM template_files WHERE template = ?", id)
+	for _, file := range files {
+		err = errors.Join(err, tx.exec("INSERT INTO template_files VALUES (?, ?, coalesce(?, x''))", id, file.Name, file.Data))
+	}
+	return err
+}
+
+// TemplateFiles returns them, in order.
+func (q Queries) TemplateFiles(id work.TemplateID) ([]work.Upload, error) {
+	return list(q, func(f *work.Upload) []any { return []any{&f.Name, &f.Data} }, "SELECT name, content FROM template_files WHERE template = ? ORDER BY rowid", id)
 }
 
 // DueTemplates returns the templates whose next run is not after a time, the

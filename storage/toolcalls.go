@@ -33,8 +33,19 @@ func (q Queries) OutsideCallsUnderWay() ([]work.ToolCall, error) {
 	return q.toolCalls("WHERE state = 'running' AND outside")
 }
 
+// UnstartedCalls returns a conversation's calls that are held, or approved and yet to run.
+func (q Queries) UnstartedCalls(request work.RequestID, conversation int) ([]work.ToolCall, error) {
+	return q.toolCalls("WHERE request = ? AND conversation = ? AND state IN ('held', 'approved')", request, conversation)
+}
+
+// ApprovedForLater returns the calls that scheduled runs left waiting, and that may now run.
+func (q Queries) ApprovedForLater() ([]work.ToolCall, error) {
+	return q.toolCalls("WHERE state = 'approved' AND CAST(doc AS TEXT) ->> 'later'")
+}
+
 // SaveToolCall stores a call, and gives a new one its id.
 func (tx *Tx) SaveToolCall(c *work.ToolCall) error {
+	tx.changes.Approved = tx.changes.Approved || c.Later && c.State == work.ToolApproved
 	if c.ID != 0 {
 		return tx.exec("UPDATE tool_calls SET state = ?, outside = ?, held_with = ?, doc = ? WHERE id = ?", c.State, c.Outside, c.HeldWith, doc{c}, c.ID)
 	}

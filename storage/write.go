@@ -34,6 +34,7 @@ type Changes struct {
 	Requests []*work.Request  // as they now stand
 	Mail     []work.RequestID // threads with new notices; 0 for those outside any
 	Office   bool             // the company, or a template
+	Approved bool             // a tool call that no round waits for
 }
 
 // A write is a transaction that waits for the writer, or for its commit.

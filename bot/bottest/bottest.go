@@ -30,6 +30,7 @@ import (
 	"deskforce/office"
 	"deskforce/office/agent"
 	"deskforce/office/check"
+	"deskforce/office/connect"
 	"deskforce/office/model"
 	"deskforce/office/model/modeltest"
 	"deskforce/office/project"
@@ -130,7 +131,8 @@ func (s *Story) Resume() {
 	db, err := storage.Open(s.Dir)
 	s.OK(err)
 	models := model.New(s.Models.Config())
-	o, err := office.Open(office.Config{Workspace: workspace, Admins: s.options.Admins, Config: agent.Config{
+	hub := connect.New(connect.Config{File: filepath.Join(s.Dir, "mcp.json"), Tokens: filepath.Join(s.Dir, "sign-ins"), Getenv: os.Getenv})
+	o, err := office.Open(office.Config{Workspace: workspace, Connections: hub, Admins: s.options.Admins, Config: agent.Config{
 		DB: db, Models: models, DefaultModel: Model, Backoff: time.Millisecond, Now: s.Now, Log: log,
 		Projects: project.NewStore(filepath.Join(s.Dir, "projects"), func(key string) string { return s.options.GitEnv[key] }),
 		Checker:  check.New(check.Config{Cache: filepath.Join(s.Dir, "cache")}), Web: web.New(netip.Addr.IsLoopback),
@@ -151,6 +153,7 @@ func (s *Story) Resume() {
 			}
 			cancel()
 			running.Wait()
+			hub.Close()
 			models.Close()
 			workspace.Close()
 			_ = closeDB() // likewise

@@ -55,6 +55,7 @@ func New(c Config) *Desk {
 	d.routePulls()
 	d.routeTemplates()
 	d.routeStatus()
+	d.routeConnections()
 	return d
 }
 

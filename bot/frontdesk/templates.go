@@ -42,8 +42,17 @@ func (d *Desk) scheduleCommand(ctx context.Context, in *inbox.Input, c typed.Sch
 	if err != nil {
 		return err
 	}
+	request := d.requestIn(ctx, in, c.Request)
+	if in.Kind == inbox.Message {
+		if err := d.attach(ctx, &request, typed.Files(*in.Message)); err != nil {
+			return err
+		}
+	}
+	if len(request.Unread) > 0 {
+		return work.Refuse("Nothing was scheduled, since the team did not get %s: %s", request.Unread[0].Name, request.Unread[0].Problem)
+	}
 	return d.saveTemplate(ctx, in, office.Recipe{When: c.When, People: c.Request.Users, Order: office.Order{
-		Message: words(c.Request), Room: room, To: c.To, PlanFirst: c.Plan, Budget: c.Budget, Project: c.Project,
+		Message: request, Room: room, To: c.To, PlanFirst: c.Plan, Budget: c.Budget, Project: c.Project,
 	}})
 }
 
@@ -89,7 +98,7 @@ func (d *Desk) submitTemplate(ctx context.Context, in *inbox.Input) error {
 	if err != nil {
 		return err
 	}
-	return d.saveTemplate(ctx, in, office.Recipe{Order: order, Name: in.Values.Text("name"), When: when, Origin: in.Ref.Request})
+	return d.saveTemplate(ctx, in, office.Recipe{Order: order, Name: in.Values.Text("name"), When: when, Origin: in.Ref.Request, NoFiles: in.Values.Ticked("unattach", "yes")})
 }
 
 // templateBefore returns the template that a form changes. Of a new one, it has

@@ -103,6 +103,19 @@ func (w *Workspace) mayRead(ctx context.Context, reading work.Reading) (client w
 	if err != nil {
 		return client, unreadable(err)
 	}
+	for _, id := range reading.Others {
+		other, err := w.Person(ctx, id)
+		var rooms []string
+		if err == nil && other.Guest {
+			rooms, err = w.RoomsOf(ctx, other)
+		}
+		if err != nil {
+			return client, unreadable(err)
+		}
+		if other.Guest && !slices.Contains(rooms, reading.Channel) {
+			return client, errors.New("a guest who is not in it has a say in this request")
+		}
+	}
 	return client, reading.Check(room, slices.Contains(theirs, reading.Channel) || reading.Channel == reading.For.ID && room.Private)
 }
 

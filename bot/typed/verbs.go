@@ -28,6 +28,7 @@ func grammars() []grammar {
 		{verb: "costs", parse: (*input).costs, usage: "`costs` or `costs last month`"},
 		{verb: "price", parse: (*input).price, usage: "`price MODEL INPUT OUTPUT`"},
 		{verb: "settings", parse: bare[Settings]},
+		{verb: "connections", parse: (*input).connections, usage: connectionsUsage},
 		{verb: "checks", parse: (*input).checks, usage: "`checks on` or `checks off`"},
 		{verb: "allow", parse: (*input).allow},
 		{verb: "deny", parse: (*input).deny},

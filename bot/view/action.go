@@ -17,30 +17,33 @@ type Action string
 // The actions of a request's life. One that names both a button and a form is a
 // button that opens that form.
 const (
-	Assign         Action = "assign"         // Ref.Name, if set, is the project to continue
-	AssignMessage  Action = "assign-message" // Ref.Name is the message: its timestamp, and in a button its thread too; Ref.Number counts its files
-	Approve        Action = "approve"
-	EditPlan       Action = "edit-plan"
-	AddStep        Action = "add-step"
-	Replan         Action = "replan"
-	ReplanNow      Action = "replan-now"
-	Answer         Action = "answer"
-	Sort           Action = "sort"
-	SendToTeam     Action = "send-to-team"
-	AllowHeld      Action = "allow-held"
-	Decline        Action = "decline"
-	Retry          Action = "retry"
-	Skip           Action = "skip"
-	Reassign       Action = "reassign"
-	AddBudget      Action = "add-budget"
-	WrapUp         Action = "wrap-up"
-	Cancel         Action = "cancel"
-	HandOver       Action = "hand-over"
-	Changes        Action = "changes"
-	Apply          Action = "apply"
-	Discard        Action = "discard"
-	ConfirmProject Action = "confirm-project"
-	ConfirmCommand Action = "confirm-command" // Ref.Number counts an answer's commands, from 0
+	Assign           Action = "assign"         // Ref.Name, if set, is the project to continue
+	AssignMessage    Action = "assign-message" // Ref.Name is the message: its timestamp, and in a button its thread too; Ref.Number counts its files
+	Approve          Action = "approve"
+	EditPlan         Action = "edit-plan"
+	AddStep          Action = "add-step"
+	Replan           Action = "replan"
+	ReplanNow        Action = "replan-now"
+	Answer           Action = "answer"
+	Sort             Action = "sort"
+	SendToTeam       Action = "send-to-team"
+	AllowHeld        Action = "allow-held"
+	Decline          Action = "decline"
+	Retry            Action = "retry"
+	Skip             Action = "skip"
+	Reassign         Action = "reassign"
+	AddBudget        Action = "add-budget"
+	WrapUp           Action = "wrap-up"
+	Cancel           Action = "cancel"
+	HandOver         Action = "hand-over"
+	Changes          Action = "changes"
+	Apply            Action = "apply"
+	Discard          Action = "discard"
+	ApproveCall      Action = "approve-call" // Ref.Number is the tool call
+	DeclineCall      Action = "decline-call"
+	AllowForSchedule Action = "allow-for-schedule"
+	ConfirmProject   Action = "confirm-project"
+	ConfirmCommand   Action = "confirm-command" // Ref.Number counts an answer's commands, from 0
 )
 
 // The front desk's buttons on a report. Each has the request in its [Ref], and
@@ -54,19 +57,20 @@ const (
 
 // The actions that show a [Screen]. Ref.Number is its page.
 const (
-	ShowStatus    Action = "status" // Ref.Other is the page of running requests
-	ShowTeam      Action = "team"
-	ShowRoles     Action = "roles"
-	ShowKnowledge Action = "knowledge"
-	ShowHandbook  Action = "handbook"
-	ShowProjects  Action = "projects"
-	ShowFiles     Action = "files" // of Ref.Name
-	ShowTemplates Action = "templates"
-	ShowSettings  Action = "settings"
-	ShowClients   Action = "clients"
-	ShowCosts     Action = "costs" // page 1 is last month
-	ShowFloor     Action = "floor"
-	ShowHelp      Action = "help"
+	ShowStatus      Action = "status" // Ref.Other is the page of running requests
+	ShowTeam        Action = "team"
+	ShowRoles       Action = "roles"
+	ShowKnowledge   Action = "knowledge"
+	ShowHandbook    Action = "handbook"
+	ShowProjects    Action = "projects"
+	ShowFiles       Action = "files" // of Ref.Name
+	ShowTemplates   Action = "templates"
+	ShowSettings    Action = "settings"
+	ShowClients     Action = "clients"
+	ShowCosts       Action = "costs" // page 1 is last month
+	ShowFloor       Action = "floor"
+	ShowConnections Action = "connections" // with Ref.Name, that one's tools
+	ShowHelp        Action = "help"
 )
 
 // The desk's other actions. Ref.Number is the record, or 0 for a new one, and
@@ -84,10 +88,11 @@ const (
 	ShareProject    Action = "share-project"
 	DeleteNote      Action = "delete-note"
 	EditSettings    Action = "edit-settings"
-	SetPaused       Action = "set-paused"   // Ref.Number is 1 to pause
-	SetEveryone     Action = "set-everyone" // Ref.Number is 1 to allow
-	Admit           Action = "admit"        // likewise
-	SetPrice        Action = "set-price"    // of Ref.Name
+	SetPaused       Action = "set-paused"     // Ref.Number is 1 to pause
+	SetEveryone     Action = "set-everyone"   // Ref.Number is 1 to allow
+	Admit           Action = "admit"          // likewise
+	SetPermission   Action = "set-permission" // of the tool Ref.Name; Ref.Number is its place in [Permissions]
+	SetPrice        Action = "set-price"      // of Ref.Name
 	AddProject      Action = "add-project"
 	Download        Action = "download"
 	Diff            Action = "diff"

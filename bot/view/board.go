@@ -35,7 +35,7 @@ func Board(r *work.Request, c *work.Company) Message {
 	if more := len(waits) - boardWaits; more > 0 {
 		blocks = append(blocks, Small(fmt.Sprintf("And %d more in the thread.", more)))
 	}
-	blocks = append(blocks, Small(fmt.Sprintf("Spent %s of %s%s", Money(r.Spent), Money(r.Budget), assumed(r.Assumed))))
+	blocks = append(blocks, Small(fmt.Sprintf("Spent %s of %s%s%s", Money(r.Spent), Money(r.Budget), estimated(r.Estimated), assumed(r.Assumed))))
 	if r.Open() {
 		blocks = append(blocks, boardButtons(r))
 	}
@@ -181,6 +181,14 @@ func statusIcon(status work.Status) string {
 		return ":white_circle:"
 	}
 	return ":raised_hand:"
+}
+
+// estimated says, as part of a line, how much of what was spent is not known from a bill.
+func estimated(amount work.Money) string {
+	if amount == 0 {
+		return ""
+	}
+	return " · " + Money(amount) + " of the cost is an estimate, for calls that were cut off"
 }
 
 // assumed says, as the end of a line, which models have no known price.

@@ -22,6 +22,7 @@ func DetailsScreen(r *work.Report) Screen {
 	s.Blocks = slices.Concat(
 		part("Asked for", []string{quote(whole(cmp.Or(r.Changes, r.Asked)))}),
 		part("Needs attention", slices.Concat(openPoints(r)...)),
+		part("Outside Deskforce", outsideLines(r.Outside, len(r.Outside))),
 		part("Checked", lines(ticks, evidenceLine)),
 		part("Passed", lines(checksWith(r.Checks, work.Passed), func(c work.CheckResult) string { return "• " + checkText(c) })),
 		part("Files", fileLines(r)),

@@ -58,6 +58,6 @@ func waitingOn(l work.DigestLine) string {
 	return fmt.Sprintf("on %s, to %s", Line(l.Client, 60), map[work.WaitKind]string{
 		work.WaitPlan: "approve a plan", work.WaitQuestion: "answer a question", work.WaitHeld: "decide on a hand-off",
 		work.WaitFailed: "retry or skip a task", work.WaitVacant: "reassign a task", work.WaitBudget: "add budget",
-		work.WaitConfirm: "confirm the project",
+		work.WaitConfirm: "confirm the project", work.WaitCall: "approve an action",
 	}[l.Wait])
 }

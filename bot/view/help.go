@@ -28,7 +28,7 @@ func HelpScreen(topic string) Screen {
 		Section("*Work:* `status` `projects` `history`\n"+
 			"*Repeat:* `schedule` `templates` `run` `digest`\n"+
 			"*People:* `team` `hire` `roles` `floor` `knowledge`\n"+
-			"*Office:* `costs` `settings` `allow` `pause`"),
+			"*Office:* `costs` `settings` `allow` `pause` `connections`"),
 		Small("Type one by itself for a form or a list, or `help schedule` for its options."))
 	s.row(Primary("Assign", Assign, Ref{}), Button("Status", ShowStatus, Ref{}))
 	return s
@@ -50,6 +50,9 @@ func commandHelp() [][2]string {
 		{"digest", "`digest` posts what was delivered, what is running and what waits.\n`digest every day at 9am` repeats that, until `digest off`."},
 		{"costs price", "`costs [last month]` shows the spend, with a chart and a CSV.\n`price MODEL INPUT OUTPUT` sets dollars per million tokens."},
 		{"settings checks", "`settings` has the budget, the monthly cap and the default model.\n`checks on` runs syntax checks and tests before each report."},
+		{"connections", "`connections [NAME]` lists your own tools that employees can use, and their health.\n" +
+			"`connections allow NAME @person|#channel|everyone` opens one beyond admins' work; `deny` undoes it.\n" +
+			"`connections always|ask|never NAME/TOOL` says whether a tool needs a click.\n`connections allow NAME/TOOL for SCHEDULE` spares one schedule the click."},
 		{"allow deny", "`allow @person` or `allow everyone` makes clients; `deny` undoes it.\nEveryone means full members, never guests or other organisations."},
 		{"pause resume", "`pause` stops new model calls, and loses nothing.\n`resume` carries on."},
 	}

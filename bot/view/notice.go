@@ -28,6 +28,8 @@ func Notice(n work.Notice, client string) []Message {
 		return speechMessages(n.Speech, to)
 	case n.Held != nil:
 		return heldMessages(n.Held, to, ref)
+	case n.Calls != nil:
+		return callsMessages(n.Calls, to, ref)
 	case n.Failure != nil:
 		return failureMessages(n.Failure, to, ref)
 	case n.Vacancy != nil:

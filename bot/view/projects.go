@@ -115,7 +115,7 @@ func HistoryScreen(h work.History, of work.RequestID) Screen {
 		} else {
 			buttons = append(buttons, confirmed(Button("Undo", Undo, task), "Undo this task?", "A new commit reverts all that it changed. Later work is kept.", "Undo"))
 		}
-		s.add(Section(title + "\n" + dotted(Who(e.Who), dayOf(e.When), someOf(e.Paths, 3)) + OnBranch(e.Branch)))
+		s.add(Section(title + "\n" + dotted(strings.Join(lines(e.Who, Who), ", then "), dayOf(e.When), someOf(e.Paths, 3)) + OnBranch(e.Branch)))
 		s.row(buttons...)
 	}
 	if h.Hidden > 0 {

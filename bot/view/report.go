@@ -41,6 +41,7 @@ func reportMessages(r *work.Report, to string, ref Ref) []Message {
 	}
 	groups = append(groups,
 		part("Needs attention", attention(r)),
+		part("Outside Deskforce", outsideLines(r.Outside, pointsShown)),
 		Sections(strings.Join(slices.Concat(proven(r), deliveryLines(r)), "\n")),
 		smallLines(peopleLines(r.Work)),
 		[]slack.Block{Small(costLine(r)), reportButtons(r, ref)})
@@ -54,7 +55,7 @@ func bulletin(r *work.Report, content []slack.Block) (first Message, rest []slac
 	if r.Late {
 		notes = append(notes, ":hourglass: This run is late: the office was down or paused when it was due.")
 	}
-	notes = slices.Concat(notes, lines(r.Unread, unreadLine), lines(r.Gaps, bullet))
+	notes = slices.Concat(notes, lines(r.Unread, unreadLine), lines(r.Gaps, bullet), waitingCalls(r.Outside))
 	if len(content) == 0 {
 		content = Sections(quote(whole(r.Asked)) + "\nThis run has no text to show. The thread says what it did.")
 	}

@@ -102,7 +102,7 @@ func costLine(r *work.Report) string {
 	if len(r.Notes) > 0 {
 		notes = Count(len(r.Notes), "new note")
 	}
-	return dotted(cost, "budget "+Money(r.Budget), "took "+elapsed(r.Took), notes) + assumed(r.Assumed)
+	return dotted(cost+estimated(r.Estimated), "budget "+Money(r.Budget), "took "+elapsed(r.Took), notes) + assumed(r.Assumed)
 }
 
 func usageLine(r *work.Report) string {

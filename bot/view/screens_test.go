@@ -133,7 +133,7 @@ func (f deskFixture) history() work.History {
 	entries := deskPage(f, func(i int) work.HistoryEntry {
 		return work.HistoryEntry{
 			TaskRef: work.TaskRef{Request: 1, Task: work.TaskID(i + 1)}, Title: f.text([]string{"Choose colours and type", "Draft the words"}[i%2], 120),
-			Who: f.c.Badge(2), When: f.now, Paths: slices.Repeat([]string{f.text("styles.css", 250)}, f.count(1, 50)), Undone: i == 1,
+			Who: []work.Badge{f.c.Badge(2)}, When: f.now, Paths: slices.Repeat([]string{f.text("styles.css", 250)}, f.count(1, 50)), Undone: i == 1,
 		}
 	})
 	return work.History{Project: "bakery", Entries: entries.Items, Older: work.TaskRef{Request: 1, Task: 1}, Hidden: 1}

@@ -169,6 +169,10 @@ func templateOptions(t *work.Template, c *work.Company) []slack.Block {
 	if len(t.Channels) > 0 { // emptying the menu keeps them
 		blocks = append(blocks, Field{ID: "unread", Label: "Stop reading"}.Checkboxes(nil, Option{"Read no channel from now on", "yes"}))
 	}
+	if len(t.Files) > 0 {
+		field := Field{ID: "unattach", Label: "Attachments", Hint: "Each run is given " + Clip(strings.Join(t.Files, ", "), 1_500) + "."}
+		blocks = append(blocks, field.Checkboxes(nil, Option{"Attach no files", "yes"}))
+	}
 	return append(blocks,
 		Field{ID: "employee", Label: "Owner", Optional: true, Hint: "Leave it empty for the most senior employee."}.Employee(c, owner),
 		Field{ID: "plan", Label: "Plan first", Hint: "A scheduled run never waits for a plan."}.Select(plan,

@@ -24,6 +24,8 @@ func Wait(r *work.Request, w work.Wait, c *work.Company) []slack.Block {
 		return show(fmt.Sprintf("*%s asks*\n%s", who, gist(w.Text, 400)), buttonRow(Primary("Answer", Answer, ref)))
 	case work.WaitHeld:
 		return show(fmt.Sprintf("*Held: %s* for %s\n%s", title, who, text), heldButtons(ref))
+	case work.WaitCall: // its buttons are only where its arguments are
+		return []slack.Block{Section(fmt.Sprintf("*Needs approval: %s*\n%s waits for your decision in the thread.", text, who))}
 	case work.WaitFailed:
 		return show(fmt.Sprintf("*Failed: %s*%s\n%s", title, strings.TrimSuffix(" · "+who, " · "), text), failureButtons(ref))
 	case work.WaitVacant:

@@ -52,10 +52,15 @@ func subcommands() []subcommand {
 				}
 				return run(ctx, getenv, p.logs)
 			})},
-		{"doctor", "", "check the tokens, models, sandbox, toolkit, browser and disk",
+		{"doctor", "", "check the tokens, models, connections, sandbox, toolkit, browser and disk",
 			"It gives the fix for each problem, and exits with 1 if the office needs one.\nIt makes one tiny call to each model, and is safe while the office runs.",
 			withSettings(func(ctx context.Context, p program, getenv func(string) string, _ []string) error {
 				return examine(ctx, getenv, p.envFile, p.out)
+			})},
+		{"connect", "NAME", "sign in to a connection that uses OAuth",
+			"NAME is a server in mcp.json. It prints an address to open in any browser,\nand needs no public address. It is safe while the office runs.",
+			withSettings(func(ctx context.Context, p program, getenv func(string) string, args []string) error {
+				return p.signIn(ctx, getenv, args[0])
 			})},
 		{"toolkit", "", "install the programs that employees compute and write with",
 			"It installs Python with pandas and more, pandoc, typst and poppler from conda-forge,\nwith this machine's micromamba, mamba or conda. It is safe to run again, and while the office runs.",

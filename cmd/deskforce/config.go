@@ -14,23 +14,25 @@ import (
 	"strings"
 
 	"deskforce/bot/slackapi"
+	"deskforce/office/connect"
 	"deskforce/office/model"
 	"deskforce/office/project"
 )
 
 // A config is all that the office is run with.
 type config struct {
-	slack    slackapi.Config
-	models   model.Config
-	model    string // the default, as it was typed; empty for the first provider's
-	data     string
-	toolkit  string // its folder, whether or not it is installed
-	admins   []string
-	maxCalls int
-	health   string // the address of the health check and the metrics; empty for none
-	logLevel slog.Level
-	logJSON  bool
-	getenv   func(string) string // for the credentials of repositories
+	slack       slackapi.Config
+	models      model.Config
+	model       string // the default, as it was typed; empty for the first provider's
+	data        string
+	toolkit     string // its folder, whether or not it is installed
+	connections connect.Config
+	admins      []string
+	maxCalls    int
+	health      string // the address of the health check and the metrics; empty for none
+	logLevel    slog.Level
+	logJSON     bool
+	getenv      func(string) string // for the credentials of repositories
 }
 
 var userID = regexp.MustCompile(`^[UW][A-Z0-9]{2,}$`)
@@ -68,6 +70,9 @@ func readConfig(getenv func(string) string) (c config, err error) {
 		}
 	}
 	if c.data, err = dataDirectory(getenv); err != nil {
+		return c, err
+	}
+	if c.connections, err = connectionsConfig(c.data, getenv); err != nil {
 		return c, err
 	}
 	c.toolkit, err = toolkitDirectory(getenv)

@@ -57,6 +57,7 @@ func examine(ctx context.Context, getenv func(string) string, envFile string, ou
 	d.checkSlack(ctx)
 	company := d.checkDatabase()
 	d.checkModels(ctx, company)
+	d.checkConnections(ctx)
 	d.checkSandbox(company.Settings.Checks)
 	d.checkToolkit()
 	d.checkDisk()

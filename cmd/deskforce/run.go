@@ -14,6 +14,7 @@ import (
 	"deskforce/office"
 	"deskforce/office/agent"
 	"deskforce/office/check"
+	"deskforce/office/connect"
 	"deskforce/office/model"
 	"deskforce/office/project"
 	"deskforce/storage"
@@ -52,17 +53,18 @@ func run(ctx context.Context, getenv func(string) string, logs io.Writer) error 
 
 // An app is the office's parts, wired together.
 type app struct {
-	db     *storage.DB
-	models *model.Client
-	slack  *slackapi.Workspace
-	office *office.Office
-	bot    *bot.Bot
+	db          *storage.DB
+	models      *model.Client
+	connections *connect.Hub
+	slack       *slackapi.Workspace
+	office      *office.Office
+	bot         *bot.Bot
 }
 
 // assemble checks a configuration against Slack and the data directory, and
 // wires the parts. An error names the setting at fault and the fix.
 func assemble(ctx context.Context, c config, log *slog.Logger) (*app, error) {
-	a := &app{models: model.New(c.models)}
+	a := &app{models: model.New(c.models), connections: connect.New(c.connections)}
 	defaultModel, noModel := c.defaultModel(a.models)
 	var err error
 	c.slack.Log = log
@@ -77,8 +79,12 @@ func assemble(ctx context.Context, c config, log *slog.Logger) (*app, error) {
 	if err := checker.Shell.Sweep(); err != nil {
 		log.Warn("cannot remove what earlier commands left", "error", err)
 	}
+	if err := a.connections.Start(); err != nil {
+		log.Warn("the connections cannot be used", "file", c.connections.File, "error", err)
+	}
 	a.office, err = office.Open(office.Config{
-		Workspace: a.slack, Admins: c.admins,
+		Connections: a.connections,
+		Workspace:   a.slack, Admins: c.admins,
 		Config: agent.Config{
 			DB: a.db, Models: a.models, DefaultModel: defaultModel, MaxCalls: c.maxCalls, Drain: drainTime, Log: log,
 			Projects: project.NewStore(projectsDir(c.data), c.getenv),
@@ -95,7 +101,7 @@ func assemble(ctx context.Context, c config, log *slog.Logger) (*app, error) {
 
 // checker returns what runs the projects' code.
 func (c config) checker() *check.Checker {
-	return check.New(check.Config{Cache: cacheDir(c.data), Toolkit: c.toolkit, Getenv: c.getenv})
+	return check.New(check.Config{Cache: cacheDir(c.data), Toolkit: c.toolkit, Private: []string{c.connections.File}, Getenv: c.getenv})
 }
 
 // serve runs the office and the bot until ctx ends, or the bot cannot go on.
@@ -109,6 +115,7 @@ func (a *app) serve(ctx context.Context) error {
 }
 
 func (a *app) close() error {
+	a.connections.Close()
 	a.models.Close()
 	if a.slack != nil {
 		a.slack.Close()

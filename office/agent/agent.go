@@ -24,6 +24,7 @@ import (
 	"deskforce/office/inspect"
 	"deskforce/office/model"
 	"deskforce/office/mount"
+	"deskforce/office/outside"
 	"deskforce/office/project"
 	"deskforce/office/tools"
 	"deskforce/office/web"
@@ -44,6 +45,7 @@ type Config struct {
 	Checker      *check.Checker
 	Models       Models
 	Channels     tools.Channels
+	Outside      outside.Gate
 	Commands     tools.Commands
 	DefaultModel string
 
@@ -84,7 +86,7 @@ type Agent struct {
 func New(config Config, mounter *mount.Mounter, inspector *inspect.Inspector) *Agent {
 	services := &tools.Services{
 		DB: config.DB.Queries, Projects: config.Projects, Inspector: inspector,
-		Web: config.Web, Channels: config.Channels, Commands: config.Commands, DefaultModel: config.DefaultModel, Now: config.Now,
+		Web: config.Web, Channels: config.Channels, Outside: config.Outside, Commands: config.Commands, DefaultModel: config.DefaultModel, Now: config.Now,
 	}
 	a := &Agent{Config: config, mounter: mounter, services: services, prompts: loadPrompts(), slots: map[string]chan struct{}{}}
 	for _, provider := range model.Providers() {

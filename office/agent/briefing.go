@@ -9,6 +9,7 @@ import (
 
 	"deskforce/office/material"
 	"deskforce/office/model"
+	"deskforce/office/outside"
 	"deskforce/office/tools"
 	"deskforce/office/work"
 )
@@ -34,10 +35,12 @@ type briefing struct {
 	Kind work.RoundKind
 	Now  string // what is to be done, which is the prompt of the kind
 
-	Programs   string // what commands can use; "" if none can run
-	Searches   bool   // the employee has web_search
-	Notes      []work.Note
-	OlderNotes int
+	Programs    string   // what commands can use; "" if none can run
+	Connections []string // that serve the request
+	Closed      string   // why there are none, if the office has some
+	Searches    bool     // the employee has web_search
+	Notes       []work.Note
+	OlderNotes  int
 
 	Earlier      []*work.Request // of the project, newest first
 	OlderEarlier int
@@ -65,6 +68,10 @@ type briefing struct {
 func (s *runner) briefOffice(ctx context.Context, me work.EmployeeID, t *work.Task, kind work.RoundKind) (b *briefing, err error) {
 	c := s.DB.Company()
 	b = &briefing{C: c, R: s.r, Me: c.Employee(me), Role: c.RoleOf(me), Task: t, Kind: kind, Results: s.r.Pass.Checks}
+	// If Slack cannot say who is served, none is named, and the tools say so when they are tried.
+	if b.Connections, err = s.Outside.Serving(ctx, c, s.r); err == nil && len(b.Connections) == 0 && s.Outside.Connected() {
+		b.Closed = outside.Closed(s.r).Error()
+	}
 	b.Searches = tools.SearchModel(c.Settings, c.ModelOf(me, s.DefaultModel)) != ""
 	b.Programs = s.services.Inspector.Programs(ctx)
 	if b.Notes, b.OlderNotes, err = s.DB.NotesFor(s.r, notesShown); err != nil {

@@ -50,11 +50,15 @@ func (s *runner) conclude(ctx context.Context, o work.Outcome) (_ tools.Result, 
 		}
 		o.Commit, o.Paths = landing.Commit, landing.Paths
 	}
+	landed := s.Now()
 	return steered, s.store(func(tx *storage.Tx, r *work.Request, round *work.Round) error {
 		if !round.Landing && r.Steered(round) {
 			return nil
 		}
 		round.Replaced = slices.DeleteFunc(round.Replaced, func(path string) bool { return slices.Contains(o.Paths, path) })
+		if o.Commit != "" {
+			round.Landed = landed
+		}
 		r.Finish(round, o, tx.Company())
 		return tx.DropDraft(r.ID, round.Task)
 	})

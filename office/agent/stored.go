@@ -12,6 +12,9 @@ import (
 	"deskforce/storage"
 )
 
+const leftWaiting = "Not done yet: it needs approval, and nobody is here now. It waits in the thread, and runs by itself if approved. " +
+	"Do not call it again. Say in your work that it is waiting, and never that it is done."
+
 // useStored carries a call on from wherever its record stands. Later are the
 // calls after it in the same reply.
 func (s *runner) useStored(ctx context.Context, call model.ToolCall, later []model.ToolCall) error {
@@ -19,6 +22,9 @@ func (s *runner) useStored(ctx context.Context, call model.ToolCall, later []mod
 	switch {
 	case err != nil:
 		return err
+	case record.Later:
+		s.accept(call, tools.Result{Text: leftWaiting})
+		return nil
 	case record.State == work.ToolHeld:
 		return s.await(ctx, call, later, nil)
 	case record.State == work.ToolRunning && record.Outside:
@@ -44,6 +50,7 @@ func (s *runner) newRecord(call model.ToolCall, action tools.Action) work.ToolCa
 	return work.ToolCall{
 		Request: s.r.ID, Round: s.round.ID, Conversation: s.round.Conversation, Key: call.ID,
 		Tool: call.Name, Arguments: call.Arguments, Title: action.Title, Outside: action.Outside,
+		Shown: action.Shown, Later: action.Later, AllowedBy: action.AllowedBy,
 	}
 }
 
@@ -81,7 +88,9 @@ func (s *runner) runStored(ctx context.Context, call model.ToolCall, record work
 	if err := s.store(func(tx *storage.Tx, _ *work.Request, _ *work.Round) error { return tx.SaveToolCall(&record) }); err != nil {
 		return err
 	}
-	result, err := tools.Run(ctx, s.env(), call)
+	env := s.env()
+	env.Call = record
+	result, err := tools.Run(ctx, env, call)
 	s.edit(func(round *work.Round) { round.Doing = "" })
 	switch {
 	case err != nil && record.Outside && ctx.Err() != nil:
@@ -144,7 +153,7 @@ func (s *runner) await(ctx context.Context, call model.ToolCall, later []model.T
 			return err
 		}
 		record, err := tx.ToolCallByKey(r.ID, round.Conversation, call.ID)
-		if record.State == work.ToolHeld {
+		if record.State == work.ToolHeld && !record.Later {
 			round.Await(record)
 		}
 		return err

@@ -50,6 +50,7 @@ type Config struct {
 	// Cache holds packages, builds and the folders of commands. Project code never sees it or the folder
 	// above it, even where they lie among the system's files.
 	Cache   string
+	Private []string            // other paths that it must never see
 	Toolkit string              // the toolkit's folder, whether or not it is installed; "" for none
 	Getenv  func(string) string // for the settings of registries; nil for the process's own
 }
@@ -60,7 +61,7 @@ func New(config Config) *Checker {
 		config.Getenv = os.Getenv
 	}
 	box := sandbox.New(sandbox.Config{
-		Private: []string{config.Cache, filepath.Dir(config.Cache)},
+		Private: append([]string{config.Cache, filepath.Dir(config.Cache)}, config.Private...),
 		Toolkit: func() string { return toolkit.Prefix(config.Toolkit) },
 	})
 	runner, installer := shell.New(config.Cache, box), packages.New(box, filepath.Join(config.Cache, "packages"), config.Getenv)

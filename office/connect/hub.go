@@ -90,7 +90,7 @@ func (h *Hub) load() ([]*server, error) {
 	}
 	setups, err := parse(content, filepath.Dir(h.config.File), h.config.Getenv)
 	if h.content, h.fault = content, nil; err != nil {
-		h.fault = fmt.Errorf("%s cannot be read: %w", h.config.File, err)
+		h.fault = fmt.Errorf("%s cannot be read: %w", filepath.Base(h.config.File), err)
 		return h.servers, h.fault
 	}
 	var servers []*server

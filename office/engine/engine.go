@@ -76,6 +76,7 @@ func (e *Engine) Run(ctx context.Context) {
 			return
 		}
 	}
+	e.runners.Go(func() { e.runLaterCalls(ctx) })
 	e.wakeMonthly(ctx)
 	unwatch()
 	e.runners.Wait()
@@ -224,7 +225,7 @@ func (e *Engine) pack(r *work.Request, log *slog.Logger) {
 func (e *Engine) fail(id work.RequestID, a attempt, cause error) error {
 	var stuck agent.Stuck
 	return e.end(id, a, func(tx *storage.Tx, r *work.Request, round *work.Round) error {
-		r.Fail(round, cause.Error(), errors.As(cause, &stuck), tx.Company())
+		r.Fail(round, work.WithoutPaths(cause.Error()), errors.As(cause, &stuck), tx.Company())
 		return nil
 	})
 }

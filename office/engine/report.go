@@ -65,7 +65,14 @@ func (e *Engine) report(ctx context.Context, r *work.Request, round *work.Round)
 		if err := ledger.Learn(tx, r, e.Now()); err != nil {
 			return err
 		}
-		r.Pass.Checklist = checklist
+		outside, err := outsideCalls(tx.Queries, r)
+		if err != nil {
+			return err
+		}
+		r.Pass.Checklist, d.Outside = checklist, outside
+		for i, problem := range d.Problems {
+			d.Problems[i] = work.WithoutPaths(problem)
+		}
 		if err := tx.AddReport(r.ID, *r.FinishReport(round, d, e.Now(), tx.Company())); err != nil {
 			return err
 		}

@@ -98,6 +98,9 @@ func Settle(tx *storage.Tx, r *work.Request, call work.Call) error {
 	round.Reserved -= call.Reserved
 	round.Usage = round.Usage.Plus(call.Usage)
 	r.Spent, r.Usage = r.Spent+call.Cost, r.Usage.Plus(call.Usage)
+	if call.Estimated {
+		r.Estimated += call.Cost
+	}
 	if err := errors.Join(tx.CloseCall(call), noteOverrun(tx, call)); err != nil {
 		return err
 	}

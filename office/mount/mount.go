@@ -160,7 +160,7 @@ func (m *Mounter) commitAttachments(r *work.Request, head string) (count int, _ 
 	landing, err := m.Projects.Commit(draft, project.Deed{By: ClientAuthor(r.Client, r.ClientName), Message: "Add the client's attachments", Key: key})
 	if len(landing.Conflicts) > 0 {
 		return 0, "", nil, fmt.Errorf("the attachments cannot be saved while %s is in the way in %s; move it, and press Retry",
-			strings.Join(landing.Conflicts, ", "), m.Projects.Dir(r.Project))
+			strings.Join(landing.Conflicts, ", "), m.Projects.Place(r.Project))
 	}
 	return count, cmp.Or(landing.Commit, head), problems, err
 }

@@ -81,6 +81,7 @@ func offerChanges(tx *storage.Tx, chat *work.Chat, answer *work.Request, brief s
 				r.Channels = append(r.Channels, channel)
 			}
 		}
+		r.InstructedBy(work.Person{ID: answer.Client, Guest: answer.Guest})
 		added = len(r.Gathered) > 0
 		remark := &work.Remark{From: answer.ClientName, Text: brief, Files: files}
 		if r.Stage != work.Reported { // changes began meanwhile, and this steers them

@@ -4,6 +4,7 @@
 package progress
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -24,6 +25,9 @@ func Save(tx *storage.Tx, r *work.Request, now time.Time) error {
 	}
 	r.SettleFeedback()
 	r.Advance(tx.Company())
+	if err := withdrawCalls(tx, r); err != nil {
+		return err
+	}
 	if r.Active() && !r.Yields() {
 		return tx.SaveRequest(r, now)
 	}
@@ -108,6 +112,26 @@ func SaveCall(tx *storage.Tx, r *work.Request, call *work.ToolCall) error {
 		return err
 	}
 	r.ShowCalls(shown, true, tx.Company())
+	return nil
+}
+
+// withdrawCalls ends the held calls that no round will come to any more.
+func withdrawCalls(tx *storage.Tx, r *work.Request) error {
+	for _, round := range r.Rounds {
+		if !round.Abandoned() {
+			continue
+		}
+		calls, err := tx.UnstartedCalls(r.ID, round.HeldIn)
+		for _, call := range calls {
+			if !call.Later {
+				call.State = work.ToolWithdrawn
+				err = errors.Join(err, SaveCall(tx, r, &call))
+			}
+		}
+		if round.HeldIn = 0; err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

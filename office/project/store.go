@@ -243,5 +243,17 @@ func (s *Store) explain(name string, err error) error {
 	case errors.Is(err, git.ErrTooLarge):
 		fix = ". Remove files, or list them in .gitignore"
 	}
-	return fmt.Errorf("project %s: %w%s", s.Dir(name), err, fix)
+	return fmt.Errorf("project %s, in the data directory: %w%s", s.Place(name), placeless{err, filepath.Dir(s.Dir(name))}, fix)
 }
+
+// Place names a project's folder for people, from the data directory.
+func (s *Store) Place(name string) string { return "projects/" + name }
+
+// A placeless error names files from the data directory, since it is shown in Slack.
+type placeless struct {
+	error
+	root string
+}
+
+func (p placeless) Error() string { return strings.ReplaceAll(p.error.Error(), p.root, "projects") }
+func (p placeless) Unwrap() error { return p.error }

@@ -7,6 +7,7 @@ import (
 
 	"deskforce/office/inspect"
 	"deskforce/office/model"
+	"deskforce/office/outside"
 	"deskforce/office/project"
 	"deskforce/office/shell"
 	"deskforce/office/web"
@@ -21,6 +22,7 @@ type Services struct {
 	Inspector    *inspect.Inspector
 	Web          *web.Fetcher
 	Channels     Channels
+	Outside      outside.Gate
 	Commands     Commands
 	DefaultModel string
 	Now          func() time.Time
@@ -39,6 +41,7 @@ type Env struct {
 	Files   *project.Draft
 	Changed map[string]work.Change // by the round so far, by path
 	Reply   Reply
+	Call    work.ToolCall // the record of the call that runs, if it is stored
 	Open    *Resources
 
 	// Brief returns a call that puts a question about the round's task to a colleague.
@@ -57,6 +60,7 @@ type Reply struct {
 // Resources are what tools keep open between the calls of a round. They are
 // closed whenever it stops running, so nothing in them may be needed afterwards.
 type Resources struct {
+	laid    []string // the files from outside tools that the folder has
 	closers []func()
 
 	folder  *shell.Folder

@@ -39,7 +39,7 @@ var readChannel = define(spec[channelArgs]{
 // be in a channel that the client named, or in a thread that they linked to.
 func readingOf(env *Env, args channelArgs) (name string, _ work.Reading, _ error) {
 	r := env.Request
-	reading := work.Reading{Client: r.Client, For: r.Room, Cursor: args.Cursor, File: strings.TrimSpace(args.File)}
+	reading := work.Reading{Client: r.Client, Others: r.Others, For: r.Room, Cursor: args.Cursor, File: strings.TrimSpace(args.File)}
 	if links := work.MessageLinks(args.Channel); len(links) > 0 {
 		link := links[0]
 		given := work.MessageLinks(strings.Join(append(r.ClientsWords(), env.Company.Handbook), "\n"))

@@ -35,6 +35,8 @@ var all = []tool{
 	fetchURL,
 	readChannel,
 	webSearch,
+	findTools,
+	useTool,
 	delegate,
 	askManager,
 	askClient,
@@ -87,6 +89,10 @@ type Action struct {
 	Title   string // for people, as in "reading example.com"
 	Outside bool   // it acts on the outside world, so it is not run again even without a result
 	Hold    bool   // it waits for the client to approve or decline it
+
+	Shown     string // its exact arguments, for the client
+	Later     bool   // it is held, but the round goes on without it
+	AllowedBy string // the admin whose rule spares it a click
 }
 
 // A tool is a spec, whatever its arguments.

@@ -57,7 +57,8 @@ func (r *Request) closeTasks() {
 
 // conclude takes the next of the closing rounds once everything else is over.
 func (r *Request) conclude(checks bool) {
-	if !allOver(r.Tasks) || slices.ContainsFunc(r.Rounds, (*Round).Live) {
+	// A call that was interrupted settles a moment later, and belongs in the report's figure.
+	if !allOver(r.Tasks) || slices.ContainsFunc(r.Rounds, (*Round).Live) || r.Reserved() > 0 {
 		return
 	}
 	pass := &r.Pass

@@ -33,6 +33,14 @@ func (c Connection) Tool(name string) (OutsideTool, bool) {
 	return alike[0], true
 }
 
+// Connections are what one reader is shown of the office's connections.
+type Connections struct {
+	List      []Connection
+	Problem   string // with their file
+	Rules     map[string]ConnectionRules
+	Schedules map[ScheduleRule]string // the template's name, for each rule that still holds and that they may see
+}
+
 // An OutsideTool is one of a connection's tools.
 type OutsideTool struct {
 	Server, Name string
@@ -162,12 +170,11 @@ func (c ConnectionRules) RuleIn(r *Request, t OutsideTool) ToolRule {
 
 // An Audience is whom a request works for, as things now stand.
 type Audience struct {
-	Client Person
-	Others []Person // who have also given it instructions
+	People []Person // its client, and whoever else has given it instructions
 	Room   Room
 }
 
 // ServesAll reports whether the connection serves everyone whose words an employee may be following.
 func (c ConnectionRules) ServesAll(a Audience) bool {
-	return c.Serves(a.Client, a.Room) && !slices.ContainsFunc(a.Others, func(p Person) bool { return !c.Serves(p, a.Room) })
+	return !slices.ContainsFunc(a.People, func(p Person) bool { return !c.Serves(p, a.Room) })
 }

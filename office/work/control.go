@@ -176,7 +176,10 @@ func (r *Request) HandOver(to Person, by string) error {
 	if to.ID == r.Client {
 		return RefuseField("person", "This request is already theirs.")
 	}
-	r.Client, r.ClientName, r.Zone, r.Guest = to.ID, to.Name, to.Zone, to.Guest
+	before := Person{ID: r.Client}
+	r.Client, r.ClientName, r.Zone = to.ID, to.Name, to.Zone
+	r.InstructedBy(before)
+	r.InstructedBy(to)
 	r.notify(Notice{Text: &TextNotice{By: by, Text: "handed this request over to you. The board shows what waits on you.", Mention: true}})
 	return nil
 }

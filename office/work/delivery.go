@@ -23,18 +23,19 @@ type Delivery struct {
 	// Extras come with it too: previews, and drafts that were cut short.
 	Extras []Upload `json:"extras,omitzero"`
 
-	Content  string    `json:"content,omitzero"` // a text deliverable to show in the message, in Markdown
-	Findings []Finding `json:"findings,omitzero"`
-	Older    int       `json:"older,omitzero"`    // findings that the project had before this request
-	Branch   string    `json:"branch,omitzero"`   // that Push would push
-	Pull     int       `json:"pull,omitzero"`     // the number of its open pull request
-	MayOpen  bool      `json:"may_open,omitzero"` // it has none, and its host may take one
-	Pushes   bool      `json:"pushes,omitzero"`   // it is pushed with no click
-	Diff     string    `json:"diff,omitzero"`     // of that branch, unified
-	Added    int       `json:"added,omitzero"`    // lines on that branch
-	Removed  int       `json:"removed,omitzero"`  // likewise
-	Patch    []byte    `json:"patch,omitzero"`    // the diff in the files' own encodings, if that is not the same
-	Problems []string  `json:"problems,omitzero"`
+	Content  string     `json:"content,omitzero"` // a text deliverable to show in the message, in Markdown
+	Findings []Finding  `json:"findings,omitzero"`
+	Older    int        `json:"older,omitzero"`    // findings that the project had before this request
+	Branch   string     `json:"branch,omitzero"`   // that Push would push
+	Pull     int        `json:"pull,omitzero"`     // the number of its open pull request
+	MayOpen  bool       `json:"may_open,omitzero"` // it has none, and its host may take one
+	Pushes   bool       `json:"pushes,omitzero"`   // it is pushed with no click
+	Diff     string     `json:"diff,omitzero"`     // of that branch, unified
+	Added    int        `json:"added,omitzero"`    // lines on that branch
+	Removed  int        `json:"removed,omitzero"`  // likewise
+	Patch    []byte     `json:"patch,omitzero"`    // the diff in the files' own encodings, if that is not the same
+	Outside  []ToolCall `json:"outside,omitzero"`  // the calls that act outside, without their results
+	Problems []string   `json:"problems,omitzero"`
 }
 
 // HasFiles reports whether anything is to be uploaded.

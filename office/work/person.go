@@ -63,9 +63,10 @@ type Transcript struct {
 // A Reading asks for one page of a channel on a client's behalf.
 type Reading struct {
 	Channel string
-	Client  string // who must be a member
-	For     Room   // where the result will be shown
-	After   string // only posts with a later mark
+	Client  string   // who must be a member
+	Others  []string // as must any guest among these, who have given the request instructions too
+	For     Room     // where the result will be shown
+	After   string   // only posts with a later mark
 	Cursor  string
 	Message string // only the thread of the post with this mark
 	Thread  string // the mark of that thread's first post, if it is known

@@ -10,6 +10,15 @@ func (r *Request) Discreet(p *Project) bool { return r.Room.Private && !p.Room.P
 // draw on. A guest, like another organisation, gets nothing from elsewhere.
 func (r *Request) Audience() Room { return r.Room.With(r.Guest) }
 
+// InstructedBy notes that the team may follow a person's words. From then on, the request reaches
+// nothing that they could not.
+func (r *Request) InstructedBy(p Person) {
+	r.Guest = r.Guest || p.Guest
+	if p.ID != r.Client && !slices.Contains(r.Others, p.ID) {
+		r.Others = append(r.Others, p.ID)
+	}
+}
+
 // With returns the room as it counts if a guest is, or is not, the one who asks.
 func (r Room) With(guest bool) Room {
 	r.Shared = r.Shared || guest

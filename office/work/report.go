@@ -28,17 +28,19 @@ type Report struct {
 	Unread    []Source      `json:"unread,omitzero"`   // sources that could not be read
 	Notes     []Credit      `json:"notes,omitzero"`
 
-	Usage    Usage         `json:"usage"`
-	Spent    Money         `json:"spent"`
-	Estimate Money         `json:"estimate,omitzero"`
-	Budget   Money         `json:"budget"`
-	Assumed  []string      `json:"assumed,omitzero"`
-	Took     time.Duration `json:"took"`
+	Usage     Usage         `json:"usage"`
+	Spent     Money         `json:"spent"`
+	Estimated Money         `json:"estimated,omitzero"` // of Spent, for calls that were cut off
+	Estimate  Money         `json:"estimate,omitzero"`
+	Budget    Money         `json:"budget"`
+	Assumed   []string      `json:"assumed,omitzero"`
+	Took      time.Duration `json:"took"`
 }
 
 // Sound reports whether nothing failed, went unread, was not run or is unverified.
 func (r *Report) Sound() bool {
 	return len(r.Gaps) == r.Declined && len(r.Unread)+len(r.Findings)+len(r.Problems) == 0 &&
+		!slices.ContainsFunc(r.Outside, ToolCall.Troubled) &&
 		!slices.ContainsFunc(r.Checklist, func(item Item) bool { return !item.OK }) &&
 		!slices.ContainsFunc(r.Checks, func(check CheckResult) bool { return check.Verdict != Passed })
 }
@@ -55,7 +57,7 @@ func (r *Request) FinishReport(round *Round, d Delivery, now time.Time, c *Compa
 	report := &Report{
 		Delivery: d, Number: r.Reports, Asked: Headline(r.Text, 300), Wrapped: r.Pass.Wrapped, Empty: r.Pass.Empty,
 		Scheduled: r.Unattended(), Late: r.Late, Checklist: r.Pass.Checklist, Gaps: r.Gaps(c),
-		Usage: r.Usage, Spent: r.Spent, Budget: r.Budget, Assumed: r.Assumed, Took: now.Sub(r.Pass.Began),
+		Usage: r.Usage, Spent: r.Spent, Estimated: r.Estimated, Budget: r.Budget, Assumed: r.Assumed, Took: now.Sub(r.Pass.Began),
 	}
 	if summary := r.Summary(); summary != d.Content {
 		report.Summary = summary

@@ -33,8 +33,9 @@ type Request struct {
 	Context    string    `json:"context,omitzero"` // the conversation that it was made in
 	Client     string    `json:"client"`
 	ClientName string    `json:"client_name,omitzero"`
-	Zone       string    `json:"zone,omitzero"`  // the client's
-	Guest      bool      `json:"guest,omitzero"` // the client is one
+	Zone       string    `json:"zone,omitzero"`   // the client's
+	Guest      bool      `json:"guest,omitzero"`  // the client is one, or one of the others
+	Others     []string  `json:"others,omitzero"` // who have given it instructions too, earlier clients included
 	Room       Room      `json:"room"`
 	Channels   []Channel `json:"channels,omitzero"`
 	PlanFirst  bool      `json:"plan_first,omitzero"`
@@ -66,6 +67,8 @@ type Request struct {
 	Budget Money `json:"budget"`
 	Spent  Money `json:"spent,omitzero"`
 	Usage  Usage `json:"usage,omitzero"`
+	// Estimated is the part of Spent that is for calls which were cut off, and whose bill is not known.
+	Estimated Money `json:"estimated,omitzero"`
 	// Assumed lists the models that were charged at an assumed price.
 	Assumed []string `json:"assumed,omitzero"`
 

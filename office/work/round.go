@@ -51,6 +51,7 @@ type Round struct {
 	Landing  bool     `json:"landing,omitzero"`  // past the point at which it can be stopped
 
 	HeldCall ToolCallID `json:"held_call,omitzero"` // that it waits on, while it is Awaiting
+	HeldIn   int        `json:"held_in,omitzero"`   // the conversation in which it has had calls held
 	Doing    string     `json:"doing,omitzero"`     // the title of its tool call that is running or held
 
 	Replies  int       `json:"replies,omitzero"`  // since it began or was retried
@@ -65,11 +66,12 @@ type Round struct {
 	Reserved Money `json:"reserved,omitzero"`
 	Usage    Usage `json:"usage,omitzero"`
 
-	Summary string   `json:"summary,omitzero"`
-	Answer  bool     `json:"answer,omitzero"` // the summary is a direct answer
-	Commit  string   `json:"commit,omitzero"`
-	Paths   []string `json:"paths,omitzero"`
-	Deliver []string `json:"deliver,omitzero"` // the files and folders that it meant for the client
+	Summary string    `json:"summary,omitzero"`
+	Answer  bool      `json:"answer,omitzero"` // the summary is a direct answer
+	Landed  time.Time `json:"landed,omitzero"` // when it made its commit
+	Commit  string    `json:"commit,omitzero"`
+	Paths   []string  `json:"paths,omitzero"`
+	Deliver []string  `json:"deliver,omitzero"` // the files and folders that it meant for the client
 }
 
 // Live reports whether the round is not over.

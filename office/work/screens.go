@@ -36,11 +36,25 @@ type TaskRef struct {
 type HistoryEntry struct {
 	TaskRef
 	Title  string
-	Who    Badge
-	When   time.Time // its request was made
+	Who    []Badge   // made its commits, in order
+	When   time.Time // the last was made, or failing that its request
 	Paths  []string
 	Undone bool
 	Branch string // in an added repository
+}
+
+// HistoryEntry returns a task that has commits as its project's history shows it.
+func (r *Request) HistoryEntry(t *Task, c *Company) HistoryEntry {
+	e := HistoryEntry{
+		TaskRef: TaskRef{Request: r.ID, Task: t.ID},
+		Title:   t.Title, Who: r.Committers(t, c), When: r.Created, Paths: r.Result(t.ID).Paths, Undone: t.Undone, Branch: r.BranchOf(t),
+	}
+	for _, round := range r.Rounds {
+		if round.Task == t.ID && round.Landed.After(e.When) {
+			e.When = round.Landed
+		}
+	}
+	return e
 }
 
 // Costs is a month's spending.

@@ -1,6 +1,9 @@
 package work
 
-import "time"
+import (
+	"path"
+	"time"
+)
 
 // TemplateID identifies a [Template]. The id of a deleted one is never used again.
 type TemplateID int64
@@ -21,6 +24,8 @@ type Template struct {
 	Project   string     `json:"project,omitzero"`   // that every run continues
 	Confirmed string     `json:"confirmed,omitzero"` // the open project that its private runs may work in
 
+	Files []string `json:"files,omitzero"` // the names of those that every run is given, whose content is stored apart
+
 	// Digest says that it is no request, but its room's scheduled [Digest].
 	Digest bool `json:"digest,omitzero"`
 	// Reminder is what it posts, if it is no request but a plain reminder.
@@ -33,7 +38,11 @@ func (t *Template) Free() bool { return t.Digest || t.Reminder != nil }
 
 // AsTemplate returns what a template that is saved from the request starts with.
 func (r *Request) AsTemplate() *Template {
-	return &Template{Room: r.Room, Text: r.Text, Channels: r.Channels, Owner: r.Owner(), PlanFirst: new(r.PlanFirst), Budget: r.Budget, Project: r.Project}
+	t := &Template{Room: r.Room, Text: r.Text, Channels: r.Channels, Owner: r.Owner(), PlanFirst: new(r.PlanFirst), Budget: r.Budget, Project: r.Project}
+	for _, a := range r.Attachments {
+		t.Files = append(t.Files, path.Base(a.Path))
+	}
+	return t
 }
 
 // A Schedule says when a template runs by itself. The zero Schedule never does.

@@ -8,14 +8,15 @@ type ToolCallID int64
 // A ToolCallState is where a tool call stands.
 type ToolCallState string
 
-// The states of a tool call. The last three are final.
+// The states of a tool call. The last four are final.
 const (
-	ToolHeld     ToolCallState = "held"     // left by Approve or Decline
-	ToolApproved ToolCallState = "approved" // it runs when its round comes to it
-	ToolRunning  ToolCallState = "running"  // after a crash it runs again, unless it acts outside
-	ToolDone     ToolCallState = "done"     // it has its result, which may be a failure
-	ToolDeclined ToolCallState = "declined"
-	ToolInDoubt  ToolCallState = "in doubt" // it may or may not have acted outside, and is never repeated
+	ToolHeld      ToolCallState = "held"     // left by Approve or Decline
+	ToolApproved  ToolCallState = "approved" // it runs when its round comes to it
+	ToolRunning   ToolCallState = "running"  // after a crash it runs again, unless it acts outside
+	ToolDone      ToolCallState = "done"     // it has its result, which may be a failure
+	ToolDeclined  ToolCallState = "declined"
+	ToolWithdrawn ToolCallState = "withdrawn" // it was held, and its round ended before it ran
+	ToolInDoubt   ToolCallState = "in doubt"  // it may or may not have acted outside, and is never repeated
 )
 
 // A ToolCall is the record of a call that does more than read or edit the draft.
@@ -31,14 +32,23 @@ type ToolCall struct {
 	Arguments string `json:"arguments,omitzero"` // as the model wrote them
 	Title     string `json:"title,omitzero"`     // what it does, in a few words for people
 	Outside   bool   `json:"outside,omitzero"`   // it acts on the outside world
+	Shown     string `json:"shown,omitzero"`     // the arguments of a connection's tool, as they are shown and sent
+	Later     bool   `json:"later,omitzero"`     // a scheduled run left it waiting, so it runs by itself once approved
 
 	State     ToolCallState `json:"state"`
 	HeldWith  ToolCallID    `json:"held_with,omitzero"`  // the first of the calls that share its message, if it was held
 	DecidedBy string        `json:"decided_by,omitzero"` // the id of the person who approved or declined it
+	AllowedBy string        `json:"allowed_by,omitzero"` // the name of the admin whose rule let it run with no click
 	Result    string        `json:"result,omitzero"`     // as the model was given it
 	Failed    bool          `json:"failed,omitzero"`
 	Cost      Money         `json:"cost,omitzero"`
 }
+
+// Succeeded reports whether the call ran to a good end.
+func (c ToolCall) Succeeded() bool { return c.State == ToolDone && !c.Failed }
+
+// Troubled reports whether the call failed, or is in doubt.
+func (c ToolCall) Troubled() bool { return c.Failed || c.State == ToolInDoubt }
 
 // A CallsNotice shows tool calls that were held together, as they now stand.
 type CallsNotice struct {
@@ -55,14 +65,19 @@ func (r *Request) ShowCalls(calls []ToolCall, edit bool, c *Company) {
 
 // Await pauses a round until a held call is approved or declined.
 func (round *Round) Await(call ToolCall) {
-	round.State, round.HeldCall, round.Doing = Awaiting, call.ID, call.Title
+	round.State, round.HeldCall, round.HeldIn, round.Doing = Awaiting, call.ID, call.Conversation, call.Title
+}
+
+// Abandoned reports whether the round may have held calls that it can no longer come to.
+func (round *Round) Abandoned() bool {
+	return round.HeldIn != 0 && (!round.Live() || round.Conversation != round.HeldIn)
 }
 
 // DecideCall approves or declines a held call, and lets its round carry on if
 // that is the call which it waits on. The caller stores the call.
 func (r *Request) DecideCall(call *ToolCall, approve bool, by string) error {
 	round := r.Round(call.Round)
-	if call.State != ToolHeld || !round.Live() || round.Conversation != call.Conversation {
+	if call.State != ToolHeld {
 		return Refuse("That action is no longer waiting. The board shows where the work stands.")
 	}
 	call.State, call.DecidedBy = ToolDeclined, by
