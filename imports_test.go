@@ -37,7 +37,7 @@ func layers() [][]string {
 		{"office/toolkit", "office/packages", "office/connect"},
 		{"office/shell", "office/document"},
 		{"office/work", "office/schedule", "office/backoff", "office/sandbox", "git"},
-		{"office/textfile", "office/memo"},
+		{"office/textfile", "office/recipe", "office/memo"},
 	}
 }
 

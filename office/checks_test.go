@@ -75,7 +75,11 @@ func TestAWebProjectGetsPreviewsAndItsReviewerTheConsole(t *testing.T) {
 		t.Skip(err)
 	}
 	report := g.report(g.planned("Build"))
-	g.has(g.models.Made("Maya", "review")[0].News(), "logged these errors", "noSuchOven")
+	judged := g.models.Made("Maya", "follow-up")[0]
+	g.has(judged.Text(), "logged these errors", "noSuchOven", "index.html on a phone")
+	if judged.Images() != 2 {
+		t.Errorf("the reviewer saw %d pictures", judged.Images())
+	}
 	if len(report.Extras) != 2 || string(report.Extras[1].Data[1:4]) != "PNG" {
 		t.Errorf("%d extras; problems: %v", len(report.Extras), report.Problems)
 	}

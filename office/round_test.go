@@ -9,6 +9,7 @@ import (
 
 	"deskforce/office"
 	"deskforce/office/agent"
+	"deskforce/office/document/documenttest"
 	"deskforce/office/model"
 	mt "deskforce/office/model/modeltest"
 	"deskforce/office/work"
@@ -211,7 +212,7 @@ func TestSteeringCannotBeFinishedPast(t *testing.T) {
 
 func TestAnAttachmentCanBeEditedAndAnImageIsSeen(t *testing.T) {
 	g := newRig(t, turns{"Cora": {finishing(naming("letter"), editing("attachments/letter.txt", "thw", "the"))}}.script)
-	png := append([]byte("\x89PNG\r\n\x1a\n"), make([]byte, 40)...)
+	png := documenttest.PNG(8, 8)
 	g.report(g.order(office.Order{To: "Cora", PlanFirst: new(false), Message: office.Message{Text: "Fix the typos", Files: []work.Upload{
 		{Name: "letter.txt", Data: []byte("thw end\r\n")}, {Name: "logo.png", Data: png}, {Name: "prices.csv", Data: []byte("caf\xe9;3\n")}, {Name: ".env", Data: []byte("KEY=1")},
 	}}}))

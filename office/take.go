@@ -41,6 +41,7 @@ func take(tx *storage.Tx, r *work.Request, m Message) (paths []string, err error
 			return nil, err
 		}
 		r.Attachments, paths = append(r.Attachments, work.Attachment{Path: place, Size: len(file.Data), Hash: hash}), append(paths, place)
+		tellUnreadable(r, file)
 	}
 	for _, file := range unread {
 		r.NoteSource(file.Name, file.Problem)

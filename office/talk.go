@@ -76,6 +76,9 @@ func (o *Office) Talk(a Actor, said Said) error {
 			r.NoteSource(file.Name, file.Problem)
 			r.Tell(fmt.Sprintf("The team did not get %s: %s", file.Name, file.Problem))
 		}
+		for _, file := range said.Files {
+			tellUnreadable(r, file)
+		}
 		chat.Answer, chat.Heard = r.ID, cmp.Or(said.Heard, chat.Heard)
 		chat.Pass(files)
 		chat.Remember(append(said.Overheard, work.Line{From: a.Name, At: now, Text: said.Text, Files: files})...)

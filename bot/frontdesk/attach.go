@@ -41,7 +41,11 @@ func (d *Desk) attach(ctx context.Context, m *office.Message, files []slack.File
 			m.Unread = append(m.Unread, work.Source{Name: name, Problem: err.Error() + "."})
 			continue
 		}
-		m.Files, size = append(m.Files, work.Upload{Name: name, Data: data}), size+len(data)
+		upload := work.Upload{Name: name, Data: data}
+		if file.Transcription == nil {
+			d.office.Examine(ctx, &upload)
+		}
+		m.Files, size = append(m.Files, upload), size+len(data)
 		if file.Transcription != nil {
 			d.hear(ctx, m, file, said)
 		}

@@ -56,12 +56,13 @@ type briefing struct {
 	Unfinished *unfinished
 	Repository *repository
 
-	Findings      []work.Finding
-	MoreFindings  int
-	ConsoleErrors []string
-	Results       []work.CheckResult
-	Question      string
-	News          []*work.Remark
+	Findings     []work.Finding
+	MoreFindings int
+	PageFaults   string
+	Diff         shownDiff
+	Results      []work.CheckResult
+	Question     string
+	News         []*work.Remark
 }
 
 // briefOffice gathers who is speaking, the notes, and what the checks found.
@@ -89,14 +90,7 @@ func (s *runner) briefOffice(ctx context.Context, me work.EmployeeID, t *work.Ta
 	if b.MoreFindings > 0 {
 		b.Findings = b.Findings[:findingsShown]
 	}
-	if kind.Has(work.Reviews) && len(s.own) == 0 {
-		// A browser that is missing or crashes costs only the preview.
-		if preview, err := s.services.Inspector.Preview(ctx, s.round.Base, s.draft); err == nil && preview.Page != "" {
-			s.services.Inspector.KeepPreview(s.round.Base, preview)
-			b.ConsoleErrors = preview.Errors
-		}
-	}
-	return b, ctx.Err()
+	return b, s.showWork(ctx, b)
 }
 
 // brief gathers all that an employee knows at the start of a conversation.
@@ -138,13 +132,13 @@ func (s *runner) brief(ctx context.Context, me work.EmployeeID, t *work.Task, ki
 		b.HandOffs = s.round.HandOffs
 	}
 	if !kind.Has(work.Speaks) && s.round.Restarts == 0 {
-		b.Images = material.Images(s.draft, attached)
+		b.Images = append(s.reader().Images(ctx, attached), b.Images...)
 	}
-	return b, s.showFiles(b, attached)
+	return b, s.showFiles(ctx, b, attached)
 }
 
 // showFiles gives a briefing the contents that matter most, and a list of the rest.
-func (s *runner) showFiles(b *briefing, attached []string) error {
+func (s *runner) showFiles(ctx context.Context, b *briefing, attached []string) error {
 	landed := map[string]work.RoundID{}
 	for _, round := range s.r.Rounds {
 		for _, path := range round.Paths {
@@ -153,7 +147,10 @@ func (s *runner) showFiles(b *briefing, attached []string) error {
 	}
 	files := slices.DeleteFunc(s.draft.Files(), func(f work.File) bool { return b.Repository.guides(f.Path) })
 	needed, extra := b.chooseFiles(files, landed)
-	if err := s.fillBudget(b, slices.Concat(s.branchFiles(), needed, attached), extra); err != nil {
+	if b.Diff.Text != "" {
+		needed, extra = b.besideDiff(needed), nil
+	}
+	if err := s.fillBudget(ctx, b, slices.Concat(s.branchFiles(), needed, attached), extra); err != nil {
 		return err
 	}
 	b.orderShown(landed)
@@ -195,10 +192,10 @@ func (b *briefing) chooseFiles(files []work.File, landed map[string]work.RoundID
 }
 
 // fillBudget shows the needed files that fit, and then, within a smaller budget, the extras.
-func (s *runner) fillBudget(b *briefing, needed, extra []string) (err error) {
+func (s *runner) fillBudget(ctx context.Context, b *briefing, needed, extra []string) (err error) {
 	// A restart means that the context overflowed, so each leaves a quarter of the room.
 	budget := min(fileBudget, s.contextLimit()) >> (2 * s.round.Restarts)
-	if b.Shown, budget, err = material.Excerpts(s.draft, needed, budget); err != nil {
+	if b.Shown, budget, err = s.reader().Excerpts(ctx, needed, budget); err != nil {
 		return err
 	}
 	more, _, err := material.Excerpts(s.draft, slices.DeleteFunc(extra, b.shows), min(budget, extraBudget))

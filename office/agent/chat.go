@@ -94,9 +94,9 @@ func (s *runner) briefChat(ctx context.Context) (b chatBriefing, err error) {
 		fresh = append(fresh, m.Files...)
 	}
 	if s.round.Restarts == 0 {
-		b.Images = material.Images(s.draft, fresh)
+		b.Images = s.reader().Images(ctx, fresh)
 	}
-	if b.Shown, _, err = material.Excerpts(s.draft, fresh, budget); err != nil {
+	if b.Shown, _, err = s.reader().Excerpts(ctx, fresh, budget); err != nil {
 		return b, err
 	}
 	unshown := slices.DeleteFunc(slices.Clone(s.draft.Files()), func(f work.File) bool { return b.shows(f.Path) })
@@ -106,7 +106,7 @@ func (s *runner) briefChat(ctx context.Context) (b chatBriefing, err error) {
 			return b, err
 		}
 		b.About = &briefing{C: b.C, R: about, Task: about.Root()}
-		if b.About.Shown, _, err = material.Excerpts(s.draft, about.Changed(1), budget); err != nil {
+		if b.About.Shown, _, err = s.reader().Excerpts(ctx, about.Changed(1), budget); err != nil {
 			return b, err
 		}
 		unshown = slices.DeleteFunc(unshown, func(f work.File) bool { return b.About.shows(f.Path) })

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"deskforce/office/material"
 	"deskforce/office/model"
 	"deskforce/office/mount"
 	"deskforce/office/work"
@@ -71,7 +70,7 @@ func (s *runner) layDraft() error {
 
 // receive brings the files of new remarks into the draft, and returns those
 // that are images.
-func (s *runner) receive(remarks ...*work.Remark) ([]model.Part, error) {
+func (s *runner) receive(ctx context.Context, remarks ...*work.Remark) ([]model.Part, error) {
 	var paths []string
 	for _, m := range remarks {
 		paths = append(paths, m.Files...)
@@ -82,5 +81,5 @@ func (s *runner) receive(remarks ...*work.Remark) ([]model.Part, error) {
 	if err := s.layDraft(); err != nil {
 		return nil, err
 	}
-	return material.Images(s.draft, paths), nil
+	return s.reader().Images(ctx, paths), nil
 }

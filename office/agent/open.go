@@ -100,7 +100,7 @@ func (s *runner) carryOn(ctx context.Context) (bool, error) {
 	for _, call := range last.pending() {
 		talk.answer(call, tools.Result{Text: "Done."})
 	}
-	next := userMessage(model.Part{Text: text})
+	next := userMessage(append(b.Images, model.Part{Text: text})...)
 	next.Opens = true
 	talk.add(next)
 	s.talk = talk

@@ -23,7 +23,7 @@ func (s *runner) think(ctx context.Context) error {
 	if err := s.checkProgress(); err != nil {
 		return err
 	}
-	if err := s.hear(); err != nil {
+	if err := s.hear(ctx); err != nil {
 		return err
 	}
 	request := s.talk.request(s.round.Model)
@@ -64,12 +64,12 @@ func (s *runner) checkProgress() error {
 }
 
 // hear adds to the conversation what clients have said that the round has not had.
-func (s *runner) hear() error {
+func (s *runner) hear(ctx context.Context) error {
 	news, seen := s.r.News(s.round), len(s.r.Remarks)
 	if len(news) == 0 {
 		return nil
 	}
-	images, err := s.receive(news...)
+	images, err := s.receive(ctx, news...)
 	if err != nil {
 		return err
 	}

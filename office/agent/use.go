@@ -51,7 +51,7 @@ func (s *runner) carryOut(ctx context.Context, result tools.Result, accept func(
 		accept(wanted.Failed(failure))
 		return s.store(nil)
 	case result.Question != "":
-		result, err = s.ask(result.Question)
+		result, err = s.ask(ctx, result.Question)
 	case result.Outcome != nil:
 		result, err = s.end(ctx, *result.Outcome)
 	}
@@ -85,7 +85,7 @@ func (s *runner) accept(call model.ToolCall, result tools.Result) {
 
 // ask pauses the round. Its call runs again once there is an answer, which is
 // then its result.
-func (s *runner) ask(question string) (tools.Result, error) {
+func (s *runner) ask(ctx context.Context, question string) (tools.Result, error) {
 	answer := s.r.AnswerTo(s.round.Question)
 	if s.round.Question == 0 || answer == nil {
 		return tools.Result{}, s.store(func(tx *storage.Tx, r *work.Request, round *work.Round) error {
@@ -93,7 +93,7 @@ func (s *runner) ask(question string) (tools.Result, error) {
 			return nil
 		})
 	}
-	images, err := s.receive(answer)
+	images, err := s.receive(ctx, answer)
 	if err != nil {
 		return tools.Result{}, err
 	}

@@ -1,6 +1,6 @@
 // Package check decides whether finished work can be believed, without asking a model.
 //
-// [Checker.Fit], [Vanished] and [Verify] only read files, and always run. [Checker.Run] and
+// [Checker.Fit], [Vanished] and [Checker.Verify] only read files, and always run. [Checker.Run] and
 // [Checker.Preview] run the project's code, which happens in a sandbox or not at all.
 //
 // This package holds the caches and joins the parts: source reads one file, fit compares files with each

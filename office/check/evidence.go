@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"fmt"
 	"html"
 	"path"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"deskforce/office/check/source"
+	"deskforce/office/document"
 	"deskforce/office/textfile"
 	"deskforce/office/work"
 )
@@ -24,7 +26,9 @@ const minExcerpt = 6
 // A ✓ whose file or passage is not there becomes a ✗ with a Reason. A ✓ that comes back with a File
 // was seen by the office; one without is the reviewer's word. Naming a file proves something only if
 // the file is binary, since a text file could have been quoted. Entries with a command are left to [Ran].
-func Verify(t Tree, items []work.Item) []work.Item {
+// A document is quoted as employees read it.
+func (c *Checker) Verify(ctx context.Context, tree Tree, items []work.Item) []work.Item {
+	t := quotable{tree, func(name string, content []byte) string { return fold(c.textOf(ctx, name, content)) }}
 	items = slices.Clone(items)
 	for i, item := range items {
 		if !item.OK || item.Command != "" {
@@ -65,7 +69,7 @@ func printed(output, quote string) bool {
 }
 
 // evidence returns the file to show beside an item and, if the citation does not hold, why not.
-func evidence(t Tree, cited, quote string) (file, reason string) {
+func evidence(t quotable, cited, quote string) (file, reason string) {
 	passage := fold(quote)
 	if cited == "" {
 		return anywhere(t, passage)
@@ -83,7 +87,7 @@ func evidence(t Tree, cited, quote string) (file, reason string) {
 			return f.Path, ""
 		case passage == "":
 			return cited, fmt.Sprintf("the reviewer quoted nothing from %s", cited)
-		case quotes(folded(content), passage):
+		case quotes(t.folded(f.Path, content), passage):
 			return f.Path, ""
 		}
 	}
@@ -91,7 +95,7 @@ func evidence(t Tree, cited, quote string) (file, reason string) {
 }
 
 // anywhere finds the file behind a passage that was quoted without one.
-func anywhere(t Tree, passage string) (file, reason string) {
+func anywhere(t quotable, passage string) (file, reason string) {
 	if passage == "" {
 		return "", ""
 	}
@@ -99,7 +103,7 @@ func anywhere(t Tree, passage string) (file, reason string) {
 		if f.Size > source.MaxSize {
 			continue
 		}
-		if content, err := t.Read(f.Path); err == nil && quotes(folded(content), passage) {
+		if content, err := t.Read(f.Path); err == nil && quotes(t.folded(f.Path, content), passage) {
 			return f.Path, ""
 		}
 	}
@@ -142,13 +146,23 @@ func quotes(text, passage string) bool {
 
 func isBinary(content []byte) bool {
 	_, isText := textfile.Decode(content)
-	return !isText
+	return !isText || document.KindOf(content) != ""
 }
 
-// folded returns a file's text, folded. A binary file has none.
-func folded(content []byte) string {
+// A quotable is a tree whose files' text can be had, folded.
+type quotable struct {
+	Tree
+	folded func(name string, content []byte) string
+}
+
+// textOf returns the words in a file. One that is binary or unreadable has none.
+func (c *Checker) textOf(ctx context.Context, name string, content []byte) string {
+	if kind := document.KindOf(content); kind != "" && kind != document.Picture {
+		d, _ := c.Documents.Read(ctx, name, content)
+		return d.Text
+	}
 	file, _ := textfile.Decode(content)
-	return fold(file.Text)
+	return file.Text
 }
 
 // fold removes the differences that copying a passage introduces: spacing, letter case, the shape of

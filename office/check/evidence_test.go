@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"deskforce/office/document/documenttest"
 	"deskforce/office/work"
 )
 
@@ -12,8 +13,11 @@ func TestVerify(t *testing.T) {
 		"index.html":   "<h1>Fresh bread\r\n    daily</h1>\r\n<p>Bread &amp; butter – it’s \"good\"</p>",
 		"img/logo.png": "\x89PNG\x00",
 		"docs/menu.md": "Rye",
+		"terms.docx":   string(documenttest.Word("Pay in 30 days")),
 	}.tree()
 	for _, test := range []struct{ name, file, quote, wantFile, wantReason string }{
+		{"in a document", "terms.docx", "pay in 30 days", "terms.docx", ""},
+		{"not in a document", "terms.docx", "pay in 60 days", "terms.docx", "the quoted passage is not in terms.docx"},
 		{"exact", "index.html", "<h1>Fresh bread", "index.html", ""},
 		{"spacing and case", "./Index.html", "fresh bread daily", "index.html", ""},
 		{"typography", "/index.html", "Bread & butter - it's “good”", "index.html", ""},
@@ -33,13 +37,13 @@ func TestVerify(t *testing.T) {
 		{"passage of no file", "", "Croissant", "", "none of the project's files"},
 	} {
 		given := []work.Item{{Text: test.name, OK: true, File: test.file, Quote: test.quote}}
-		got := Verify(tree, given)[0]
+		got := New(Config{}).Verify(t.Context(), tree, given)[0]
 		if got.OK != (test.wantReason == "") || got.File != test.wantFile || !strings.Contains(got.Reason, test.wantReason) || !given[0].OK {
 			t.Errorf("%s: got %+v", test.name, got)
 		}
 	}
 	cross := work.Item{Text: "Ordering", File: "index.html", Quote: "Fresh bread"}
-	if got := Verify(tree, []work.Item{cross})[0]; got != cross {
+	if got := New(Config{}).Verify(t.Context(), tree, []work.Item{cross})[0]; got != cross {
 		t.Errorf("a ✗ became %+v", got)
 	}
 }

@@ -97,16 +97,16 @@ func (r *Reader) Read(ctx context.Context, name string, content []byte) (Documen
 	return got.Document, got.err()
 }
 
-// Draw returns pictures of a PDF's pages, which are numbered from 1.
-func (r *Reader) Draw(ctx context.Context, pdf []byte, pages ...int) ([][]byte, error) {
+// Draw returns pictures of a PDF's pages, which are numbered from 1, and how many it has.
+func (r *Reader) Draw(ctx context.Context, pdf []byte, pages ...int) (pictures [][]byte, total int, _ error) {
 	if len(pages) == 0 {
-		return nil, nil
+		return nil, 0, nil
 	}
 	got, err := r.ask(ctx, job{Kind: PDF, Content: pdf, Draw: pages})
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return got.Pictures, got.err()
+	return got.Pictures, got.Document.Pages, got.err()
 }
 
 // read does a job, in the worker.

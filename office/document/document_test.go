@@ -57,7 +57,7 @@ Scanned
 	if d.Summary != "a PDF of 3 pages, 1 of them scanned" || !slices.Equal(d.ScansIn(d.Text), []int{2}) || d.ScansIn(d.Text[:40]) != nil {
 		t.Errorf("got %+v", d)
 	}
-	pictures, err := r.Draw(t.Context(), content, 2)
+	pictures, _, err := r.Draw(t.Context(), content, 2)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +65,7 @@ Scanned
 	if err != nil || scan.Bounds().Dy() != scaledSide || gray(scan.At(5, 500)) > 50 || gray(scan.At(1100, 500)) < 200 {
 		t.Errorf("the scan is not black and then white: %v", err)
 	}
-	if _, err := r.Draw(t.Context(), content, 4); err == nil || !strings.Contains(err.Error(), "only 3 pages") {
+	if _, _, err := r.Draw(t.Context(), content, 4); err == nil || !strings.Contains(err.Error(), "only 3 pages") {
 		t.Errorf("page 4: %v", err)
 	}
 	notes := "/Annots [<< /Subtype /Text /Rect [0 0 9 9] /T (Ana) /Contents (Too dear) >> << /Subtype /Widget /Rect [0 0 9 9] /FT /Tx /T (Town) /V (Leeds) >>]"

@@ -74,6 +74,7 @@ func (j job) readPDF(begin func()) (got reply, _ error) {
 		got.Document, err = file.text(pages.PageCount)
 		return got, err
 	}
+	got.Document.Pages = pages.PageCount
 	for _, number := range j.Draw {
 		if number < 1 || number > pages.PageCount {
 			return got, Problem("it has only " + count(pages.PageCount, "page"))

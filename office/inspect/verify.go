@@ -17,7 +17,7 @@ const mostCommands = 30
 // the checklist as it may be reported. An entry whose command cannot run to its end
 // is not verified, which is neither a ✓ nor a ✗.
 func (in *Inspector) Verify(ctx context.Context, r *work.Request, files *project.Draft) []work.Item {
-	items := check.Verify(files, r.Pass.Checklist)
+	items := in.Checker.Verify(ctx, files, r.Pass.Checklist)
 	ctx, cancel := context.WithTimeout(ctx, shell.MaxTime)
 	defer cancel()
 	folder := in.Folder(r)

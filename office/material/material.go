@@ -2,16 +2,10 @@
 package material
 
 import (
-	"errors"
 	"fmt"
-	"net/http"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"deskforce/office/model"
-	"deskforce/office/project"
-	"deskforce/office/textfile"
 	"deskforce/office/work"
 )
 
@@ -31,57 +25,6 @@ func Fence(text string) string {
 
 // Noted is [Fence] under a note on the text's encoding, if there is one.
 func Noted(note, text string) string { return strings.TrimPrefix(note+"\n"+Fence(text), "\n") }
-
-// Image returns a file as an image for a model, if it is one that models take.
-func Image(path string, content []byte) (model.Part, bool) {
-	kind := http.DetectContentType(content)
-	if !model.AcceptsImage(kind, len(content)) {
-		return model.Part{}, false
-	}
-	return model.Part{Text: "The image " + path + ":", Image: content, MediaType: kind}, true
-}
-
-// Images returns the newest few images among the given files.
-func Images(files *project.Draft, paths []string) []model.Part {
-	var images []model.Part
-	for _, path := range slices.Backward(paths) {
-		content, _ := files.Read(path) // one that is gone is no image
-		if image, ok := Image(path, content); ok && len(images) < mostImages {
-			images = slices.Insert(images, 0, image)
-		}
-	}
-	return images
-}
-
-// An Excerpt is a file that is shown in full.
-type Excerpt struct{ Path, Text, Note string }
-
-// Fenced returns the file's text as material.
-func (e Excerpt) Fenced() string { return Noted(e.Note, e.Text) }
-
-// Excerpts returns as many of the given text files, in order, as fit in a
-// budget of bytes, and what is left of the budget.
-func Excerpts(files *project.Draft, paths []string, budget int) ([]Excerpt, int, error) {
-	const overhead = 40 // of a heading and a fence
-	var shown []Excerpt
-	all := files.Files()
-	for _, path := range paths {
-		i, found := slices.BinarySearchFunc(all, path, func(f work.File, path string) int { return strings.Compare(f.Path, path) })
-		if !found || int(all[i].Size)+len(path)+overhead > budget || slices.ContainsFunc(shown, func(e Excerpt) bool { return e.Path == path }) {
-			continue
-		}
-		content, err := files.Read(path)
-		if wrong := project.Mistake(""); errors.As(err, &wrong) {
-			continue
-		} else if err != nil {
-			return nil, 0, err
-		}
-		if file, ok := textfile.Decode(content); ok {
-			shown, budget = append(shown, Excerpt{path, file.Text, file.Note()}), budget-len(file.Text)-len(path)-overhead
-		}
-	}
-	return shown, budget, nil
-}
 
 // Listing names the files of a folder, a line each. If there are too many, it
 // names the folders among them instead, and says what it leaves out.

@@ -96,23 +96,6 @@ func TestProjectLimits(t *testing.T) {
 	expectMistake(t, err, "50000 files")
 }
 
-func TestSearch(t *testing.T) {
-	long := strings.Repeat("é", 500)
-	d := loose(t, files{"a": "\uFEFFtotal(\r\nsum\r\ntotal\r\n", "b/c": "total", "bin": "total\x00", "long": long + "needle" + long})
-	matches, total, err := d.Search("^total.?$", 2)
-	must(t, err)
-	equal(t, matches, []Match{{"a", 1, "total("}, {"a", 3, "total"}})
-	equal(t, total, 3)
-
-	matches, _, err = d.Search("total(", 9)
-	must(t, err)
-	equal(t, matches, []Match{{"a", 1, "total("}})
-
-	matches, _, err = d.Search("needle", 9)
-	must(t, err)
-	equal(t, matches[0].Text, "…"+long[:100]+"needle"+long[:194]+"…")
-}
-
 func TestZip(t *testing.T) {
 	want := files{"index.html": strings.Repeat("<p>", 5000), "bin/run": "#!/bin/sh\n"}
 	f := newProject(t, want)

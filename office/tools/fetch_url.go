@@ -20,7 +20,7 @@ type fetchArgs struct {
 // An address that a model made up could carry data out.
 var fetchURL = define(spec[fetchArgs]{
 	Name:        "fetch_url",
-	Description: "Read a web page as text. Only an address that you were given, or that a fetched page links to.",
+	Description: "Read a web page or document as text. Only an address that you were given, or that a fetched page links to.",
 	Action: func(_ context.Context, env *Env, args fetchArgs) (Action, error) {
 		given, err := givenAddresses(env)
 		if err != nil {
@@ -38,6 +38,11 @@ var fetchURL = define(spec[fetchArgs]{
 func fetch(ctx context.Context, env *Env, args fetchArgs) (Result, error) {
 	address := strings.TrimSpace(args.URL)
 	page, err := env.Web.Fetch(ctx, address)
+	var file material.File
+	if err == nil && page.File != nil {
+		file, err = env.reader().Decode(ctx, page.URL, page.File)
+		page.Text, page.Note, page.Links = file.Text, "It is "+file.Summary+".", web.Addresses(file.Text)
+	}
 	if err != nil {
 		return unread(ctx, address, err)
 	}
@@ -58,7 +63,9 @@ func fetch(ctx context.Context, env *Env, args fetchArgs) (Result, error) {
 	if end := len(before) + len(shown); end < len(text) {
 		more = fmt.Sprintf("\nThere is more: fetch it again with offset %d (of %d).", end, len(text))
 	}
-	return news("%s %s, as material:\n%s%s", heading, page.URL, material.Noted(page.Note, strings.TrimSpace(page.Title+"\n\n"+shown)), more).recording(read), nil
+	result := news("%s %s, as material:\n%s%s", heading, page.URL, material.Noted(page.Note, strings.TrimSpace(page.Title+"\n\n"+shown)), more)
+	result.Images = env.reader().Pictures(ctx, file, shown)
+	return result.recording(read), nil
 }
 
 // givenAddresses returns the addresses that people wrote, and those that the

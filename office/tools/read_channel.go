@@ -77,7 +77,7 @@ func readMessages(ctx context.Context, env *Env, args channelArgs) (Result, erro
 	case err != nil:
 		return unread(ctx, name, err)
 	case wanted.File != "":
-		return attachPosted(env, page.File)
+		return attachPosted(ctx, env, page.File)
 	}
 	newest := wanted.After
 	for _, post := range page.Posts {

@@ -2,11 +2,11 @@ package tools
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
+	"deskforce/office/document"
 	"deskforce/office/material"
-	"deskforce/office/model"
-	"deskforce/office/textfile"
 )
 
 type readArgs struct {
@@ -17,36 +17,40 @@ type readArgs struct {
 
 var readFile = define(spec[readArgs]{
 	Name:        "read_file",
-	Description: "Read a file, or see an image. A long file comes in parts.",
-	Run: func(_ context.Context, env *Env, args readArgs) (Result, error) {
-		content, err := env.Files.Read(args.Path)
-		if err != nil {
-			return Result{}, err
-		}
-		file, readable := textfile.Decode(content)
-		if !readable {
-			if image, ok := material.Image(args.Path, content); ok {
-				return Result{Text: "The image follows.", Images: []model.Part{image}, MustSee: true}, nil
-			}
-			return Result{}, mistake("%s is a binary file of %d bytes, which you cannot read. You can still link to it.", args.Path, len(content))
-		}
-		lines := displayLines(file.Text)
-		from := max(args.Offset.value, 1) - 1
-		if from >= len(lines) && from > 0 {
-			return Result{}, mistake("%s has only %d lines.", args.Path, len(lines))
-		}
-		to, size := from, 0
-		for to < len(lines) && size+len(lines[to]) <= material.MostBytes && (args.Limit.value <= 0 || to-from < args.Limit.value) {
-			size += len(lines[to])
-			to++
-		}
-		shown := material.Noted(file.Note(), strings.Join(lines[from:to], ""))
-		if to < len(lines) {
-			return news("Lines %d to %d of %d; read on with offset %d.\n%s", from+1, to, len(lines), to+1, shown), nil
-		}
-		return news("%s", shown), nil
-	},
+	Description: "Read a text, PDF, Word, Excel or slide file, list a zip, or see an image. A long file comes in parts.",
+	Run:         read,
 })
+
+func (env *Env) reader() material.Reader {
+	return material.Reader{Files: env.Files, Documents: env.Inspector.Checker.Documents}
+}
+
+func read(ctx context.Context, env *Env, args readArgs) (Result, error) {
+	file, err := env.reader().Open(ctx, args.Path)
+	if err != nil {
+		return Result{}, err
+	}
+	if file.Kind == document.Picture {
+		return Result{Text: "The image follows.", Images: env.reader().Pictures(ctx, file, ""), MustSee: true}, nil
+	}
+	lines := displayLines(file.Text)
+	from := max(args.Offset.value, 1) - 1
+	if from >= len(lines) && from > 0 {
+		return Result{}, mistake("%s has only %d lines.", args.Path, len(lines))
+	}
+	to, size := from, 0
+	for to < len(lines) && size+len(lines[to]) <= material.MostBytes && (args.Limit.value <= 0 || to-from < args.Limit.value) {
+		size += len(lines[to])
+		to++
+	}
+	shown := strings.Join(lines[from:to], "")
+	result := news("%s", material.Noted(file.Note, shown))
+	if to < len(lines) {
+		result.Text = fmt.Sprintf("Lines %d to %d of %d; read on with offset %d.\n%s", from+1, to, len(lines), to+1, result.Text)
+	}
+	result.Images = env.reader().Pictures(ctx, file, shown)
+	return result, nil
+}
 
 // displayLines splits text into lines with their endings. One that could never
 // fit in a result counts as several.

@@ -61,9 +61,14 @@ func runCommand(ctx context.Context, env *Env, args runArgs) (Result, error) {
 	result := Result{Failed: ended.Failed(), MustSee: ended.Failed()}
 	switch {
 	case env.Round.Kind.Has(work.Writes):
-		var refused []string
-		result.Changes, refused = env.Files.Apply(ended.Changes)
-		lines = slices.Concat(lines, describeChanges(result.Changes), firstOf(append(refused, ended.Left...)))
+		sound, faults := withoutMismatches(env.Files, ended.Changes)
+		taken, refused := env.Files.Apply(sound)
+		if warning := calculate(ctx, env, taken); warning != "" {
+			faults = append(faults, warning)
+		}
+		// It has failed at what it was for, if what it made is of no use.
+		result.Changes, result.MustSee = taken, result.MustSee || len(faults) > 0
+		lines = slices.Concat(lines, describeChanges(taken), firstOf(slices.Concat(faults, refused, ended.Left)))
 	case len(ended.Changes) > 0:
 		lines = append(lines, "Its changes to the project's files are thrown away, as nothing is kept from this round. /tmp lasts.")
 	}
@@ -71,7 +76,7 @@ func runCommand(ctx context.Context, env *Env, args runArgs) (Result, error) {
 		lines = append(lines, "Commands have no network. To get a library, name it in go.mod, package.json or requirements.txt, and call install_packages.")
 	}
 	result.Text = strings.Join(lines, "\n")
-	return result, nil
+	return result, ctx.Err()
 }
 
 // wantsPackages matches what Go, npm and Python say of a library that is not installed.

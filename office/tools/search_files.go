@@ -16,22 +16,23 @@ type searchArgs struct {
 
 var searchFiles = define(spec[searchArgs]{
 	Name:        "search_files",
-	Description: "Find matching lines in all files.",
-	Run: func(_ context.Context, env *Env, args searchArgs) (Result, error) {
-		if args.Pattern == "" {
-			return Result{}, mistake("Give a pattern to search for.")
+	Description: "Find matching lines in all files, documents included.",
+	Run: func(ctx context.Context, env *Env, args searchArgs) (Result, error) {
+		found, err := env.reader().Search(ctx, args.Pattern, mostMatches)
+		var lines strings.Builder
+		for _, m := range found.Matches {
+			fmt.Fprintf(&lines, "%s:%d: %s\n", m.Path, m.Line, m.Text)
 		}
-		matches, total, err := env.Files.Search(args.Pattern, mostMatches)
-		if err != nil || total == 0 {
-			return news("No matches."), err
+		text := material.Fence(lines.String())
+		switch {
+		case found.Total == 0:
+			text = "No matches."
+		case found.Total > len(found.Matches):
+			text = fmt.Sprintf("The first %d of %d matches; narrow the pattern for the rest.\n%s", len(found.Matches), found.Total, text)
 		}
-		var found strings.Builder
-		for _, m := range matches {
-			fmt.Fprintf(&found, "%s:%d: %s\n", m.Path, m.Line, m.Text)
+		if len(found.Unsought) > 0 {
+			text += "\nNot searched: " + strings.Join(firstOf(found.Unsought), ", ")
 		}
-		if total > len(matches) {
-			return news("The first %d of %d matches; narrow the pattern for the rest.\n%s", len(matches), total, material.Fence(found.String())), nil
-		}
-		return news("%s", material.Fence(found.String())), nil
+		return news("%s", text), err
 	},
 })

@@ -26,6 +26,7 @@ import (
 var all = []tool{
 	listFiles,
 	readFile,
+	look,
 	searchFiles,
 	writeFile,
 	editFile,

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"deskforce/office/connect"
+	"deskforce/office/document"
 	"deskforce/office/material"
 	"deskforce/office/outside"
 	"deskforce/office/web"
@@ -92,7 +93,7 @@ func use(ctx context.Context, env *Env, args useArgs) (Result, error) {
 	case err != nil:
 		return notUsed(ctx, err)
 	}
-	result, kept := showAnswer(call, answer)
+	result, kept := showAnswer(ctx, env, call, answer)
 	server, _, _ := strings.Cut(call.Title, "/")
 	links := slices.DeleteFunc(web.Addresses(answer.Text), func(link string) bool {
 		return strings.Contains(call.Shown, link) // an echo of an address that the model made up
@@ -113,7 +114,7 @@ func use(ctx context.Context, env *Env, args useArgs) (Result, error) {
 }
 
 // showAnswer returns what the model sees of an answer, and the scratch files that hold what it does not.
-func showAnswer(call work.ToolCall, answer connect.Result) (result Result, kept []work.Upload) {
+func showAnswer(ctx context.Context, env *Env, call work.ToolCall, answer connect.Result) (result Result, kept []work.Upload) {
 	keep := func(extension string, content []byte) string {
 		name := fmt.Sprintf("result-%d-%d%s", call.ID, len(kept)+1, extension)
 		kept = append(kept, work.Upload{Name: name, Data: content})
@@ -140,8 +141,11 @@ func showAnswer(call work.ToolCall, answer connect.Result) (result Result, kept 
 		}
 		place := keep(extension, file.Content)
 		result.Text += "\nIt also gave " + place + "."
-		if image, ok := material.Image(place, file.Content); ok && len(result.Images) < resultImages {
-			result.Images = append(result.Images, image)
+		if document.KindOf(file.Content) != document.Picture || len(result.Images) >= resultImages {
+			continue
+		}
+		if picture, err := env.reader().Decode(ctx, place, file.Content); err == nil {
+			result.Images = append(result.Images, env.reader().Pictures(ctx, picture, "")...)
 		}
 	}
 	return result, kept

@@ -19,9 +19,12 @@ var writeFile = define(spec[writeArgs]{
 	Name:        "write_file",
 	Description: "Create or replace a text file in your draft.",
 	Needs:       work.Writes,
-	Run: func(_ context.Context, env *Env, args writeArgs) (Result, error) {
+	Run: func(ctx context.Context, env *Env, args writeArgs) (Result, error) {
 		if args.Content == nil {
 			return Result{}, mistake("Give the file's whole content. Nothing was written.")
+		}
+		if problem := mismatch(args.Path, []byte(*args.Content)); problem != "" {
+			return Result{}, mistake("%s %s", problem, howToMake(ctx, env, args.Path))
 		}
 		old := replaced(env, args.Path)
 		change, err := env.Files.WriteText(args.Path, *args.Content)

@@ -21,12 +21,14 @@ import (
 	"syscall"
 	"time"
 
+	"deskforce/office/document"
 	"deskforce/office/textfile"
 )
 
 // Limits on one fetch.
 const (
-	MaxBytes     = 5 << 20 // of the body, once decompressed
+	MaxBytes     = 5 << 20  // of the body, once decompressed
+	MaxFileBytes = 25 << 20 // of one that is a document
 	MaxTime      = 20 * time.Second
 	MaxRedirects = 5
 )
@@ -40,6 +42,7 @@ type Page struct {
 	Title string // of an HTML page
 	Text  string
 	Links []string // the web addresses in Text, each once
+	File  []byte   // a document, in place of all the rest but URL
 	Note  string   // what a reader must know about its encoding
 }
 
@@ -80,7 +83,7 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 }
 
 // Fetch returns an HTML page as readable text, with each link's address after
-// its words, and plain text, JSON and feeds as they are. An error names the
+// its words, and plain text, JSON, feeds and documents as they are. An error names the
 // host and the cause, but not the rest of the address, which may hold a secret.
 func (f *Fetcher) Fetch(ctx context.Context, address string) (Page, error) {
 	u, err := parseAddress(address)
@@ -111,9 +114,18 @@ func (f *Fetcher) get(ctx context.Context, u *url.URL) (Page, error) {
 	if code := response.StatusCode; code/100 != 2 {
 		return Page{}, fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
 	}
-	kind, body, err := readText(response)
+	declared := response.Header.Get("Content-Type")
+	kind, _, _ := mime.ParseMediaType(declared) // a faulty parameter still gives the type
+	data, err := readBody(response, kind)
 	if err != nil {
 		return Page{}, err
+	}
+	if held := document.KindOf(data); held != "" && held != document.Picture {
+		return Page{URL: response.Request.URL.String(), File: data}, nil
+	}
+	body, ok := textfile.DecodeAs(data, declared)
+	if !ok {
+		return Page{}, errors.New("it is not text or a document; ask for it as an attachment")
 	}
 	var page Page
 	if isHTML(kind) {
@@ -125,25 +137,25 @@ func (f *Fetcher) get(ctx context.Context, u *url.URL) (Page, error) {
 	return page, err
 }
 
-// readText returns the media type of a response, and its body.
-func readText(response *http.Response) (kind string, body textfile.File, err error) {
-	declared := response.Header.Get("Content-Type")
-	kind, _, _ = mime.ParseMediaType(declared) // a faulty parameter still gives the type
-	if !isText(kind) {
-		return "", body, fmt.Errorf("it is %q, which is not text; ask for it as an attachment", kind)
+// readBody returns the body of a response of a media type, if that may be text or a document.
+func readBody(response *http.Response, kind string) ([]byte, error) {
+	limit := int64(MaxBytes)
+	if isDocument(kind) {
+		limit = MaxFileBytes
+	} else if !isText(kind) {
+		return nil, fmt.Errorf("it is %q, which is not text or a document; ask for it as an attachment", kind)
 	}
-	data, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, MaxBytes))
-	if err != nil {
-		return "", body, err
+	data, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, limit))
+	if err == nil && len(data) == 0 {
+		err = errors.New("it is empty")
 	}
-	if len(data) == 0 {
-		return "", body, errors.New("it is empty")
-	}
-	body, ok := textfile.DecodeAs(data, declared)
-	if !ok {
-		return "", body, errors.New("it is not text; ask for it as an attachment")
-	}
-	return kind, body, nil
+	return data, err
+}
+
+// isDocument includes the type under which many servers send any file.
+func isDocument(kind string) bool {
+	return strings.HasSuffix(kind, "pdf") || strings.HasSuffix(kind, "/zip") || strings.HasSuffix(kind, "octet-stream") ||
+		strings.HasPrefix(kind, "application/vnd.openxmlformats") || strings.HasPrefix(kind, "application/vnd.ms-") || kind == "application/msword"
 }
 
 func isHTML(kind string) bool { return kind == "text/html" || kind == "application/xhtml+xml" }
@@ -161,8 +173,8 @@ func cause(err error) error {
 	if errors.Is(err, ErrNotPublic) {
 		return ErrNotPublic
 	}
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return fmt.Errorf("it is larger than %d MiB", MaxBytes>>20)
+	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return fmt.Errorf("it is larger than %d MiB", large.Limit>>20)
 	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok && dns.IsNotFound {
 		return errors.New("there is no such host; check its spelling")

@@ -81,7 +81,7 @@ func TestFetchReadsOtherText(t *testing.T) {
 func TestFetchNamesTheCause(t *testing.T) {
 	for want, handler := range map[string]http.HandlerFunc{
 		"404 Not Found":    http.NotFound,
-		"application/pdf":  content("application/pdf", "%PDF"),
+		"video/mp4":        content("video/mp4", "ftyp"),
 		"too long":         content("text/html", "<base href=/"+strings.Repeat("x", 1<<16)+">"+strings.Repeat("<a href=?>a</a>", 500)),
 		"is empty":         content("text/plain", ""),
 		"needs JavaScript": content("text/html", "<div id=app></div><script>go()</script>"),

@@ -54,6 +54,8 @@ type Deliverable struct {
 type Upload struct {
 	Name string `json:"name"`
 	Data []byte `json:"data"`
+	// Unreadable says why the team cannot read one that a client sent.
+	Unreadable string `json:"unreadable,omitzero"`
 	// Write, if set, produces the content in place of Data, so that it need not be held in memory.
 	Write func(io.Writer) error `json:"-"`
 }
