@@ -85,9 +85,9 @@ func (d *Desk) checks(ctx context.Context, in *inbox.Input, c typed.Checks) erro
 		return err
 	}
 	if !c.On {
-		return in.Say(ctx, "Syntax and tests are off. The fit check still runs.")
+		return in.Say(ctx, "Commands, syntax and tests are off, so no project code is run. The fit check still runs.")
 	}
-	return in.Tell(ctx, "Syntax and tests are on. They run before each report, and failures get one round of fixing."+d.sandboxWarning())
+	return in.Tell(ctx, "Commands, syntax and tests are on, in a sandbox. Tests run before each report, and new failures get one round of fixing."+d.sandboxWarning())
 }
 
 // sandboxWarning is a line of mrkdwn to add if checks are on and cannot run code.

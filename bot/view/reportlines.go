@@ -76,11 +76,11 @@ func checksWith(checks []work.CheckResult, verdict work.Verdict) []work.CheckRes
 // checkText says what a check was and how it went, but for its verdict.
 func checkText(check work.CheckResult) string {
 	text := whole(check.Name)
+	if check.Reason != "" { // first, since its counts must outlast the cutting of a long list
+		text += " (" + whole(check.Reason) + ")"
+	}
 	if len(check.Failing) > 0 {
 		text += ": " + codes(check.Failing)
-	}
-	if check.Reason != "" {
-		text += " — " + whole(check.Reason)
 	}
 	return text
 }

@@ -42,7 +42,7 @@ func SettingsScreen(settings work.Settings, model Tariff, admin bool) Screen {
 	}
 	s.add(Section(strings.Join([]string{
 		"*Plan first:* " + onOrOff(settings.PlanFirst),
-		"*Syntax and tests:* " + onOrOff(settings.Checks),
+		"*Commands, syntax and tests:* " + onOrOff(settings.Checks),
 		"*Budget:* " + Money(settings.Budget) + " a request",
 		"*Monthly cap:* " + Money(settings.MonthlyCap),
 		"*Default model:* " + Line(model.Model, 300),
@@ -95,7 +95,7 @@ func SettingsForm(s work.Settings, defaultModel string) slack.ModalViewRequest {
 	}
 	return Form("Settings", "Save", EditSettings, Ref{},
 		Field{ID: "options", Label: "How the office works"}.Checkboxes(ticked,
-			Option{"Plan first, and wait for approval", "plan"}, Option{"Run syntax checks and tests, in a sandbox", "checks"},
+			Option{"Plan first, and wait for approval", "plan"}, Option{"Run commands and tests, in a sandbox", "checks"},
 			Option{"Search the web, for a few cents a search", "search"}),
 		Field{ID: "budget", Label: "Budget of a request, in dollars"}.Money(s.Budget),
 		Field{ID: "cap", Label: "Monthly cap, in dollars", Hint: fmt.Sprintf("Work pauses at the cap. Admins are warned at %d%%.", work.AlarmPercent)}.Money(s.MonthlyCap),

@@ -180,6 +180,11 @@ func (d *doctor) checkSandbox(checksOn bool) {
 	} else {
 		d.print(fine, "Browser", "Chromium is there to take pictures of sites, while checks are on")
 	}
+	if err := checker.Printer(); err != nil {
+		d.print(optional, "Documents", "employees can read Word, Excel and slide files but not see their layout, since "+err.Error())
+	} else {
+		d.print(fine, "Documents", "LibreOffice is there to show employees their Word, Excel and slide files")
+	}
 }
 
 func (d *doctor) checkDisk() {

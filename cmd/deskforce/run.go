@@ -58,6 +58,7 @@ type app struct {
 	connections *connect.Hub
 	slack       *slackapi.Workspace
 	office      *office.Office
+	checker     *check.Checker
 	bot         *bot.Bot
 }
 
@@ -75,8 +76,8 @@ func assemble(ctx context.Context, c config, log *slog.Logger) (*app, error) {
 	if a.db, err = storage.Open(c.data); err != nil {
 		return nil, errors.Join(err, a.close())
 	}
-	checker := c.checker()
-	if err := checker.Shell.Sweep(); err != nil {
+	a.checker = c.checker()
+	if err := a.checker.Shell.Sweep(); err != nil {
 		log.Warn("cannot remove what earlier commands left", "error", err)
 	}
 	if err := a.connections.Start(); err != nil {
@@ -88,7 +89,7 @@ func assemble(ctx context.Context, c config, log *slog.Logger) (*app, error) {
 		Config: agent.Config{
 			DB: a.db, Models: a.models, DefaultModel: defaultModel, MaxCalls: c.maxCalls, Drain: drainTime, Log: log,
 			Projects: project.NewStore(projectsDir(c.data), c.getenv),
-			Checker:  checker,
+			Checker:  a.checker,
 		},
 	})
 	if err != nil {
@@ -111,6 +112,9 @@ func (a *app) serve(ctx context.Context) error {
 	defer work.Wait()
 	defer stop()
 	work.Go(func() { a.office.Run(ctx) })
+	if a.db.Company().Settings.Checks { // so that the first request does not wait for the list
+		work.Go(func() { _, _ = a.checker.Shell.Programs(ctx) })
+	}
 	return a.bot.Run(ctx)
 }
 

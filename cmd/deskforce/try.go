@@ -65,7 +65,7 @@ func (t trial) run(ctx context.Context, getenv func(string) string) (err error) 
 	if stage != nil {
 		banner = sample.Label
 		stage.SetScript(sample.Script(a.db, t.pace))
-		if err := prepareSample(a.db, c.checker().Browser() == nil); err != nil {
+		if err := prepareSample(a.db, a.checker.Browser() == nil); err != nil {
 			return err
 		}
 	}

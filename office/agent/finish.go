@@ -82,7 +82,11 @@ func (s *runner) land(ctx context.Context, o work.Outcome) (landing project.Land
 	if err != nil {
 		return landing, err
 	}
-	landing, err = s.commit(s.round.Base, slices.Collect(maps.Values(s.own)), message)
+	base, err := s.baseForRemovals()
+	if err != nil {
+		return landing, err
+	}
+	landing, err = s.commit(base, slices.Collect(maps.Values(s.own)), message)
 	if len(landing.Conflicts) > 0 && err == nil {
 		landing, err = s.landOverAttachments(landing, message)
 	}
@@ -100,6 +104,25 @@ func (s *runner) commit(base string, changes []work.Change, message string) (pro
 	author := project.Author{Name: s.round.Speaker, Email: fmt.Sprintf("employee-%d@deskforce.invalid", s.round.Employee)}
 	key := mount.CommitKey(s.DB.Company(), s.r.ID, fmt.Sprintf("round-%d.%d", s.round.ID, s.round.Conversation))
 	return s.Projects.Commit(draft, project.Deed{Branch: s.r.Branch, By: author, Message: message, Key: key})
+}
+
+// baseForRemovals returns the commit that the draft's changes are taken against. That is the round's base, unless
+// it removed an attachment that the base lacks, and attachments are all that has been committed since.
+func (s *runner) baseForRemovals() (string, error) {
+	laid, err := s.mounter.Attachments(s.r, s.round.Attached)
+	if err != nil || !slices.ContainsFunc(laid, func(c work.Change) bool { return s.own[c.Path].Deleted }) {
+		return s.round.Base, err
+	}
+	head, err := s.Projects.Head(s.r.Project, s.r.Branch)
+	if err != nil {
+		return "", err
+	}
+	seen, unseen := s.Projects.Draft(s.r.Project, s.round.Base, laid)
+	now, unread := s.Projects.Draft(s.r.Project, head, nil)
+	if err := errors.Join(unseen, unread); err != nil || !slices.Equal(seen.Files(), now.Files()) {
+		return s.round.Base, err
+	}
+	return head, nil
 }
 
 // landOverAttachments tries again if the only conflicts are with attachments as

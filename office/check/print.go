@@ -65,6 +65,12 @@ func writeOneFile(archive io.Writer, name string, content []byte) error {
 	return errors.Join(err, w.Close())
 }
 
+// Printer returns nil if [Checker.Print] can work, and otherwise says what is missing.
+func (c *Checker) Printer() error {
+	_, err := c.libreOffice()
+	return err
+}
+
 func (c *Checker) libreOffice() (sandbox.Tool, error) {
 	if err := c.box.Check(); err != nil {
 		return sandbox.Tool{}, err

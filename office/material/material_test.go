@@ -25,7 +25,7 @@ func reading(t *testing.T, files map[string]string) Reader {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Reader{draft, document.NewReader(t.TempDir())}
+	return Reader{Files: draft, Documents: document.NewReader(t.TempDir())}
 }
 
 func TestSearch(t *testing.T) {

@@ -21,6 +21,8 @@ const mostScans = 4
 type Reader struct {
 	Files     *project.Draft
 	Documents *document.Reader
+	// Read, if set, takes the place of the draft's own, in order to give files from elsewhere too.
+	Read func(path string) ([]byte, error)
 }
 
 // A File is one that has been opened. Plain text has no Kind.
@@ -33,7 +35,10 @@ type File struct {
 
 // Content returns a file's bytes. One in a zip has the path of the zip before its own, as in a.zip/b.txt.
 func (r Reader) Content(path string) ([]byte, error) {
-	content, missing := r.Files.Read(path)
+	if r.Read == nil {
+		r.Read = r.Files.Read
+	}
+	content, missing := r.Read(path)
 	if !errors.As(missing, new(project.Mistake)) {
 		return content, missing
 	}

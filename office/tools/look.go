@@ -72,7 +72,7 @@ func lookAtPDF(ctx context.Context, env *Env, name string, pdf []byte, page int)
 func lookAtPage(ctx context.Context, env *Env, name string, part int) (Result, error) {
 	name, _ = project.CleanPath(name) // it has just been read
 	if _, err := env.Files.Read(name); err != nil {
-		return Result{}, mistake("a page in a zip must be unpacked first")
+		return Result{}, mistake("only a page in the draft can be opened, so copy it there first")
 	}
 	if err := env.Inspector.Runnable(); err != nil {
 		return Result{}, err

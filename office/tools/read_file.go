@@ -22,7 +22,7 @@ var readFile = define(spec[readArgs]{
 })
 
 func (env *Env) reader() material.Reader {
-	return material.Reader{Files: env.Files, Documents: env.Inspector.Checker.Documents}
+	return material.Reader{Files: env.Files, Documents: env.Inspector.Checker.Documents, Read: env.read}
 }
 
 func read(ctx context.Context, env *Env, args readArgs) (Result, error) {

@@ -50,7 +50,15 @@ func mayRun(env *Env) error {
 
 func runCommand(ctx context.Context, env *Env, args runArgs) (Result, error) {
 	limit := time.Duration(min(max(args.Seconds.value, 0), shell.MaxTime.Seconds()) * float64(time.Second))
-	ended, err := env.folder().Run(ctx, env.Files, shell.Command{Line: args.Command, Time: limit})
+	folder := env.folder()
+	scratch, err := env.unlaid()
+	if err != nil {
+		return Result{}, err
+	}
+	ended, err := folder.Run(ctx, env.Files, shell.Command{Line: args.Command, Time: limit, Temporary: scratch})
+	if err != nil || ended.Stopped != "" || len(ended.Left) > 0 {
+		env.Open.laid = nil // /tmp may have been emptied
+	}
 	if err != nil {
 		return failure("The command could not be run: %v.", err), ctx.Err()
 	}
@@ -122,7 +130,7 @@ func firstOf(items []string) []string {
 func (env *Env) folder() *shell.Folder {
 	if env.Open.folder == nil || env.Open.project != env.Request.Project {
 		folder := env.Inspector.Folder(env.Request)
-		env.Open.folder, env.Open.project = folder, env.Request.Project
+		env.Open.folder, env.Open.project, env.Open.laid = folder, env.Request.Project, nil
 		env.Open.closers = append(env.Open.closers, func() { _ = folder.Close() }) // the next start sweeps what is left
 	}
 	return env.Open.folder
