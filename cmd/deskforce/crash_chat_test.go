@@ -43,9 +43,9 @@ func (o *ordeal) chattyStory(*slacksim.Channel) error {
 }
 
 func (o *ordeal) checkChat(db *storage.DB) {
-	dm := o.Admin.DM().Messages()
-	count := func(text string) int { return len(holding(dm, text)) }
+	dm := o.Admin.DM().Messages
+	count := func(text string) int { return len(holding(dm(), text)) }
 	o.want("messages of the conversation", []int{count("Here is the chart."), count("chart.png"), count("Noor it is."), count("[Confirm]")}, []int{1, 1, 1, 0})
-	o.want("messages with no reaction", len(slices.DeleteFunc(dm, func(m slacksim.Message) bool { return m.From != o.Admin || len(m.Reactions) == 1 })), 0)
+	o.want("messages with no reaction", len(slices.DeleteFunc(dm(), func(m slacksim.Message) bool { return m.From != o.Admin || len(m.Reactions) == 1 })), 0)
 	o.want("people called Noor", strings.Count(db.Company().Names(), "Noor"), 1)
 }
