@@ -81,8 +81,6 @@ func (tx *Tx) ForgetChats(filesBefore, chatsBefore time.Time) error {
 // Expiring returns the answers that last changed before a time and still hold
 // something: a wait, a conversation with the model, files, or commands to confirm.
 func (q Queries) Expiring(before time.Time) ([]work.RequestID, error) {
-	return values[work.RequestID](q, `SELECT id FROM requests INDEXED BY requests_expiring
-		WHERE stage IN ('answered', 'talking', 'talked') AND updated < ? AND NOT busy AND (stage = 'talking'
-			OR EXISTS (SELECT 1 FROM turns WHERE request = id) OR EXISTS (SELECT 1 FROM drafts WHERE request = id)
-			OR CAST(doc AS TEXT) ->> '$.talk.said' IS NOT NULL)`, before.UnixMilli())
+	return values[work.RequestID](q, `SELECT id FROM requests WHERE stage IN ('talking', 'offering') AND updated < ?1 AND NOT busy UNION ALL
+		SELECT id FROM requests WHERE id IN (SELECT request FROM turns UNION SELECT request FROM drafts) AND stage = 'answered' AND updated < ?1`, before.UnixMilli())
 }

@@ -86,6 +86,9 @@ func errNoCommand(typed, verb string) error {
 	if verb == "fire" || verb == "dismiss" {
 		return fmt.Errorf("there is no command %s; `team` has Let go beside each employee", quote(typed))
 	}
+	if verb == "remind" {
+		return fmt.Errorf("there is no command %s; try `schedule on Friday at 9am remind me to …`", quote(typed))
+	}
 	if near := nearest(verb, Verbs()); near != "" {
 		return fmt.Errorf("there is no command %s; did you mean `%s`?", quote(typed), near)
 	}
@@ -132,9 +135,13 @@ func (in *input) schedule() (Command, error) {
 	if in.rest == "" {
 		return Schedule{}, nil
 	}
-	when, rest, err := schedule.Cut(in.rest)
+	reminder := reminderFirst.FindString(in.rest)
+	when, rest, err := schedule.Cut(in.rest[len(reminder):])
 	if err != nil {
 		return nil, err
+	} else if reminder != "" && rest != "" {
+		in.rest = reminder + rest
+		return Schedule{When: when, Request: in.remainder()}, nil
 	}
 	in.rest = rest
 	options, err := in.requestOptions()
@@ -143,6 +150,9 @@ func (in *input) schedule() (Command, error) {
 	}
 	return Schedule{when, options, in.remainder()}, err
 }
+
+// reminderFirst matches the start of `schedule remind me WHEN to …`.
+var reminderFirst = regexp.MustCompile(`(?i)^remind (?:me|us) `)
 
 func (in *input) digest() (Command, error) {
 	switch {

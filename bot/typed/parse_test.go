@@ -65,6 +65,7 @@ func commands() map[string]Command {
 		"run Weekly report":   Run{"Weekly report"},
 		"schedule":            Schedule{},
 		"schedule every day at 4:05pm, --to Cora Name it": Schedule{"every day at 4:05pm", Options{To: "Cora"}, say("Name it")},
+		"schedule remind me on Friday at 9 to call Bo":    Schedule{When: "on Friday at 9", Request: say("remind me to call Bo")},
 		"schedule cron “0 9 * * 1” Plan":                  Schedule{When: "cron “0 9 * * 1”", Request: say("Plan")},
 		"schedule daily at 9 -- List orders until Friday": Schedule{When: "daily at 9", Request: say("List orders until Friday")},
 

@@ -201,3 +201,24 @@ func BenchmarkReplyToCall(b *testing.B) {
 	b.ReportMetric(milliseconds(gaps, 50), "median-ms/gap")
 	b.ReportMetric(milliseconds(gaps, 90), "p90-ms/gap")
 }
+
+// BenchmarkQuestion times a DM until its answer is in Slack, with a model that answers at once.
+func BenchmarkQuestion(b *testing.B) {
+	s := benchSite(b, buildForTrust(b), 0)
+	s.models.SetScript(func(c mt.Call) mt.Reply { return mt.Say(fmt.Sprintf("Days: %d.", c.Request)) })
+	s.start()
+	var waits []time.Duration
+	for b.Loop() {
+		asked := time.Now()
+		s.Admin.Say(s.Admin.DM(), "How long does rye keep?")
+		s.sees(fmt.Sprintf("Days: %d.", len(waits)+1))
+		waits = append(waits, time.Since(asked))
+		s.rest()
+	}
+	calls := s.models.Calls()
+	b.ReportMetric(float64(len(calls))/float64(len(waits)), "calls/question")
+	b.ReportMetric(float64(calls[0].Usage.Prompt()), "tokens/first")
+	b.ReportMetric(waits[0].Seconds()*1000, "ms/first")
+	b.ReportMetric(milliseconds(waits, 50), "median-ms")
+	b.ReportMetric(milliseconds(waits, 90), "p90-ms")
+}

@@ -94,7 +94,7 @@ func (p *parser) delayClause() (bool, error) {
 		}
 	}
 	if s.length > 0 {
-		at = at.Add(time.Minute - time.Nanosecond) // never sooner than was asked
+		at = at.Round(time.Minute)
 		p.clocks = []clock{{hour: at.Hour(), minute: at.Minute(), certain: true}}
 	}
 	p.date = p.known(midnight(at))

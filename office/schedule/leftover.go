@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // CheckRequest asks about words of timing at either end of a scheduled request,
@@ -47,7 +48,7 @@ func (p *parser) checkStart() error {
 	}
 	s.skipSpace()
 	at, filled := s, false
-	if s.sees(alwaysTiming...) || p.contradicts(s) {
+	if s.sees(alwaysTiming...) || p.contradicts(s) || p.zone == "" && s.seesPlace() {
 		return errLeftOver(at)
 	}
 	for s.accept(fillers...) {
@@ -63,6 +64,15 @@ func (p *parser) checkStart() error {
 		return errLeftOver(at)
 	}
 	return nil
+}
+
+// seesPlace reports whether a zone may be meant by what comes next, as in "Eastern" or "in New York".
+func (s scanner) seesPlace() bool {
+	if in := s.accept("in"); !in && strings.IndexFunc(s.rest, unicode.IsUpper) != 0 && !s.sees("eastern", "pacific") {
+		return false
+	}
+	first, second := s.word(), s.word()
+	return first != "" && (zoneCalled(first) != "" || zoneCalled(first+" "+second) != "")
 }
 
 // contradicts reports whether a word such as "weekly" comes next, and the

@@ -108,6 +108,9 @@ type parser struct {
 
 // rule reads clauses for as long as any comes, and checks that they make a whole.
 func (p *parser) rule() error {
+	if !p.sees("once a") {
+		p.accept("once", "just once")
+	}
 	clauses := []func() (bool, error){p.zoneClause, p.cronClause, p.exceptClause, p.endClause, p.windowClause, p.startClause,
 		p.delayClause, p.dateClause, p.nthClause, p.cadenceClause, p.daysClause, p.timesClause}
 	for read := true; read; {

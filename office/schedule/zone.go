@@ -67,7 +67,8 @@ func (p *parser) zoneClause() (found bool, err error) {
 // zoneName reads a zone and returns its full name, or "" if none comes next.
 func (s *scanner) zoneName() (string, error) {
 	unknown := func(typed string) error {
-		return fmt.Errorf(`which time zone is “%s”? Name a city in it, as in "London time", or give its full name, such as Europe/London`, typed)
+		return fmt.Errorf(`which time zone is “%s”? Name a city in it, as in "London time", or give its full name, such as Europe/London. `+
+			"If it is part of the request, put a colon before that", typed)
 	}
 	if m := s.match(zoneOffset); m != nil {
 		sign := map[bool]string{true: "-", false: "+"}[m[2] == "+"] // these zones' names have the other sign
@@ -91,7 +92,7 @@ func (s *scanner) zoneName() (string, error) {
 			*s = ahead
 			return zone, nil
 		}
-		if m[2] == titled(m[2]) && !strings.Contains(m[1], " Time") && !strings.Contains(m[2], " ") && !ahead.sees("spent", "off", "to", "for", "sheets", "entries") {
+		if (m[2] == titled(m[2]) || !strings.Contains(m[2], " ")) && !ahead.sees("spent", "off", "by", "per", "taken", "sheets", "entries") {
 			return "", unknown(m[1]) // a name, as far as can be told
 		}
 	}

@@ -22,6 +22,7 @@ const (
 	Reported  Stage = "reported"  // Request changes takes it back to Working
 	Cancelled Stage = "cancelled" // final
 	Talking   Stage = "talking"   // of a [Talk]: left by its answer, or by a plan
+	Offering  Stage = "offering"  // the answer has commands; left once they are confirmed or expire
 	Talked    Stage = "talked"    // final
 )
 
@@ -154,7 +155,7 @@ func (r *Request) Owner() EmployeeID { return r.Root().Employee }
 
 // Open reports whether the request is still on its way to a report or an answer.
 func (r *Request) Open() bool {
-	return r.Stage != Answered && r.Stage != Reported && r.Stage != Cancelled && r.Stage != Talked
+	return r.Stage != Answered && r.Stage != Reported && r.Stage != Cancelled && r.Stage != Offering && r.Stage != Talked
 }
 
 // Busy reports whether any round is running.

@@ -32,10 +32,11 @@ const MaxCommands = 5
 
 // A Command is a line of /deskforce that changes something, and waits for Confirm.
 type Command struct {
-	Line      string `json:"line"`          // as the parser takes it
-	Shown     string `json:"shown"`         // the same in plain text
-	Note      string `json:"note,omitzero"` // what will come of it
-	Confirmed bool   `json:"confirmed,omitzero"`
+	Line      string   `json:"line"`           // as the parser takes it
+	Shown     string   `json:"shown"`          // the same in plain text
+	Note      string   `json:"note,omitzero"`  // what will come of it
+	Files     []string `json:"files,omitzero"` // of the chat's, which go with it
+	Confirmed bool     `json:"confirmed,omitzero"`
 }
 
 // An AnswerNotice is an employee's message in a chat.
@@ -70,6 +71,9 @@ func (r *Request) advanceTalk() {
 		return
 	}
 	r.Stage, r.Root().State, r.Root().Title = Talked, Done, ""
+	if r.Talk.Said != nil {
+		r.Stage = Offering
+	}
 	r.Text, r.Earlier, r.Remarks, r.Channels, r.Sources, r.Attachments = "", nil, nil, nil, nil, nil
 	r.Talk = &Talk{Chat: r.Talk.Chat, Thread: r.Talk.Thread, Said: r.Talk.Said}
 }

@@ -23,5 +23,5 @@ CREATE TABLE scratch (
 ) STRICT;
 CREATE INDEX scratch_by_time ON scratch (saved);
 
--- The answers that may still hold something to expire.
-CREATE INDEX requests_expiring ON requests (updated) WHERE stage IN ('answered', 'talking', 'talked');
+-- The answers that wait for something.
+CREATE INDEX requests_expiring ON requests (updated) WHERE stage IN ('talking', 'offering');
