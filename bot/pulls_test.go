@@ -1,6 +1,7 @@
 package bot_test
 
 import (
+	"context"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"deskforce/bot/bottest"
 	"deskforce/bot/slacksim"
@@ -109,6 +111,9 @@ func TestOnGiteaARequestGoesThroughReviewToAMerge(t *testing.T) {
 	t.Parallel()
 	site := forgetest.StartGitea(t)
 	s := reportOn(t, site)
+	var cancel context.CancelFunc
+	s.Ctx, cancel = context.WithTimeout(t.Context(), 3*time.Minute) // Gitea's queues take seconds for each step
+	defer cancel()
 	s.Click(s.Admin, "Open pull request")
 	modalWith(s.Story, s.Admin, "{Add the opening hours}", "The hours are in")
 	s.Submit(s.Admin, slacksim.Fill("Title", "Say when we are open"))

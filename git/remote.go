@@ -70,7 +70,7 @@ func openRemote(url string, c Credentials) (*remote, error) {
 	case "ssh":
 		err = rm.useSSH(c)
 	default:
-		rm.transport = http.DefaultClient
+		rm.transport, e.Path = http.DefaultClient, strings.TrimRight(e.Path, "/")
 		if c.Token != "" {
 			rm.auth = &http.BasicAuth{Username: userName(e), Password: c.Token}
 		}

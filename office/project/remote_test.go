@@ -228,7 +228,7 @@ func TestAHostThatWantsAUserNameAndMultiAck(t *testing.T) {
 	})))
 	defer server.Close()
 	f.env["DESKFORCE_GIT_TOKEN"] = server.URL + "=" + token
-	must(t, f.Clone(t.Context(), name, "http://ana@"+server.Listener.Addr().String()+"/acme/_git/shop"))
+	must(t, f.Clone(t.Context(), name, "http://ana@"+server.Listener.Addr().String()+"/acme/_git/shop/"))
 	workOnABranch(t, f, upstream)
 }
 
