@@ -233,16 +233,30 @@ func TestFeedbackIsOfferedAgainIfItsChangesAreCancelled(t *testing.T) {
 	same(t, "answers", len(h.answers()), 0)
 }
 
+func TestTheForgesWordEndsABranchThatGitCannotTellWasMerged(t *testing.T) {
+	h := host(t, forgetest.GitHub(t))
+	s := reportOn(t, h)
+	s.open()
+	h.commit("main", "hours.md", "Seven\nto four, as the reviewer had it\n")
+	h.git("branch", "-D", hoursBranch)
+	h.Merge(1)
+	s.Shows(s.board, "Pull request #1 is merged")
+	s.Click(s.Admin, "Continue project", "[Open pull request]")
+	s.Submit(s.Admin, slacksim.Fill("What would you like done?", "More"), slacksim.Fill("Plan"))
+	s.Sees(s.Admin, hoursBranch+" has been merged")
+	s.Has(s.Called("", "work", 2).Text(), "as the reviewer had it")
+}
+
 func TestAForgesRefusalIsToldOnce(t *testing.T) {
 	h := host(t, forgetest.GitHub(t))
 	s := reportOn(t, h)
 	refuse := func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		http.Error(w, `{"message":"Bad credentials"}`, http.StatusUnauthorized)
+		http.Error(w, `{"message":"Bad credentials: `+h.Token()+`"}`, http.StatusUnauthorized)
 	}
 	h.disturb(refuse)
 	s.Click(s.Admin, "Open pull request")
 	s.Submit(s.Admin, slacksim.Fill("Title", "My own title"))
-	s.Sees(s.Admin, "was not opened", "Bad credentials")
+	s.Sees(s.Admin, "was not opened", "Bad credentials: [token]")
 	h.trouble.Store(nil)
 	s.open()
 	same(t, "the title", h.Pulls()[0].Title, "My own title")

@@ -33,7 +33,7 @@ type api struct {
 // Connect returns the forge of the repository whose web page is given. It tells
 // a self-hosted forge by which API has the repository.
 func (c *Connector) Connect(ctx context.Context, page url.URL, token string) (Forge, error) {
-	client := &http.Client{Transport: newTransport(c.queue(page.Host)), Timeout: requestTime, CheckRedirect: stayOnHost}
+	client := &http.Client{Transport: newTransport(c.queue(page.Host), token), Timeout: requestTime, CheckRedirect: stayOnHost}
 	problem := ErrUnknown
 	for _, candidate := range candidates(page) {
 		found, err := probe(ctx, client, candidate.probe, token)

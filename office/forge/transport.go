@@ -23,6 +23,7 @@ type hostQueue struct {
 // A transport makes requests conditional, and gives every SDK's refusals as an [Error].
 type transport struct {
 	queue *hostQueue
+	token string                // which a refusal may quote
 	kept  map[string]keptAnswer // by address
 }
 
@@ -31,8 +32,8 @@ type keptAnswer struct {
 	body   []byte
 }
 
-func newTransport(queue *hostQueue) *transport {
-	return &transport{queue: queue, kept: map[string]keptAnswer{}}
+func newTransport(queue *hostQueue, token string) *transport {
+	return &transport{queue: queue, token: token, kept: map[string]keptAnswer{}}
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -60,6 +61,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	switch {
 	case response.StatusCode >= http.StatusBadRequest:
 		t.queue.limit = refusalOf(response, time.Now())
+		t.queue.limit.Message = strings.ReplaceAll(t.queue.limit.Message, t.token, "[token]")
 		return nil, t.queue.limit
 	case response.StatusCode == http.StatusNotModified && known:
 		answer.StatusCode, answer.Header, answer.Body = http.StatusOK, kept.header.Clone(), io.NopCloser(bytes.NewReader(kept.body))

@@ -14,7 +14,7 @@ import (
 func (m *Mounter) mountBranch(ctx context.Context, r *work.Request, p *work.Project) (_ *work.Request, err error) {
 	var c project.Checkpoint
 	if r.Branch != "" {
-		c, err = m.Projects.Resume(ctx, p.Name, r.Branch, r.Pass.Updates)
+		c, err = m.resume(ctx, r)
 	}
 	if c.Branch == "" && err == nil {
 		c, err = m.Projects.Begin(ctx, p.Name, branchName(r, p))
@@ -29,6 +29,19 @@ func (m *Mounter) mountBranch(ctx context.Context, r *work.Request, p *work.Proj
 		}
 		return nil
 	})
+}
+
+// resume is [project.Store.Resume], but for a branch whose pull request was merged as it
+// stands. Git cannot tell that if someone changed the work on its way in.
+func (m *Mounter) resume(ctx context.Context, r *work.Request) (project.Checkpoint, error) {
+	tip, err := m.Projects.Head(r.Project, r.Branch)
+	if err != nil {
+		return project.Checkpoint{}, err
+	}
+	if merged, err := m.DB.WasMerged(r.Project, r.Branch, tip); merged || err != nil {
+		return project.Checkpoint{}, err
+	}
+	return m.Projects.Resume(ctx, r.Project, r.Branch, r.Pass.Updates)
 }
 
 func branchName(r *work.Request, p *work.Project) string {

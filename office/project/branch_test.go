@@ -74,6 +74,16 @@ func TestACheckoutInACloneIsNeitherReadNorWritten(t *testing.T) {
 	expectError(t, err, "not one of the office's branches")
 }
 
+func TestTheDefaultBranchOfAFirstReleasesCloneIsKnownWithoutAFetch(t *testing.T) {
+	f, upstream := newClone(t, files{"a": "a"})
+	f.land(files{"b": "b"})
+	f.push()
+	f.byHand(files{".git/refs/remotes/origin/HEAD": gone})
+	branch, commit, err := f.Default(name)
+	must(t, err)
+	equal(t, branch+" "+commit, "trunk "+runGit(t, upstream, "rev-parse", "trunk"))
+}
+
 func TestALockThatACrashLeftOnABranchIsRemoved(t *testing.T) {
 	f, _ := newClone(t, files{"a": "a"})
 	d := f.draft(files{"b": "b"})

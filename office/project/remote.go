@@ -116,18 +116,20 @@ func (s *Store) Push(ctx context.Context, name, branch string) error {
 	return s.transfer(name, func(repo *git.Repo, c git.Credentials) error { return repo.Push(ctx, branch, tip, c) })
 }
 
-// Unpushed reports whether a branch has commits that the remote is not known to have.
-func (s *Store) Unpushed(name, branch string) (unpushed bool, err error) {
+// PushedTip returns the tip of a branch, or "" if the remote is not known to have that.
+func (s *Store) PushedTip(name, branch string) (tip string, err error) {
 	err = s.onBranch(name, branch, func(b *ownBranch) error {
 		pushed, err := b.repo.Remote(branch)
 		if err != nil {
 			return err
 		}
 		sent, err := b.repo.Contains(pushed, b.tip)
-		unpushed = !sent
+		if sent {
+			tip = git.FormatHash(b.tip)
+		}
 		return err
 	})
-	return unpushed, err
+	return tip, err
 }
 
 // Default returns an added repository's default branch and its commit, as of the last fetch.

@@ -23,9 +23,13 @@ func (w *watch) follow(ctx context.Context, r *work.Request) error {
 	case err != nil:
 		return err
 	case now.State == forge.Merged:
-		return w.end(work.PullMerged, "")
+		tip, err := w.Mounter.Projects.PushedTip(r.Project, p.Branch)
+		if err != nil { // the merge is news all the same
+			w.Log.Warn("a merged branch could not be read", "request", r.ID, "error", err)
+		}
+		return w.end(work.PullMerged, tip, "")
 	case now.State == forge.Closed:
-		return w.end(work.PullClosed, "")
+		return w.end(work.PullClosed, "", "")
 	}
 	var pushErr error
 	if p.PushDue {

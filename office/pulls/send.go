@@ -122,8 +122,8 @@ func (w *watch) dealUnaided() error {
 	if err != nil || !r.MayDealUnaided() {
 		return err
 	}
-	unpushed, err := w.Mounter.Projects.Unpushed(r.Project, r.Pull.Branch)
-	if err != nil || unpushed {
+	pushed, err := w.Mounter.Projects.PushedTip(r.Project, r.Pull.Branch)
+	if err != nil || pushed == "" {
 		return err
 	}
 	return w.update(func(r *work.Request) { r.DealUnaided(w.Mounter.Now()) })

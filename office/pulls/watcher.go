@@ -150,7 +150,7 @@ func (w *watch) attend(ctx context.Context, r *work.Request) error {
 		return err
 	case r.Pull.State == work.PullOpening:
 		w.failures = 0
-		return errors.Join(err, w.end(work.PullRefused, err.Error()))
+		return errors.Join(err, w.end(work.PullRefused, "", err.Error()))
 	}
 	return errors.Join(err, w.update(func(r *work.Request) { r.NoteTrouble(err.Error()) }))
 }
@@ -181,8 +181,9 @@ func (w *watch) update(change func(*work.Request)) error {
 	})
 }
 
-func (w *watch) end(state work.PullState, problem string) error {
+func (w *watch) end(state work.PullState, merged, problem string) error {
 	return w.transact(func(tx *storage.Tx, r *work.Request) error {
+		r.Pull.Merged = merged
 		r.EndPull(state, problem)
 		return tx.WatchPull(r)
 	})

@@ -42,6 +42,7 @@ type PullRequest struct {
 	After  int       `json:"after,omitzero"` // the number of the request's last one, which is over
 	Number int       `json:"number,omitzero"`
 	URL    string    `json:"url,omitzero"`
+	Merged string    `json:"merged,omitzero"` // the branch's tip when it was merged, unless that had not been pushed
 
 	Seen     []string    `json:"seen,omitzero"`     // the keys of the comments and failures that the thread has had
 	Feedback []*Feedback `json:"feedback,omitzero"` // that is yet to be dealt with, pushed or answered
