@@ -162,7 +162,7 @@ func Read(in io.Reader) (*File, error) {
 		problem := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:\n  ")
 		problem = wrongKind.ReplaceAllString(unknownField.ReplaceAllString(problem, `there is no setting "$1" here`), "the value ${1}is of the wrong kind")
 		return nil, errors.New(work.Headline(strings.ReplaceAll(problem, "\n  ", "; "), 600))
-	case decoder.Decode(new(yaml.Node)) != io.EOF:
+	case !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF):
 		return nil, errors.New("it holds more than one document; take out the line --- between them")
 	}
 	return &f, nil
