@@ -24,7 +24,11 @@ const (
 // scheduled run's starts with the one message that goes to the channel.
 func reportMessages(r *work.Report, to string, ref Ref) []Message {
 	lead, content := reportLead(r), Sections(Markdown(r.Content))
+	showsDiff := r.Diff != "" && len(r.Diff) <= shortDiff
 	var messages []Message
+	if showsDiff && !r.Scheduled && len(r.Changed) > 0 && len(r.Chosen) == 0 {
+		content = nil // the diff has it
+	}
 	if r.Scheduled {
 		var first Message
 		first, content = bulletin(r, content)
@@ -36,7 +40,7 @@ func reportMessages(r *work.Report, to string, ref Ref) []Message {
 	if r.Scheduled { // what the channel's message had no room for comes first
 		slices.Reverse(groups)
 	}
-	if r.Diff != "" && len(r.Diff) <= shortDiff {
+	if showsDiff {
 		groups = append(groups, Sections(fenced(r.Diff, Inert)))
 	}
 	groups = append(groups,

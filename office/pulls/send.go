@@ -60,7 +60,7 @@ func (w *watch) pushUnaided(ctx context.Context, r *work.Request) error {
 	return w.update(func(r *work.Request) {
 		if err != nil {
 			r.Pull.PushDue = false
-			r.Tell("The update was not pushed: " + err.Error())
+			r.Tell("The update was not pushed: " + work.WithoutPaths(err.Error()))
 			return
 		}
 		r.Pull.Pushed()

@@ -150,9 +150,9 @@ func (w *watch) attend(ctx context.Context, r *work.Request) error {
 		return err
 	case r.Pull.State == work.PullOpening:
 		w.failures = 0
-		return errors.Join(err, w.end(work.PullRefused, "", err.Error()))
+		return errors.Join(err, w.end(work.PullRefused, "", work.WithoutPaths(err.Error())))
 	}
-	return errors.Join(err, w.update(func(r *work.Request) { r.NoteTrouble(err.Error()) }))
+	return errors.Join(err, w.update(func(r *work.Request) { r.NoteTrouble(work.WithoutPaths(err.Error())) }))
 }
 
 func lasting(err error) bool { return forge.Lasting(err) || errors.As(err, new(project.Mistake)) }
