@@ -99,6 +99,26 @@ func TestAnEmployeeSeesTheirWork(t *testing.T) {
 	}
 }
 
+func TestInARepositoryTheReviewerGetsTheDiff(t *testing.T) {
+	t.Parallel()
+	setup := exec.Command("sh", "-c", `git init -qb main && seq 100 >prices.txt && echo Unrelated >LICENSE && git add . && git -c user.name=A -c user.email=a@example.com commit -qm Begin`)
+	setup.Dir = t.TempDir()
+	if output, err := setup.CombinedOutput(); err != nil {
+		t.Skip(err, string(output))
+	}
+	g := newRig(t, turns{
+		"plan": planOf(mt.NewStep("Kit", "Raise one", "prices.txt")),
+		"Kit":  {finishing(editing("prices.txt", "50\n", "fifty\n"), mt.Write("go.sum", "checksums\n"))},
+	}.script)
+	g.ok(onlyError(g.AddProject(t.Context(), ada, general, "shop", setup.Dir)))
+	id := g.order(office.Order{Message: saying("Raise a price"), Project: "shop"})
+	g.ok(g.Approve(ada, id, g.waiting(id, work.WaitPlan).Number))
+	g.report(id)
+	judged := g.models.Made("Maya", "follow-up")[0].Text()
+	g.has(judged, "-50\n+fifty", "not shown: go.sum")
+	g.lacks(judged, "Unrelated", "\n99\n", "checksums")
+}
+
 // TestTheRecipesWork follows each to the letter, with the toolkit that DESKFORCE_TOOLKIT names.
 func TestTheRecipesWork(t *testing.T) {
 	t.Parallel()

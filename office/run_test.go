@@ -2,9 +2,13 @@ package office_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
+	"deskforce/office"
+	"deskforce/office/check"
+	"deskforce/office/document/documenttest"
 	"deskforce/office/model"
 	mt "deskforce/office/model/modeltest"
 	"deskforce/office/work"
@@ -83,6 +87,39 @@ func TestCancelStopsACommand(t *testing.T) {
 	g.ok(g.Cancel(ada, id))
 	g.idle(id)
 	g.noFoldersLeft()
+}
+
+func TestPackagesAreInstalledForCommandsAndChecks(t *testing.T) {
+	t.Parallel()
+	if exec.Command("python3", "-m", "pip", "--version").Run() != nil {
+		t.Skip("python3 has no pip")
+	}
+	wheels := t.TempDir()
+	for name, figure := range map[string]string{"yeast": "42", "salt": "7"} {
+		info := name + "-1.0.dist-info/"
+		wheel := documenttest.Zip(map[string]string{
+			name + ".py": "GRAMS = " + figure, info + "RECORD": "", info + "METADATA": "Metadata-Version: 2.1\nName: " + name + "\nVersion: 1.0\n",
+			info + "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+		})
+		if err := os.WriteFile(filepath.Join(wheels, name+"-1.0-py3-none-any.whl"), wheel, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	weigh, test := running("python3 -c 'import yeast; print(yeast.GRAMS)'"), "import unittest, salt\nclass T(unittest.TestCase):\n  def test_salt(self): assert salt.GRAMS == 7"
+	g := newRig(t, turns{"Sam": {
+		mt.Use(mt.Write("requirements.txt", "yeast\n"), weigh), mt.Use(mt.Tool("install_packages"), weigh),
+		finishing(mt.Write("requirements.txt", "yeast\nsalt\n"), mt.Write("test_salt.py", test)),
+	}}.script, func(c *office.Config) {
+		registry := map[string]string{"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wheels}
+		c.Checker = check.New(check.Config{Cache: filepath.Join(t.TempDir(), "cache"), Getenv: func(name string) string { return registry[name] }})
+	})
+	checksOn(g)
+	report, calls := g.report(g.direct("Sam", "Bake")), g.models.Calls()
+	g.has(calls[1].News(), "No module named 'yeast'", "call install_packages")
+	g.has(calls[2].News(), "Installed: Python packages.", "42")
+	if got := report.Checks[len(report.Checks)-1]; got.Verdict != work.Passed || got.Reason != "1 passed" {
+		t.Errorf("checks: %+v", report.Checks)
+	}
 }
 
 func TestWithChecksOffNothingRunsAndThePromptSaysSo(t *testing.T) {

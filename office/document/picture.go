@@ -21,9 +21,9 @@ const (
 	maxSide  = 2000
 	maxBytes = 3_500_000
 	// scaledSide is as much as models look at.
-	scaledSide = 1568
-	maxPixels  = 120_000_000
-	smallPNG   = 400 << 10
+	scaledSide   = 1568
+	maxPixels    = 120_000_000
+	smallPicture = 300 << 10
 )
 
 func readPicture(content []byte) (Document, error) {
@@ -92,13 +92,19 @@ func orientation(content []byte) int {
 	return 1
 }
 
-// Encode returns a picture as PNG, which keeps text sharp, or as JPEG if that would be large.
+// Encode returns a picture as PNG, which keeps text sharp. If that is large it tries JPEG, since each later call
+// of a conversation sends the picture again.
 func Encode(picture image.Image) ([]byte, error) {
-	var out bytes.Buffer
-	err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, picture)
-	if err == nil && out.Len() > smallPNG {
-		out.Reset()
-		err = jpeg.Encode(&out, picture, &jpeg.Options{Quality: 82})
+	var best bytes.Buffer
+	err := png.Encode(&best, picture)
+	for _, quality := range []int{75, 40} {
+		if err != nil || best.Len() <= smallPicture {
+			break
+		}
+		var lossy bytes.Buffer
+		if err = jpeg.Encode(&lossy, picture, &jpeg.Options{Quality: quality}); lossy.Len() < best.Len() {
+			best = lossy
+		}
 	}
-	return out.Bytes(), err
+	return best.Bytes(), err
 }

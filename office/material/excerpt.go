@@ -101,7 +101,7 @@ func isTable(name string) bool {
 
 // Excerpt returns the whole file if it fits in room and is no large table, and otherwise its start.
 func (f File) Excerpt(room int) Excerpt {
-	const partial = " Only its start is shown; read_file gives the rest."
+	rest := "read_file gives the rest."
 	e := Excerpt{f.Path, f.Text, f.Note}
 	table := f.Kind == "" && isTable(f.Path)
 	if table || f.Kind == document.Excel || f.Kind == document.Zip {
@@ -115,10 +115,25 @@ func (f File) Excerpt(room int) Excerpt {
 	case f.Kind == document.Excel:
 		e.Text = firstLines(f.Start, len(f.Start), max(min(room, largeTable)-300, startSize-300))
 	default:
-		e.Text = firstLines(f.Text, len(f.Text), startSize-300)
+		e.Text = firstLines(f.Text, len(f.Text), startSize-400)
+		rest = "read_file gives the rest, in parts that one reply can ask for together: offsets " + offsets(f.Text, strings.Count(e.Text, "\n"))
 	}
-	e.Note = strings.TrimSpace(e.Note + partial)
+	e.Note = strings.TrimSpace(e.Note + " Only its start is shown; " + rest)
 	return e
+}
+
+// offsets lists where each part of a text begins, after the lines that have been shown.
+func offsets(text string, shown int) string {
+	const most = 8
+	var starts []string
+	lines := Lines(text)
+	for from := shown; from < len(lines); from = PartEnd(lines, from) {
+		if len(starts) == most {
+			return fmt.Sprintf("%s and on, to line %d.", strings.Join(starts, ", "), len(lines))
+		}
+		starts = append(starts, fmt.Sprint(from+1))
+	}
+	return strings.Join(starts, ", ") + "."
 }
 
 // firstLines returns the start of a text, in whole lines unless the first is too long.

@@ -60,3 +60,25 @@ func Clip(text string, size int) string {
 	}
 	return text[:size]
 }
+
+// Lines splits text into lines with their endings. One that could never fit in
+// a result counts as several.
+func Lines(text string) []string {
+	var lines []string
+	for line := range strings.Lines(text) {
+		for len(line) > MostBytes {
+			part := Clip(line, MostBytes)
+			lines, line = append(lines, part), line[len(part):]
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+// PartEnd returns the end of as many lines as fit in one result, from the given one on.
+func PartEnd(lines []string, from int) int {
+	for size := 0; from < len(lines) && size+len(lines[from]) <= MostBytes; from++ {
+		size += len(lines[from])
+	}
+	return from
+}

@@ -69,7 +69,7 @@ func TestWhatIsLargeIsIntroduced(t *testing.T) {
 	if err != nil || len(shown) != 5 || left < 58_000 {
 		t.Fatalf("%d shown, %d bytes left, %v", len(shown), left, err)
 	}
-	for i, want := range []string{"20000 words, read as text. Only its start", "Spelt", "3 columns, with 5000 rows", "a,b\n1,2\n", "2000 rows, columns A to A"} {
+	for i, want := range []string{"20000 words, read as text. Only its start is shown; read_file gives the rest, in parts that one reply can ask for together: offsets 1, 2, 3, 4.", "Spelt", "3 columns, with 5000 rows", "a,b\n1,2\n", "2000 rows, columns A to A"} {
 		if got := shown[i].Fenced(); !strings.Contains(got, want) {
 			t.Errorf("%q is missing from %.300q", want, got)
 		}

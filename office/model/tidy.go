@@ -149,7 +149,7 @@ func (h *history) picture(p Part) Part {
 	switch {
 	case !h.images:
 		reason = "this model could not take it"
-	case !AcceptsImage(p.MediaType, len(p.Image)):
+	case !acceptsImage(p.MediaType, len(p.Image)):
 		reason = fmt.Sprintf("only PNG, JPEG, GIF and WebP of up to %g MB can be shown", maxImageBytes/1e6)
 	default:
 		return Part{Image: p.Image, MediaType: p.MediaType}
@@ -157,8 +157,8 @@ func (h *history) picture(p Part) Part {
 	return Part{Text: "(An image was left out here: " + reason + ".)"}
 }
 
-// AcceptsImage reports whether every provider takes an image of this type and size in bytes.
-func AcceptsImage(mediaType string, size int) bool {
+// acceptsImage reports whether every provider takes an image of this type and size in bytes.
+func acceptsImage(mediaType string, size int) bool {
 	return size <= maxImageBytes && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, mediaType)
 }
 

@@ -33,15 +33,14 @@ func read(ctx context.Context, env *Env, args readArgs) (Result, error) {
 	if file.Kind == document.Picture {
 		return Result{Text: "The image follows.", Images: env.reader().Pictures(ctx, file, ""), MustSee: true}, nil
 	}
-	lines := displayLines(file.Text)
+	lines := material.Lines(file.Text)
 	from := max(args.Offset.value, 1) - 1
 	if from >= len(lines) && from > 0 {
 		return Result{}, mistake("%s has only %d lines.", args.Path, len(lines))
 	}
-	to, size := from, 0
-	for to < len(lines) && size+len(lines[to]) <= material.MostBytes && (args.Limit.value <= 0 || to-from < args.Limit.value) {
-		size += len(lines[to])
-		to++
+	to := material.PartEnd(lines, from)
+	if limit := args.Limit.value; limit > 0 {
+		to = from + min(to-from, limit)
 	}
 	shown := strings.Join(lines[from:to], "")
 	result := news("%s", material.Noted(file.Note, shown))
@@ -50,18 +49,4 @@ func read(ctx context.Context, env *Env, args readArgs) (Result, error) {
 	}
 	result.Images = env.reader().Pictures(ctx, file, shown)
 	return result, nil
-}
-
-// displayLines splits text into lines with their endings. One that could never
-// fit in a result counts as several.
-func displayLines(text string) []string {
-	var lines []string
-	for line := range strings.Lines(text) {
-		for len(line) > material.MostBytes {
-			part := material.Clip(line, material.MostBytes)
-			lines, line = append(lines, part), line[len(part):]
-		}
-		lines = append(lines, line)
-	}
-	return lines
 }
