@@ -91,14 +91,14 @@ func TestEstimatesLearnFromFinishedWork(t *testing.T) {
 	}
 }
 
-func TestFault8AnUnknownPriceIsAssumedAndShown(t *testing.T) {
+func TestAnUnknownPriceIsAssumedAndShown(t *testing.T) {
 	g := newRig(t, nil, func(c *office.Config) { c.DefaultModel = "custom/unheard-of" })
 	if report := g.report(g.direct("Cora", "Write")); fmt.Sprint(report.Assumed) != "[custom/unheard-of]" || report.Spent <= priceOf(report.Usage) {
 		t.Errorf("spent %s, assumed %v", report.Spent, report.Assumed)
 	}
 }
 
-func TestFault11ARateLimitIsWaitedOutWithoutBlockingOthers(t *testing.T) {
+func TestARateLimitIsWaitedOutWithoutBlockingOthers(t *testing.T) {
 	g := newRig(t, turns{"Sam": {mt.RateLimit(10 * time.Minute)}}.script, func(c *office.Config) { c.MaxCalls = 1 })
 	id := g.direct("Sam", "Write")
 	r := g.until(id, "the board to say so", func(r *work.Request) bool { return r.Status(r.Root()) == work.StatusRetrying })

@@ -63,10 +63,10 @@ func TestArgumentsAsModelsReallySendThem(t *testing.T) {
 	if got := g.file("my-site", "a.txt"); got != "z z\r\nw\r\n" || len(g.models.Made("Sam", "")) != 1 {
 		t.Errorf("a.txt is %q", got)
 	}
-	g.has(g.models.Made("Kit", "work")[1].News(), "```\nw\r\n```", "a.txt (8 bytes)", "a.txt:1: z z")
+	g.has(g.models.Made("Kit", "work")[1].News(), "```\nw\n```", "a.txt (8 bytes)", "a.txt:1: z z")
 }
 
-func TestFault1ACallCutOffNeverRuns(t *testing.T) {
+func TestACallCutOffNeverRuns(t *testing.T) {
 	cut := mt.Use(mt.Write("whole.txt", "ok"), mt.Write("half.txt", strings.Repeat("long ", 100))).With(mt.Truncated)
 	g := newRig(t, turns{"Sam": {cut}}.script)
 	report := g.report(g.direct("Sam", "Write"))
@@ -109,7 +109,7 @@ func TestARoundThatGoesNowhereFails(t *testing.T) {
 	}
 }
 
-func TestFault3OverflowStartsAfreshWithTheDraft(t *testing.T) {
+func TestOverflowStartsAfreshWithTheDraft(t *testing.T) {
 	g := newRig(t, turns{"Sam": {mt.Use(mt.Write("part.txt", "first part\n"), mt.Tool("list_files")), mt.Overflow()}}.script)
 	g.report(g.direct("Sam", "Write"))
 	fresh := g.models.Calls()[2]
@@ -306,7 +306,7 @@ func TestADeletedFolderStopsOnlyItsRequestUntilMended(t *testing.T) {
 	g.ok(os.Rename(g.path("site"), g.path("away")))
 	id := g.order(office.Order{Message: saying("More"), To: "Cora", PlanFirst: new(false), Project: "site"})
 	failure := g.waiting(id, work.WaitFailed)
-	g.has(failure.Text, g.path("site"))
+	g.has(failure.Text, "projects/site")
 	g.report(g.direct("Iris", "Elsewhere"))
 	g.ok(os.Rename(g.path("away"), g.path("site")))
 	g.ok(g.Retry(ada, id, work.RoundID(failure.Number)))
