@@ -124,6 +124,8 @@ func doors() (all []door) {
 	form(forOwner, proposed, view.Reassign, "employee", "Kit")
 	form(forOwner, proposed, view.AddBudget, "budget", "1")
 	form(forOwner, proposed, view.HandOver, "person", "U0BEN")
+	clicks(forOwner, reported, view.TryModel)
+	form(forOwner, reported, view.TryModel, "model", "nobody/nothing", "budget", "1")
 	form(forOwner, reported, view.Changes, "text", "Longer")
 	clicks(forOwner, template, view.EditTemplate)
 	form(forOwner, template, view.EditTemplate, "request", "Another question")

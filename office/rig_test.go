@@ -34,7 +34,7 @@ var (
 // A rig is a real office on a scripted provider, with no Slack.
 type rig struct {
 	*office.Office
-	t      *testing.T
+	t      testing.TB
 	dir    string
 	models *mt.Server
 	config office.Config
@@ -43,7 +43,7 @@ type rig struct {
 }
 
 // newRig starts an office whose model costs $2 and $10 a million tokens.
-func newRig(t *testing.T, script mt.Script, options ...func(*office.Config)) *rig {
+func newRig(t testing.TB, script mt.Script, options ...func(*office.Config)) *rig {
 	t.Helper()
 	models, err := mt.Start(script)
 	if err != nil {

@@ -9,6 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"deskforce/office/work"
 )
 
 // Queries holds the reads that a [DB] and a [Tx] have in common. They take no
@@ -33,10 +38,15 @@ func (d doc) Value() (driver.Value, error) {
 	return out.Bytes(), err
 }
 
+// Scan reads a request with the next version of the standard library's decoder, which takes
+// a third of the time. Every transaction of a request reads the whole of it, however long it has grown.
 func (d doc) Scan(column any) error {
 	data, ok := column.([]byte)
 	if !ok {
 		return fmt.Errorf("a document column holds %T", column)
+	}
+	if r, ok := d.record.(*work.Request); ok {
+		return jsonv2.Unmarshal(data, r, jsonv1.FormatDurationAsNano(true))
 	}
 	return json.Unmarshal(data, d.record)
 }

@@ -72,6 +72,7 @@ func (d *Desk) routeForms() {
 	on(view.Reassign, office.Decide, view.ReassignForm, d.reassign)
 	on(view.AddBudget, office.Decide, view.BudgetForm, d.addBudget)
 	on(view.HandOver, office.Decide, view.HandOverForm, d.handOver)
+	on(view.TryModel, office.Decide, view.TryModelForm, d.tryModel)
 	on(view.Changes, office.Decide, view.ChangesForm, d.requestChanges)
 }
 

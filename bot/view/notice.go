@@ -51,6 +51,8 @@ func Notice(n work.Notice, client string) []Message {
 		return pullMessages(n.Pull, to, ref)
 	case n.Feedback != nil:
 		return feedbackMessages(n.Feedback, to, ref, n.Outcome)
+	case n.Comparison != nil:
+		return comparisonMessages(n.Comparison, to)
 	case n.Digest != nil:
 		return digest(n.Digest)
 	case n.Answer != nil:

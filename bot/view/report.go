@@ -85,18 +85,7 @@ func reportTitle(r *work.Report) string {
 	return "Report"
 }
 
-func reportLead(r *work.Report) string {
-	verdict := "done"
-	switch {
-	case r.Wrapped:
-		verdict = "wrapped up early"
-	case r.Empty:
-		verdict = "nothing was made"
-	case !r.Sound():
-		verdict = "finished, with points to look at"
-	}
-	return "*" + reportTitle(r) + ": " + verdict + "*"
-}
+func reportLead(r *work.Report) string { return "*" + reportTitle(r) + ": " + verdictOf(r) + "*" }
 
 // attention returns the first few points that need the client's attention. The
 // kinds take turns, so that many of one cannot hide another.
@@ -215,5 +204,5 @@ func reportButtons(r *work.Report, ref Ref) slack.Block {
 	if r.Project != "" {
 		buttons = append(buttons, Button("Continue project", Assign, ref), Button("History", History, ref))
 	}
-	return buttonRow(append(buttons, Button("Save as template", SaveTemplate, ref))...)
+	return buttonRow(append(buttons, Button("Save as template", SaveTemplate, ref), Button("Try another model", TryModel, details))...)
 }

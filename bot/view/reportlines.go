@@ -130,3 +130,15 @@ func elapsed(d time.Duration) string {
 		return fmt.Sprintf("%d h %d min", minutes/60, minutes%60)
 	}
 }
+
+func verdictOf(r *work.Report) string {
+	switch {
+	case r.Wrapped:
+		return "wrapped up early"
+	case r.Empty:
+		return "nothing was made"
+	case !r.Sound():
+		return "finished, with points to look at"
+	}
+	return "done"
+}

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -135,88 +134,6 @@ func (s *runner) brief(ctx context.Context, me work.EmployeeID, t *work.Task, ki
 		b.Images = append(s.reader().Images(ctx, attached), b.Images...)
 	}
 	return b, s.showFiles(ctx, b, attached)
-}
-
-// showFiles gives a briefing the contents that matter most, and a list of the rest.
-func (s *runner) showFiles(ctx context.Context, b *briefing, attached []string) error {
-	landed := map[string]work.RoundID{}
-	for _, round := range s.r.Rounds {
-		for _, path := range round.Paths {
-			landed[path] = round.ID
-		}
-	}
-	files := slices.DeleteFunc(s.draft.Files(), func(f work.File) bool { return b.Repository.guides(f.Path) })
-	needed, extra := b.chooseFiles(files, landed)
-	if b.Diff.Text != "" {
-		needed, extra = b.besideDiff(needed), nil
-	}
-	if err := s.fillBudget(ctx, b, slices.Concat(s.branchFiles(), needed, attached), extra); err != nil {
-		return err
-	}
-	b.orderShown(landed)
-	b.Listing = material.Listing(slices.DeleteFunc(slices.Clone(files), func(f work.File) bool { return b.shows(f.Path) }), "", filesListed)
-	return nil
-}
-
-// chooseFiles returns the files that the task names or builds on, and as extras
-// colleagues' code, which it has to fit, and what the project held before.
-// Landed has the round of this request that last changed each file.
-func (b *briefing) chooseFiles(files []work.File, landed map[string]work.RoundID) (needed, extra []string) {
-	mentions := b.Task.Brief + " " + strings.Join(b.Task.Files, " ")
-	if b.Task.Level == 1 {
-		mentions += " " + b.R.Text
-	}
-	mentions = strings.ToLower(mentions)
-	needed = slices.Clone(b.Drafted)
-	var code, older []string
-	for _, f := range files {
-		switch {
-		case strings.Contains(mentions, strings.ToLower(f.Path)):
-			needed = append(needed, f.Path)
-		case landed[f.Path] != 0 && !work.IsProse(f.Path):
-			code = append(code, f.Path)
-		case b.R.Scheduled && work.IsProse(f.Path): // earlier reports, of which the last is quoted
-		case landed[f.Path] == 0 && (len(files) <= filesListed || !strings.Contains(f.Path, "/")):
-			older = append(older, f.Path)
-		}
-	}
-	for _, f := range b.Findings {
-		needed = append(needed, f.File)
-	}
-	for _, t := range slices.Backward(b.R.Tasks) {
-		if b.buildsOn(t) {
-			needed = append(needed, b.R.Result(t.ID).Paths...)
-		}
-	}
-	return needed, append(code, older...)
-}
-
-// fillBudget shows the needed files that fit, and then, within a smaller budget, the extras.
-func (s *runner) fillBudget(ctx context.Context, b *briefing, needed, extra []string) (err error) {
-	// A restart means that the context overflowed, so each leaves a quarter of the room.
-	budget := min(fileBudget, s.contextLimit()) >> (2 * s.round.Restarts)
-	if b.Shown, budget, err = s.reader().Excerpts(ctx, needed, budget); err != nil {
-		return err
-	}
-	more, _, err := material.Excerpts(s.draft, slices.DeleteFunc(extra, b.shows), min(budget, extraBudget))
-	b.Shown = append(b.Shown, more...)
-	return err
-}
-
-func (b *briefing) shows(path string) bool {
-	return slices.ContainsFunc(b.Shown, func(e material.Excerpt) bool { return e.Path == path })
-}
-
-// orderShown puts first what most colleagues are shown, and what is oldest, so
-// that their briefings begin alike.
-func (b *briefing) orderShown(landed map[string]work.RoundID) {
-	order := func(e material.Excerpt) int {
-		if work.IsProse(e.Path) {
-			return len(b.R.Rounds) + int(landed[e.Path]) + 1
-		}
-		return int(landed[e.Path])
-	}
-	slices.SortFunc(b.Shown, func(x, y material.Excerpt) int { return cmp.Or(order(x)-order(y), strings.Compare(x.Path, y.Path)) })
 }
 
 // buildsOn reports whether the task manages another, is part of it, comes after

@@ -170,7 +170,7 @@ func (s *runner) reserve(call *work.Call, wanted modelCall) (grant ledger.Grant,
 		if steered {
 			return nil
 		}
-		grant, err = ledger.Reserve(tx, r, call, need, tx.Company().ModelOf(r.Owner(), s.DefaultModel))
+		grant, err = ledger.Reserve(tx, r, call, need, r.ModelOf(tx.Company(), r.Owner(), s.DefaultModel))
 		switch {
 		case err != nil || grant.Output > 0:
 		case grant.Wait && grant.Cap:

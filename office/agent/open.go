@@ -34,8 +34,9 @@ func (s *runner) open(ctx context.Context) (err error) {
 // sign fixes the name and the model that the round runs under.
 func (s *runner) sign() {
 	c := s.DB.Company()
+	name := s.r.ModelOf(c, s.round.Employee, s.DefaultModel)
 	s.edit(func(round *work.Round) {
-		round.Speaker, round.Model = c.Employee(round.Employee).Name, c.ModelOf(round.Employee, s.DefaultModel)
+		round.Speaker, round.Model = c.Employee(round.Employee).Name, name
 	})
 }
 
@@ -65,6 +66,9 @@ func (s *runner) begin(ctx context.Context, recap []string) error {
 	return nil
 }
 
+// carriedAnswers is how many tokens a conversation of direct answers grows to before it starts afresh.
+const carriedAnswers = 16_000
+
 // carryOn continues the conversation of the round before, if this one builds on
 // it: the review on the owner's follow-up, and a reply on a direct answer. That
 // way the provider's cache pays for all that was said.
@@ -86,7 +90,11 @@ func (s *runner) carryOn(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	unchanged := talk.messages[0].System == system && reflect.DeepEqual(talk.messages[0].Tools, tools.Offered(s.env()))
-	if !unchanged || talk.request(s.round.Model).Tokens() > s.contextLimit()/2 {
+	limit := s.contextLimit() / 2
+	if s.round.Kind.Has(work.Plans) { // answers can go on without end
+		limit = min(limit, carriedAnswers)
+	}
+	if !unchanged || talk.request(s.round.Model).Tokens() > limit {
 		return false, nil
 	}
 	if err := s.showChecks(ctx, b); err != nil {

@@ -50,43 +50,6 @@ func (b *briefing) HandOffsLeft() int {
 	return max(work.MaxHandOffs-b.R.HandOffs(b.Task.ID)-len(b.HandOffs), 0)
 }
 
-// Remarks returns what clients have said that the employee is to know.
-func (b *briefing) Remarks() []*work.Remark {
-	return slices.DeleteFunc(slices.Clone(b.R.Remarks), func(m *work.Remark) bool { return !b.R.Concerns(m, b.Task, b.Me.ID, b.Kind) })
-}
-
-// Answers returns the direct answers that the client has had.
-func (b *briefing) Answers() []string {
-	var answers []string
-	for _, round := range b.R.Rounds {
-		if round.Answer {
-			answers = append(answers, round.Summary)
-		}
-	}
-	return answers
-}
-
-// Delivered returns the tasks that have something to show, with their results.
-func (b *briefing) Delivered() []work.Credit {
-	var credits []work.Credit
-	for _, t := range b.R.Tasks {
-		if result := b.R.Result(t.ID); result.Summary != "" && !t.Undone {
-			if !b.buildsOn(t) && len(result.Paths) > 0 { // its files say the rest
-				result.Summary = shorten(result.Summary, summaryLength)
-			}
-			credits = append(credits, work.Credit{Who: b.C.Badge(t.Employee), Title: t.Title, Text: result.Summary, Paths: result.Paths})
-		}
-	}
-	return credits
-}
-
-// Underway returns the other tasks that name files and are still to deliver.
-func (b *briefing) Underway() []*work.Task {
-	return slices.DeleteFunc(slices.Clone(b.R.Tasks), func(t *work.Task) bool {
-		return t.Over() || len(t.Files) == 0 || b.R.Within(b.Task, t.ID)
-	})
-}
-
 // undone lists the titles of a request's tasks that a client has undone.
 func undone(r *work.Request) []string {
 	var titles []string
@@ -96,17 +59,6 @@ func undone(r *work.Request) []string {
 		}
 	}
 	return titles
-}
-
-// changes returns what the client asked to have changed in a request.
-func changes(r *work.Request) []string {
-	var briefs []string
-	for _, t := range r.Tasks {
-		if t.Kind == work.ChangesRound && t.State != work.Stopped {
-			briefs = append(briefs, t.Brief)
-		}
-	}
-	return briefs
 }
 
 // Minutes returns what has been said in the meeting of the task.

@@ -22,7 +22,7 @@ type prompts struct{ templates *template.Template }
 // loadPrompts parses the embedded files, and panics if they are malformed.
 func loadPrompts() *prompts {
 	funcs := template.FuncMap{
-		"changes":  changes,
+		"changes":  lastChanges,
 		"describe": describe,
 		"fence":    material.Fence,
 		"findings": inspect.DescribeFindings,

@@ -24,7 +24,7 @@ func (s *runner) briefColleague(ctx context.Context, colleague work.EmployeeID, 
 		return model.Request{}, err
 	}
 	b.Question = question
-	return s.speech(b, b.C.ModelOf(colleague, s.DefaultModel))
+	return s.speech(b, s.r.ModelOf(b.C, colleague, s.DefaultModel))
 }
 
 // meet has the round's employee speak in a meeting.

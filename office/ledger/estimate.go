@@ -51,7 +51,7 @@ func keptForReview(q storage.Queries, c *work.Company, model string) (work.Money
 func Price(q storage.Queries, c *work.Company, defaultModel string, r *work.Request, plan *work.Plan) (err error) {
 	plan.Estimate, plan.Assumed = r.Spent, nil
 	add := func(who work.EmployeeID, class string) work.Money {
-		model := c.ModelOf(who, defaultModel)
+		model := r.ModelOf(c, who, defaultModel)
 		usage, failed := expected(q, model, class)
 		if failed != nil {
 			err = failed

@@ -15,6 +15,9 @@ func (m *Mounter) mountBranch(ctx context.Context, r *work.Request, p *work.Proj
 	var c project.Checkpoint
 	if r.Branch != "" {
 		c, err = m.resume(ctx, r)
+	} else if r.Trial != nil && r.Trial.Commit != "" {
+		c = project.Checkpoint{Branch: branchName(r, p), Fork: r.Trial.Fork}
+		err = m.Projects.BeginAt(p.Name, c.Branch, r.Trial.Commit)
 	}
 	if c.Branch == "" && err == nil {
 		c, err = m.Projects.Begin(ctx, p.Name, branchName(r, p))

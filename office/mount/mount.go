@@ -57,6 +57,12 @@ func (m *Mounter) mountFolder(r *work.Request, p *work.Project, attach bool) (*w
 			return nil, err
 		}
 	}
+	if !p.Made && r.Trial != nil && r.Trial.Project != "" {
+		deed := project.Deed{By: ClientAuthor(r.Client, r.ClientName), Message: "Copy " + r.Trial.Project, Key: CommitKey(m.DB.Company(), r.ID, "copy")}
+		if err := m.Projects.Copy(r.Trial.Project, r.Trial.Commit, p.Name, deed); err != nil {
+			return nil, err
+		}
+	}
 	head, err := m.Projects.Head(p.Name, "")
 	if err != nil {
 		return nil, err

@@ -28,6 +28,7 @@ var all = []tool{
 	readFile,
 	look,
 	searchFiles,
+	recall,
 	writeFile,
 	editFile,
 	deleteFile,
@@ -56,7 +57,7 @@ var all = []tool{
 // A chat's round is not told of these, since each call would pay for them. It
 // cannot use those that are about a task.
 var (
-	ofTasks        = []string{"restore_draft", "delegate", "ask_manager", "ask_client", "save_note", "name_project", "install_packages", "run_checks"}
+	ofTasks        = []string{"restore_draft", "recall", "delegate", "ask_manager", "ask_client", "save_note", "name_project", "install_packages", "run_checks"}
 	needlessInChat = []string{"write_file", "edit_file", "delete_file", "finish"}
 )
 

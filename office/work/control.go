@@ -89,7 +89,7 @@ func (r *Request) Retry(id RoundID, defaultModel string, c *Company) error {
 		return err
 	}
 	r.notify(r.failureNotice(round, "Retried.", c))
-	if round.Stuck || round.Model != c.ModelOf(round.Employee, defaultModel) {
+	if round.Stuck || round.Model != r.ModelOf(c, round.Employee, defaultModel) {
 		round.Conversation = 0
 	}
 	round.reset()

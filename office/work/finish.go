@@ -41,6 +41,9 @@ func (r *Request) Finish(round *Round, o Outcome, c *Company) {
 	case round.Kind == PlanRound:
 		r.Stage, round.Answer = Answered, true
 		r.notify(Notice{Speech: &SpeechNotice{From: speaker, Text: o.Summary, Answer: true}})
+		if len(r.Rounds) == 1 {
+			r.compare(Report{Number: 1, Summary: o.Summary, Usage: r.Usage, Spent: r.Spent})
+		}
 	case round.Kind == MeetingRound:
 		m := r.Meeting(r.Task(round.Task))
 		speech := &SpeechNotice{From: speaker, Text: o.Summary}

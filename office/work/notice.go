@@ -20,24 +20,25 @@ type Notice struct {
 	// Outcome says what came of it, in place of its buttons.
 	Outcome string `json:"outcome,omitzero"`
 
-	Text     *TextNotice     `json:"text,omitzero"`
-	Plan     *PlanNotice     `json:"plan,omitzero"`
-	Question *QuestionNotice `json:"question,omitzero"`
-	Speech   *SpeechNotice   `json:"speech,omitzero"`
-	Held     *HeldNotice     `json:"held,omitzero"`
-	Calls    *CallsNotice    `json:"calls,omitzero"`
-	Failure  *FailureNotice  `json:"failure,omitzero"`
-	Vacancy  *VacancyNotice  `json:"vacancy,omitzero"`
-	Money    *MoneyNotice    `json:"money,omitzero"`
-	Which    *WhichNotice    `json:"which,omitzero"`
-	Offer    *OfferNotice    `json:"offer,omitzero"`
-	Confirm  *ConfirmNotice  `json:"confirm,omitzero"`
-	Report   *Report         `json:"report,omitzero"`
-	Pull     *PullNotice     `json:"pull,omitzero"`
-	Feedback *FeedbackNotice `json:"feedback,omitzero"`
-	Digest   *Digest         `json:"digest,omitzero"`
-	Reminder *Reminder       `json:"reminder,omitzero"`
-	Answer   *AnswerNotice   `json:"answer,omitzero"`
+	Text       *TextNotice       `json:"text,omitzero"`
+	Plan       *PlanNotice       `json:"plan,omitzero"`
+	Question   *QuestionNotice   `json:"question,omitzero"`
+	Speech     *SpeechNotice     `json:"speech,omitzero"`
+	Held       *HeldNotice       `json:"held,omitzero"`
+	Calls      *CallsNotice      `json:"calls,omitzero"`
+	Failure    *FailureNotice    `json:"failure,omitzero"`
+	Vacancy    *VacancyNotice    `json:"vacancy,omitzero"`
+	Money      *MoneyNotice      `json:"money,omitzero"`
+	Which      *WhichNotice      `json:"which,omitzero"`
+	Offer      *OfferNotice      `json:"offer,omitzero"`
+	Confirm    *ConfirmNotice    `json:"confirm,omitzero"`
+	Report     *Report           `json:"report,omitzero"`
+	Pull       *PullNotice       `json:"pull,omitzero"`
+	Feedback   *FeedbackNotice   `json:"feedback,omitzero"`
+	Comparison *ComparisonNotice `json:"comparison,omitzero"`
+	Digest     *Digest           `json:"digest,omitzero"`
+	Reminder   *Reminder         `json:"reminder,omitzero"`
+	Answer     *AnswerNotice     `json:"answer,omitzero"`
 }
 
 // A TextNotice is a sentence or two from the office, in plain text.

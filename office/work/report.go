@@ -78,6 +78,7 @@ func (r *Request) FinishReport(round *Round, d Delivery, now time.Time, c *Compa
 	}
 	inCommitOrder(report.Work, d.Commits)
 	r.notify(Notice{Report: report})
+	r.compare(*report)
 	r.offerUnheard(c)
 	return report
 }

@@ -57,6 +57,7 @@ type Request struct {
 	Base    string `json:"base,omitzero"`   // the commit at which it began, or at which its branch leaves the default one
 	Branch  string `json:"branch,omitzero"` // its own or one that it continues, in a repository that was added
 
+	Trial  *Trial         `json:"trial,omitzero"`
 	Former []FormerBranch `json:"former,omitzero"`
 	Merge  *Merge         `json:"merge,omitzero"` // into Branch, until it is resolved
 	Pull   *PullRequest   `json:"pull,omitzero"`  // the newest that it has asked for
