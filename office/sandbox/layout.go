@@ -50,7 +50,21 @@ func (s *Sandbox) arguments(job Job) []string {
 	inMemory := func(dir string) []string {
 		return []string{"--size", strconv.FormatInt(min(job.Limits.Disk, maxInMemory), 10), "--tmpfs", dir}
 	}
-	args = slices.Concat(args, inMemory("/tmp"), inMemory("/dev/shm"), inMemory(ProjectDir))
+	mount := func(m Mount) []string {
+		switch {
+		case m.Source == "":
+			return inMemory(m.Target)
+		case m.Writable:
+			return []string{"--bind", m.Source, m.Target}
+		}
+		return []string{"--ro-bind", m.Source, m.Target}
+	}
+	// A tool may be installed under /tmp, so that comes before them.
+	temporary, others := Mount{Target: "/tmp"}, job.mounts()
+	if i := slices.IndexFunc(others, func(m Mount) bool { return m.Target == temporary.Target }); i >= 0 {
+		temporary, others = others[i], slices.Concat(others[:i], others[i+1:])
+	}
+	args = slices.Concat(args, mount(temporary), inMemory("/dev/shm"), inMemory(ProjectDir))
 	private, system := s.privatePaths(), strings.Fields(systemPaths)
 	for _, shown := range system {
 		args = append(args, show(shown, private)...)
@@ -63,15 +77,8 @@ func (s *Sandbox) arguments(job Job) []string {
 	for name, target := range job.Tool.Commands {
 		args = append(args, "--symlink", target, path.Join(toolDir, name))
 	}
-	for _, m := range job.mounts() {
-		switch {
-		case m.Source == "":
-			args = append(args, inMemory(m.Target)...)
-		case m.Writable:
-			args = append(args, "--bind", m.Source, m.Target)
-		default:
-			args = append(args, "--ro-bind", m.Source, m.Target)
-		}
+	for _, m := range others {
+		args = append(args, mount(m)...)
 	}
 	search := strings.Join(slices.Concat(job.Tool.Bin, []string{toolDir, "/usr/local/bin", "/usr/bin", "/bin"}), ":")
 	env := []string{"PATH=" + search, "HOME=/tmp/home", "USER=nobody", "LANG=C.UTF-8", "CI=true", "NO_COLOR=1"}
@@ -92,24 +99,31 @@ func (job Job) mounts() []Mount {
 	return append([]Mount{{Source: job.Folder, Target: ProjectDir, Writable: true}}, job.Tool.Mounts...)
 }
 
-// clearMountPoints removes the links and files that stand in the job's folder where a folder is to be mounted.
+// clearMountPoints removes the links and files that stand in the job's folders where something is to be mounted.
 // An earlier job may have left a link there, which bubblewrap would follow out of the folder.
 func (job Job) clearMountPoints() error {
+	targets := slices.Clone(job.Tool.Paths)
 	for _, m := range job.Tool.Mounts {
-		within, ok := strings.CutPrefix(m.Target, ProjectDir+"/")
-		if !ok || job.Folder == "" {
-			continue
+		targets = append(targets, m.Target)
+	}
+	for _, folder := range job.mounts() {
+		for _, target := range targets {
+			if within, ok := strings.CutPrefix(target, folder.Target+"/"); ok && folder.Writable {
+				if err := clearPath(folder.Source, within); err != nil {
+					return err
+				}
+			}
 		}
-		here := job.Folder
-		for name := range strings.SplitSeq(within, "/") {
-			here = filepath.Join(here, name)
-			info, err := os.Lstat(here)
-			if err != nil || info.IsDir() {
-				continue
-			}
-			if err := os.Remove(here); err != nil {
-				return err
-			}
+	}
+	return nil
+}
+
+// clearPath removes whatever is not a folder on the way to a path within here.
+func clearPath(here, within string) error {
+	for name := range strings.SplitSeq(within, "/") {
+		here = filepath.Join(here, name)
+		if info, err := os.Lstat(here); err == nil && !info.IsDir() {
+			return os.Remove(here)
 		}
 	}
 	return nil

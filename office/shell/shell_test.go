@@ -246,3 +246,20 @@ func BenchmarkCommand(b *testing.B) {
 		})
 	}
 }
+
+func TestAToolkitUnderTmpIsSeenAndItsPlaceCannotBeRedirected(t *testing.T) {
+	top, err := os.MkdirTemp("/tmp", "toolkit")
+	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(top)) })
+	prefix, outside := filepath.Join(top, "env"), t.TempDir()
+	must(t, os.MkdirAll(prefix+"/bin", 0o755))
+	must(t, os.WriteFile(prefix+"/bin/knead", []byte("#!/bin/sh\necho kneaded\n"), 0o755))
+	r := newRunner(t)
+	r.Sandbox = sandbox.New(sandbox.Config{Toolkit: func() string { return prefix }})
+	b := open(t, r, "shop", nil)
+	equal(t, b.try(fmt.Sprintf("knead && mv %s /tmp/moved && ln -s /oldroot%s %[1]s", top, outside)).Output, "kneaded\n")
+	equal(t, b.try("knead").Output, "kneaded\n")
+	if made, _ := os.ReadDir(outside); len(made) > 0 {
+		t.Errorf("made outside the sandbox: %v", made)
+	}
+}
