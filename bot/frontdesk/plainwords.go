@@ -36,7 +36,7 @@ func (d *Desk) Try(ctx context.Context, answer *work.Request, line string) (show
 		return "", nil, err
 	}
 	a := office.Actor{Person: person, Rooms: []string{answer.Room.ID}, Confined: answer.Audience().Shared}
-	if s, ref := d.lookAt(command); s != nil {
+	if s, ref := d.lookAt(ctx, command); s != nil {
 		if answer.Room.Shared && !shownToOutsiders(command) {
 			return "", nil, work.Refuse("Another organisation reads this channel, so that is not shown here. They can type it after /deskforce, which answers privately.")
 		}
@@ -63,7 +63,7 @@ func (d *Desk) Try(ctx context.Context, answer *work.Request, line string) (show
 }
 
 // lookAt returns the screen of a command that only looks, or nil.
-func (d *Desk) lookAt(command typed.Command) (screen, view.Ref) {
+func (d *Desk) lookAt(ctx context.Context, command typed.Command) (screen, view.Ref) {
 	looks := func(only bool, s screen) (screen, view.Ref) {
 		if !only {
 			return nil, view.Ref{}
@@ -83,6 +83,8 @@ func (d *Desk) lookAt(command typed.Command) (screen, view.Ref) {
 			return d.history, view.Ref{Name: c.Project}
 		}
 		return looks(true, d.projects)
+	case typed.Connections:
+		return d.connections(ctx), view.Ref{Name: c.Name}
 	case typed.Floor:
 		return looks(true, d.status)
 	case typed.Handbook:

@@ -20,6 +20,7 @@ import (
 
 	"deskforce/bot/slacksim"
 	"deskforce/bot/view"
+	"deskforce/office/connect/connecttest"
 	"deskforce/office/model"
 	mt "deskforce/office/model/modeltest"
 	"deskforce/office/work"
@@ -56,6 +57,8 @@ type ordeal struct {
 	child  atomic.Pointer[child]
 	trap   atomic.Pointer[trap]
 
+	tracker *connecttest.Tracker
+
 	mu     sync.Mutex
 	orders map[string]bool // the text of each request that was sent, and whether it was acknowledged
 }
@@ -74,10 +77,11 @@ func runOrdeal(t *testing.T, binary string, seed uint64, signal syscall.Signal, 
 	o := &ordeal{random: rand.New(rand.NewPCG(seed, 0)), signal: signal, orders: map[string]bool{}}
 	o.site = newSite(t, binary, mt.Models()[seed%5], o.script)
 	o.Intercept("", o.intercept)
+	o.connectTracker()
 	news := o.schedule()
 
 	var clients sync.WaitGroup
-	for i, story := range []func(*slacksim.Channel) error{o.wholeStory, o.wholeStory, o.thriftyStory, o.chattyStory} {
+	for i, story := range []func(*slacksim.Channel) error{o.wholeStory, o.wholeStory, o.thriftyStory, o.chattyStory, o.payingStory} {
 		c := o.AddChannel(fmt.Sprint("team", i), slacksim.Public, o.Admin, o.App)
 		clients.Go(func() {
 			if err := story(c); err != nil {
@@ -182,6 +186,8 @@ func (o *ordeal) script(c mt.Call) mt.Reply {
 		return chatReply(c)
 	case strings.Contains(c.Text(), "An endless novel"):
 		return mt.Use(mt.Write(fmt.Sprintf("chapter-%d.md", turn), "And then.\n")).With(mt.Greedy)
+	case c.Employee == "Quinn":
+		return billsReply(c, turn)
 	case strings.Contains(c.Text(), "The morning news"):
 		return mt.Use(mt.Write("news.md", "All quiet.\n"), done)
 	case c.Round == "plan":
@@ -348,6 +354,7 @@ func (o *ordeal) check(news []*slacksim.Channel) {
 		}
 		o.ok(err)
 		made[r.Text]++
+		o.checkCalls(db, r)
 		o.checkMoney(r, slices.DeleteFunc(slices.Clone(ledger), func(c work.Call) bool { return c.Request != id }))
 		if !r.Scheduled && r.Talk == nil {
 			o.checkThread(db, r)

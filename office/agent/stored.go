@@ -23,7 +23,7 @@ func (s *runner) useStored(ctx context.Context, call model.ToolCall, later []mod
 	case err != nil:
 		return err
 	case record.Later:
-		s.accept(call, tools.Result{Text: leftWaiting})
+		s.accept(call, tools.Result{Text: leftWaiting, MustSee: true})
 		return nil
 	case record.State == work.ToolHeld:
 		return s.await(ctx, call, later, nil)

@@ -44,7 +44,7 @@ func (c *Checker) Run(ctx context.Context, s Subject) (results []work.CheckResul
 		tally := now.tally(ctx, check.Name)
 		if tally.Broken() && before == nil {
 			if before, err = c.version(ctx, s, s.Before, touched); err != nil {
-				return append(results, work.CheckResult{Name: check.Name, Verdict: work.NotRun, Reason: err.Error()})
+				return append(results, work.CheckResult{Name: check.Name, Verdict: work.NotRun, Reason: work.WithoutPaths(err.Error())})
 			}
 			defer before.close()
 		}

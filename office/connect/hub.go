@@ -83,7 +83,7 @@ func (h *Hub) load() ([]*server, error) {
 	defer h.mu.Unlock()
 	content, err := os.ReadFile(h.config.File)
 	if err != nil && (h.config.Required || !errors.Is(err, fs.ErrNotExist)) {
-		return h.servers, fmt.Errorf("the connections cannot be read: %w", err)
+		return h.servers, errors.New("the connections cannot be read: " + work.WithoutPaths(err.Error()))
 	}
 	if slices.Equal(content, h.content) {
 		return h.servers, h.fault

@@ -264,5 +264,5 @@ func (s *server) explain(err error, limit time.Duration) string {
 	case overHTTP:
 		text = failed.Err.Error() // without the address, which may hold a key
 	}
-	return work.Headline(strings.Join(strings.Fields(s.hub.secrets.blot(text)), " "), 500)
+	return work.Headline(strings.Join(strings.Fields(work.WithoutPaths(s.hub.secrets.blot(text))), " "), 500)
 }

@@ -18,6 +18,7 @@ import (
 	"deskforce/office/packages"
 	"deskforce/office/sandbox"
 	"deskforce/office/shell"
+	"deskforce/office/work"
 )
 
 const maxSuites = 8 // for each language
@@ -92,12 +93,12 @@ func (r *Run) available(j job) error {
 // execute runs a job on a copy of the project.
 func (r *Run) execute(ctx context.Context, j job) (t Tally) {
 	if err := r.available(j); err != nil {
-		return Tally{obstacle: err.Error()}
+		return Tally{obstacle: work.WithoutPaths(err.Error())}
 	}
 	j.command.Time, j.command.WholeOutput = r.Time, true
 	ended, err := r.Folder.Run(ctx, r.Tree, j.command)
 	if err != nil {
-		return Tally{obstacle: err.Error()}
+		return Tally{obstacle: work.WithoutPaths(err.Error())}
 	}
 	ended.Output = strings.ReplaceAll(ended.Output, sandbox.ProjectDir+"/", "")
 	t.Lasting = true
@@ -114,7 +115,7 @@ func (r *Run) execute(ctx context.Context, j job) (t Tally) {
 // test is execute for a suite, whose packages it installs first.
 func (r *Run) test(ctx context.Context, language string, j job) Tally {
 	if err := r.available(j); err != nil {
-		return Tally{obstacle: err.Error()}
+		return Tally{obstacle: work.WithoutPaths(err.Error())}
 	}
 	installed, err := r.Install()
 	var notes []string
