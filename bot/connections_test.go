@@ -1,8 +1,11 @@
 package bot_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"image"
+	"image/png"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -200,6 +203,35 @@ func TestConnectionsAreListedWithTheirHealthAndTools(t *testing.T) {
 	listed := answerTo(s.Story, s.Admin, "connections")
 	s.Has(listed, "mcp.json cannot be read")
 	s.Lacks(listed, s.Dir)
+}
+
+func TestALargeResultBecomesAScratchFileAndAnImageIsShown(t *testing.T) {
+	s := connect(t, bottest.Turns{"Cora": replies(
+		mt.Use(using("export", nil)), mt.Use(mt.Tool("ask_client", "question", "Go on?")),
+		mt.Use(mt.Tool("read_file", "path", "/tmp/result-1-1.txt", "offset", 20_000), mt.Tool("run", "command", "wc -l < /tmp/result-1-1.txt")))})
+	var chart bytes.Buffer
+	s.OK(png.Encode(&chart, image.NewGray(image.Rect(0, 0, 8, 8))))
+	s.tracker.Add("export", "", true, func(context.Context, string) *mcp.CallToolResult {
+		result := connecttest.Text(strings.Repeat("a sign-up\n", 19_999) + "the last\n")
+		result.Content = append(result.Content, &mcp.ImageContent{MIMEType: "image/png", Data: chart.Bytes()})
+		return result
+	})
+	sandboxed := s.Office.Sandbox() == nil
+	s.Alter(func(c *work.Company) { c.Settings.Checks = sandboxed })
+	board := s.Assign(s.Admin, s.General, toCora)
+	shown := s.Called("Cora", "work", 2)
+	s.Has(shown.News(), "The whole is in /tmp/result-1-1.txt (199999 bytes)")
+	same(t, "images", shown.Images(), 1)
+	same(t, "the result is short", len(shown.News()) < 4_000, true)
+
+	s.Sees(s.Admin, "Go on?", "Reply in this thread")
+	s.Restart()
+	s.Admin.Reply(board, "Yes")
+	s.Has(s.Called("Cora", "work", 4).News(), "the last")
+	if !sandboxed {
+		t.Skip("computing on the file needs bubblewrap")
+	}
+	s.Has(s.Called("Cora", "work", 4).News(), "Exit status 0.\n```\n20000\n```")
 }
 
 // nextWeekday has the office down until the schedule's next run is due.

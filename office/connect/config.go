@@ -87,7 +87,8 @@ func parse(content []byte, dir string, getenv func(string) string) ([]setup, err
 		return nil, fmt.Errorf("it has %d servers, and the most is %d", len(entries), maxServers)
 	}
 	var setups []setup
-	for _, typed := range slices.Sorted(maps.Keys(entries)) {
+	byName := func(a, b string) int { return cmp.Or(cmp.Compare(nameOf(a), nameOf(b)), cmp.Compare(a, b)) }
+	for _, typed := range slices.SortedFunc(maps.Keys(entries), byName) {
 		var e entry
 		err := json.Unmarshal(entries[typed], &e)
 		s := setup{name: nameOf(typed)}
