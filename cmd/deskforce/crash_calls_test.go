@@ -89,9 +89,9 @@ func (o *ordeal) checkCalls(db *storage.DB, r *work.Request) {
 	if r.Stage != work.Reported || len(calls) == 0 {
 		return
 	}
-	thread := holding(o.Messages(), r.Text, fmt.Sprintf("Request %d for", r.ID))[0].Thread()
+	board := holding(o.Messages(), r.Text, fmt.Sprintf("Request %d for", r.ID))[0]
 	o.want("calls that were held", len(calls), len(bills))
-	o.want("messages of held calls", len(holding(thread, "3 actions")), 1)
-	o.want("warnings of doubt", len(holding(thread, "It will not be repeated")), doubts)
+	o.want("messages of held calls", len(holding(board.Thread(), "3 actions")), 1)
+	o.want("warnings of doubt", len(holding(board.Thread(), "It will not be repeated")), doubts)
 	o.want("calls in doubt after a clean stop", o.signal == syscall.SIGTERM && doubts > 0, false)
 }
