@@ -138,7 +138,7 @@ func TestACallInDoubtIsNotRepeatedUnaskedEvenIfItsToolIsAlwaysAllowed(t *testing
 	bottest.Receive(s.Story, "the call", arrived)
 	s.Restart()
 
-	s.Sees(s.Admin, "@Ana It is not known whether tracker/pay went through")
+	s.Sees(s.Admin, "@Ana It is not known whether tracker/pay {", "} went through")
 	s.Click(s.Admin, "Decline", "again")
 	s.Has(reported(s.Story).String(), "points to look at", "Allowed in advance by Ana. It is not known")
 	same(t, "calls", len(s.tracker.Calls()), 1)

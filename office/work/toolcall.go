@@ -1,6 +1,9 @@
 package work
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // ToolCallID identifies a [ToolCall] in the whole office.
 type ToolCallID int64
@@ -94,6 +97,7 @@ func (r *Request) DecideCall(call *ToolCall, approve bool, by string) error {
 // The caller stores the call.
 func (r *Request) Doubt(call *ToolCall, cause string) {
 	call.State = ToolInDoubt
-	text := fmt.Sprintf("It is not known whether %s went through: %s. It will not be repeated, so please check.", call.Title, cause)
+	which := strings.TrimSpace(call.Title + " " + Headline(call.Shown, 140))
+	text := fmt.Sprintf("It is not known whether %s went through: %s. It will not be repeated, so please check.", which, cause)
 	r.notify(Notice{Text: &TextNotice{Text: text, Mention: true}})
 }
