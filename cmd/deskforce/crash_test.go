@@ -185,7 +185,8 @@ func (o *ordeal) script(c mt.Call) mt.Reply {
 	case c.Round == "chat":
 		return chatReply(c)
 	case strings.Contains(c.Text(), "An endless novel"):
-		return mt.Use(mt.Write(fmt.Sprintf("chapter-%d.md", turn), "And then.\n")).With(mt.Greedy)
+		// No more than a model writes in a second: the estimate for a call that is cut off goes by time.
+		return mt.Use(mt.Write(fmt.Sprintf("chapter-%d.md", turn), strings.Repeat("And then.\n", 60)))
 	case c.Employee == "Quinn":
 		return billsReply(c, turn)
 	case strings.Contains(c.Text(), "The morning news"):
@@ -322,7 +323,7 @@ func (o *ordeal) wholeStory(c *slacksim.Channel) error {
 
 // thriftyStory spends until the budget stops it, and wraps up.
 func (o *ordeal) thriftyStory(c *slacksim.Channel) error {
-	board, err := o.assign(c, "--to Kit --no-plan --budget 0.6", "An endless novel")
+	board, err := o.assign(c, "--to Kit --no-plan --budget 0.2", "An endless novel")
 	if err == nil {
 		err = o.press(board.Thread, "Wrap up", "This request is out of budget")
 	}
@@ -396,9 +397,6 @@ func (o *ordeal) checkMoney(r *work.Request, ledger []work.Call) {
 		if c.Request == int64(r.ID) {
 			billed, reached = billed+c.Cost, reached+1
 		}
-	}
-	if r.Estimated > 0 && strings.Contains(r.Text, "An endless novel") {
-		billed = 0 // its replies fill the output limit in an instant, which no provider can do and no estimate allows for
 	}
 	if reached > len(ledger) || billed > r.Spent || r.Spent != recorded || r.Spent > r.Budget || r.Reserved() != 0 {
 		o.t.Errorf("request %d: the provider billed %d for %d calls, the ledger has %d for %d, and the request spent %d of %d with %d reserved",

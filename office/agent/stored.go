@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"deskforce/office/model"
+	"deskforce/office/outside"
 	"deskforce/office/progress"
 	"deskforce/office/tools"
 	"deskforce/office/work"
@@ -93,6 +94,11 @@ func (s *runner) runStored(ctx context.Context, call model.ToolCall, record work
 	result, err := tools.Run(ctx, env, call)
 	s.edit(func(round *work.Round) { round.Doing = "" })
 	switch {
+	case errors.Is(err, outside.ErrPutOff):
+		return errors.Join(ctx.Err(), s.persist(ctx, func(tx *storage.Tx, r *work.Request, round *work.Round) error {
+			round.PutOff(&record)
+			return progress.SaveCall(tx, r, &record)
+		}))
 	case err != nil && record.Outside && ctx.Err() != nil:
 		return errors.Join(ctx.Err(), s.doubt(ctx, call, record, "the work was stopped while it ran"))
 	case err != nil && record.Outside:

@@ -20,7 +20,7 @@ func (e *Engine) runLaterCalls(ctx context.Context) {
 	defer stop()
 	var calls sync.WaitGroup
 	defer calls.Wait()
-	for {
+	for ctx.Err() == nil {
 		e.insist(ctx, func(tx *storage.Tx) error {
 			taken, err := tx.ApprovedForLater()
 			for _, call := range taken {
@@ -33,7 +33,6 @@ func (e *Engine) runLaterCalls(ctx context.Context) {
 		select {
 		case <-approved:
 		case <-ctx.Done():
-			return
 		}
 	}
 }
@@ -44,7 +43,10 @@ func (e *Engine) runLater(ctx context.Context, call work.ToolCall) {
 		answer, err := e.Outside.Call(ctx, e.DB.Company(), r, call, call.Title, call.Shown)
 		call.Result, call.Failed, failure = work.Headline(answer.Text, 500), answer.Failed, err
 	}
-	if call.State = work.ToolDone; failure != nil {
+	switch call.State = work.ToolDone; {
+	case errors.Is(failure, outside.ErrPutOff):
+		call.State = work.ToolApproved
+	case failure != nil:
 		call.Result, call.Failed = failure.Error(), true
 	}
 	e.insist(ctx, func(tx *storage.Tx) error {

@@ -126,19 +126,13 @@ func (g Gate) Tool(ctx context.Context, c *work.Company, r *work.Request, name s
 }
 
 // Call makes a stored call, if all still allows it. Its error is [Refused] or [*Unreachable] if nothing was
-// sent, and otherwise a [*connect.Error].
+// sent, or [ErrPutOff], and otherwise a [*connect.Error].
 func (g Gate) Call(ctx context.Context, c *work.Company, r *work.Request, call work.ToolCall, name, arguments string) (connect.Result, error) {
-	tool, rule, err := g.Tool(ctx, c, r, name)
-	if err != nil {
+	tool, err := g.admit(ctx, c, r, call, name)
+	if ctx.Err() != nil {
+		return connect.Result{}, ErrPutOff
+	} else if err != nil {
 		return connect.Result{}, err
-	}
-	switch room, err := g.Directory.Room(ctx, r.Room.ID); {
-	case err != nil && !errors.Is(err, work.ErrGone):
-		return connect.Result{}, errNoDirectory
-	case room.Shared:
-		return connect.Result{}, Closed(&work.Request{Room: room})
-	case rule.Permission == work.Ask && call.DecidedBy == "" || !tool.ReadOnly && !call.Outside:
-		return connect.Result{}, &Unreachable{tool.Server, "it changed while the call was on its way; try again"}
 	}
 	if !tool.ReadOnly { // cutting it off would leave it in doubt
 		lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
@@ -148,6 +142,25 @@ func (g Gate) Call(ctx context.Context, c *work.Company, r *work.Request, call w
 	}
 	return g.Hub.Call(ctx, tool, arguments)
 }
+
+func (g Gate) admit(ctx context.Context, c *work.Company, r *work.Request, call work.ToolCall, name string) (work.OutsideTool, error) {
+	tool, rule, err := g.Tool(ctx, c, r, name)
+	if err != nil {
+		return tool, err
+	}
+	switch room, err := g.Directory.Room(ctx, r.Room.ID); {
+	case err != nil && !errors.Is(err, work.ErrGone):
+		return tool, errNoDirectory
+	case room.Shared:
+		return tool, Closed(&work.Request{Room: room})
+	case rule.Permission == work.Ask && call.DecidedBy == "" || !tool.ReadOnly && !call.Outside:
+		return tool, &Unreachable{tool.Server, "it changed while the call was on its way; try again"}
+	}
+	return tool, nil
+}
+
+// ErrPutOff is the end of a call that a stop overtook before it was sent. It can be made later.
+var ErrPutOff = errors.New("the work was stopped before the call was sent")
 
 // InDoubt reports whether a call that ended in err may have acted all the same.
 func InDoubt(call work.ToolCall, err error) bool {

@@ -84,7 +84,7 @@ func use(ctx context.Context, env *Env, args useArgs) (Result, error) {
 	answer, err := env.Outside.Call(ctx, env.Company, env.Request, call, args.Name, args.Arguments.String())
 	_, sent := errors.AsType[*connect.Error](err)
 	switch {
-	case outside.InDoubt(call, err):
+	case outside.InDoubt(call, err) || errors.Is(err, outside.ErrPutOff):
 		return Result{}, err
 	case err != nil && call.Outside:
 		return failure("%s did not run: %s. Say so in your summary.", call.Title, strings.TrimSuffix(err.Error(), ".")), nil

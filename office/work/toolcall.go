@@ -93,6 +93,14 @@ func (r *Request) DecideCall(call *ToolCall, approve bool, by string) error {
 	return nil
 }
 
+// PutOff takes back the start of a call that was never sent. It runs if the round goes on.
+// The caller stores the call.
+func (round *Round) PutOff(call *ToolCall) {
+	if call.State = ToolWithdrawn; round.Live() && round.Conversation == call.Conversation {
+		call.State, round.HeldIn = ToolApproved, call.Conversation
+	}
+}
+
 // Doubt records that a call which acts outside was cut off, and tells the client.
 // The caller stores the call.
 func (r *Request) Doubt(call *ToolCall, cause string) {
