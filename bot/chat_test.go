@@ -131,12 +131,16 @@ func TestAMentionIsAnsweredInItsThreadWithWhatWasSaidThere(t *testing.T) {
 func TestAChartComesAsAPictureAndScratchFilesExpire(t *testing.T) {
 	s := chatting(t, func(c mt.Call) mt.Reply {
 		if c.Request == 1 && c.Turn == 0 {
-			return mt.Use(mt.Write("chart.png", "\x89PNG"), mt.Write("chart.py", "draw()"))
+			return mt.Use(mt.Tool("run", "command", `(printf '\211PNG\r\n\032\n\0'; cat attachments/sales.csv) > chart.png; echo 'draw()' > chart.py`))
 		}
 		return numbered(c)
 	})
+	if err := s.Office.Sandbox(); err != nil {
+		t.Skip(err)
+	}
+	s.Alter(func(c *work.Company) { c.Settings.Checks = true })
 	s.Has(chat(s, "Chart this", slacksim.WithFile("sales.csv", []byte("rye,3\n"))).Text(), "rye,3")
-	fileIn(s, s.Admin.DM(), "chart.png")
+	s.Has(string(fileIn(s, s.Admin.DM(), "chart.png")), "rye,3")
 	s.Has(chat(s, "And now?").News(), "attachments/sales.csv", "chart.py")
 	s.Lacks(slacksim.Transcript(s.Admin.DM().Messages()), "chart.py")
 	s.Has(answerTo(s, s.Admin, "projects"), "No projects")

@@ -21,7 +21,7 @@ func HelpScreen(topic string) Screen {
 			return s
 		}
 	}
-	s.add(Section("*1. Ask.* `/deskforce assign` and what you need, or DM me.\n"+
+	s.add(Section("*1. Ask.* DM or mention me, in your own words, or use `/deskforce assign`.\n"+
 		"*2. Approve* the plan and its price.\n"+
 		"*3. Reply* in the thread to answer or steer.\n"+
 		"*4. Get the files,* and request changes if you like."),
@@ -49,7 +49,7 @@ func commandHelp() [][2]string {
 			"Runs it in your time zone unless you name one, and reports in this channel. The options of `assign` may come before the request."},
 		{"digest", "`digest` posts what was delivered, what is running and what waits.\n`digest every day at 9am` repeats that, until `digest off`."},
 		{"costs price", "`costs [last month]` shows the spend, with a chart and a CSV.\n`price MODEL INPUT OUTPUT` sets dollars per million tokens."},
-		{"settings checks", "`settings` has the budget, the monthly cap and the default model.\n`checks on` lets the team run commands, and runs tests before each report."},
+		{"settings checks", "`settings` has the budget, the monthly cap, web search and the default model.\n`checks on` lets the team run commands, and runs tests before each report."},
 		{"connections", "`connections [NAME]` lists your own tools that employees can use, and their health.\n" +
 			"`connections allow NAME @person|#channel|everyone` opens one beyond admins' work; `deny` undoes it.\n" +
 			"`connections always|ask|never NAME/TOOL` says whether a tool needs a click.\n`connections allow NAME/TOOL for SCHEDULE` spares one schedule the click."},

@@ -34,9 +34,6 @@ func (s *runner) act(ctx context.Context) error {
 			return err
 		}
 	}
-	if text := strings.TrimSpace(last.reply.Text()); s.round.Kind.Has(work.Chats) && text != "" && s.env().Reply.OnlyOffers() {
-		return s.actOnText(ctx, last.reply)
-	}
 	return nil
 }
 

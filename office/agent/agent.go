@@ -122,6 +122,9 @@ func (a *Agent) Run(ctx context.Context, r *work.Request, round *work.Round, log
 	err := open(ctx)
 	for err == nil {
 		switch {
+		case s.offeredOnly():
+			last, _ := s.talk.last()
+			err = s.actOnText(ctx, last.reply)
 		case s.talk.awaitsModel():
 			err = s.think(ctx)
 		case ctx.Err() != nil: // the reply is stored, and its tools run at the next start

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -130,6 +131,14 @@ func (b *briefing) Line(line work.Line) string {
 	return line.From + ", " + b.Date(line.At) + ": " + text
 }
 
+// offeredOnly reports whether the newest reply is a whole answer, and its calls
+// did nothing but add commands to it.
+func (s *runner) offeredOnly() bool {
+	last, _ := s.talk.last()
+	return s.round.Kind.Has(work.Chats) && strings.TrimSpace(last.reply.Text()) != "" && len(last.reply.Calls) > 0 &&
+		len(last.after) == len(last.reply.Calls) && s.env().Reply.OnlyOffers()
+}
+
 // answer is [runner.conclude] for a chat's round.
 func (s *runner) answer(o work.Outcome) (tools.Result, error) {
 	if last, ok := s.talk.last(); ok {
@@ -140,13 +149,17 @@ func (s *runner) answer(o work.Outcome) (tools.Result, error) {
 	if err != nil {
 		return tools.Result{}, err
 	}
+	files := delivered.Files()
 	for _, name := range slices.Sorted(maps.Keys(s.own)) {
-		theirs := strings.HasPrefix(name, "attachments/") || slices.ContainsFunc(delivered.Files(), func(f work.File) bool { return f.Path == name })
-		if !theirs { // later answers must find those as they were given
+		_, theirs := slices.BinarySearchFunc(files, name, func(f work.File, name string) int { return strings.Compare(f.Path, name) })
+		if !theirs && !strings.HasPrefix(name, "attachments/") { // later answers must find those as they were given
 			a.Scratch = append(a.Scratch, s.own[name])
 		}
 	}
-	a.Posted = s.toPost(o.Summary)
+	var left int
+	if a.Posted, left = s.toPost(o.Summary); left > 0 {
+		a.Summary += fmt.Sprintf("\n\n_An answer takes %d files and %d MB, which leaves out %d. Ask for them as a zip, or as a request._", mostPosted, mostPostedSize>>20, left)
+	}
 	steered := tools.Result{Text: "That was not sent, because they have written again. Give one answer that covers all of it.", MustSee: true}
 	return steered, s.store(func(tx *storage.Tx, r *work.Request, round *work.Round) error {
 		if r.Steered(round) {
@@ -157,8 +170,8 @@ func (s *runner) answer(o work.Outcome) (tools.Result, error) {
 }
 
 // toPost returns the files that go with an answer: of those that the round made, the
-// ones that it names and the pictures.
-func (s *runner) toPost(text string) (posted []work.Change) {
+// ones that it names and the pictures. It counts those for which there is no room.
+func (s *runner) toPost(text string) (posted []work.Change, left int) {
 	var named, pictures []work.Change
 	for _, name := range slices.Sorted(maps.Keys(s.own)) {
 		switch file := s.own[name]; {
@@ -175,5 +188,5 @@ func (s *runner) toPost(text string) (posted []work.Change) {
 			posted, room = append(posted, file), room-len(file.Content)
 		}
 	}
-	return posted
+	return posted, len(named) + len(pictures) - len(posted)
 }
