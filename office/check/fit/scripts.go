@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -16,10 +17,22 @@ func (c *checker) scripts() {
 	if slices.ContainsFunc(c.read, func(f *File) bool { return f.Script.Loader }) {
 		return
 	}
-	sites := map[string][]*File{}
+	pages, sites := map[string]*File{}, map[*File][]*File{} // a page by its folder, and scripts by that page
 	for _, f := range c.read {
-		if site := c.site(f.Path); f.Language == source.JavaScript && c.unloaded(f, site) {
-			sites[site] = append(sites[site], f)
+		if isPage(f) {
+			pages[path.Dir(f.Path)] = f
+		}
+	}
+	for _, f := range c.read {
+		if f.Language != source.JavaScript {
+			continue
+		}
+		page := c.index(c.site(f.Path))
+		if dir := path.Dir(f.Path); page == nil && f.Script.Browser && !asideFolder(path.Base(dir)) {
+			page = cmp.Or(pages[dir], pages[path.Dir(dir)])
+		}
+		if c.unloaded(f, page) {
+			sites[page] = append(sites[page], f)
 		}
 	}
 	for _, unloaded := range sites {
@@ -31,9 +44,10 @@ func (c *checker) scripts() {
 	}
 }
 
-func (c *checker) unloaded(f *File, site string) bool {
-	index, name := c.index(site), path.Base(f.Path)
-	if index == nil || index.Facts == nil || isTemplate(index) || c.needsBuild(index) || isTest(f.Path) || isTool(f) ||
+// unloaded reports whether a script seems meant for the site of a page, and is not used.
+func (c *checker) unloaded(f, page *File) bool {
+	name := path.Base(f.Path)
+	if page == nil || page.Facts == nil || isTemplate(page) || c.needsBuild(page) || isTest(f.Path) || isTool(f) ||
 		f.Script.Node || strings.HasPrefix(name, ".") || path.Ext(name) == ".cjs" || path.Ext(name) == ".jsx" {
 		return false
 	}
