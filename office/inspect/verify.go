@@ -59,7 +59,7 @@ func (in *Inspector) prove(ctx context.Context, folder *shell.Folder, files *pro
 	case ctx.Err() != nil:
 		return result, "the checklist's commands ran out of time"
 	case err != nil:
-		return result, "its command could not be run: " + err.Error()
+		return result, "its command could not be run: " + work.WithoutPaths(err.Error())
 	case result.Stopped != "":
 		return result, "its command was stopped: " + result.Stopped
 	}
