@@ -1,6 +1,7 @@
 package bot_test
 
 import (
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -39,4 +40,30 @@ func TestAnotherModelRepeatsARequestInACopy(t *testing.T) {
 			t.Errorf("%s has the prices %q, or lacks the menu", project, got)
 		}
 	}
+}
+
+func TestATrialInARepositoryStartsFromTheSameCommit(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("git is not installed")
+	}
+	origin := t.TempDir()
+	commit := func(name string) {
+		script := "git init -qb main; echo " + name + " > " + name + " && git add . && git -c user.name=Ana -c user.email=ana@example.com commit -qm " + name
+		if out, err := exec.Command("sh", "-c", "cd \"$0\" && "+script, origin).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	commit("first.txt")
+	s := bottest.Start(t, func(c mt.Call) mt.Reply { return mt.Use(mt.Write("poem.md", c.Model+"\n"), mt.Finish("Written.")) })
+	s.Has(answerTo(s, s.Admin, "projects add shop "+origin), "Added *shop*")
+	s.Assign(s.Admin, s.General, "--project shop --no-plan Write a poem")
+	s.Sees(s.Admin, "+custom/scripted")
+	commit("later.txt")
+	s.Click(s.Admin, "Try another model")
+	s.Submit(s.Admin, slacksim.Fill("Model", "custom/other"))
+	s.Sees(s.Admin, "+custom/other", "deskforce/2-write-a-poem", "+1 −0")
+	s.Sees(s.Admin, "Side by side")
+	s.Has(s.Called("Maya", "work", 2).Text(), "first.txt")
+	s.Lacks(s.Called("Maya", "work", 2).Text(), "later.txt", "poem.md")
 }

@@ -18,7 +18,7 @@ const searchedBytes = 4 << 20
 const mostRelevant = 4
 
 var (
-	boilerplate = regexp.MustCompile(`(?i)(^|/)((un)?licen[cs]e|copying|notice|authors|contributors|change(s|log)|history|code.of.conduct|security)([-._][a-z0-9.-]*(md|txt|rst)|-[a-z0-9.]+)?$` +
+	boilerplate = regexp.MustCompile(`(?i)(^|/)((un)?licen[cs]e|copying|notice|authors|contributors|change(s|log)|history|code.of.conduct|security)([-._][a-z0-9.-]*(md|txt|rst)|-[a-z0-9]+(-[0-9.]+)?)?$` +
 		`|(^|/)(\.|vendor/|testdata/)|(\.lock|-lock\.(json|yaml)|\.sum|\.min\.(js|css)|\.map)$`)
 	term = regexp.MustCompile(`[\pL_][\pL\pN_]{3,}`)
 	// identifier matches a word that only code would spell so.
