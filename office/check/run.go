@@ -22,10 +22,10 @@ type Subject struct {
 	ClientsOwn    func(path string) bool // a file that the client added, and nobody has changed
 }
 
-// A tallyKey identifies one suite on one version of a project.
+// A tallyKey identifies one suite on one set of files, whose project may have been named since.
 type tallyKey struct {
-	project, suite, toolkit string
-	files                   uint64
+	suite, toolkit string
+	files          uint64
 }
 
 // Run checks the syntax of the files that were written, then runs the tests that it finds by convention. It
@@ -83,7 +83,7 @@ func (c *Checker) version(ctx context.Context, s Subject, tree shell.Tree, touch
 	if err != nil {
 		return nil, err
 	}
-	v := &version{Checker: c, key: tallyKey{project: s.Project, toolkit: c.box.Toolkit()}, folder: c.Shell.Folder(s.Project)}
+	v := &version{Checker: c, key: tallyKey{toolkit: c.box.Toolkit()}, folder: c.Shell.Folder(s.Project)}
 	for _, f := range tree.Tracked() {
 		v.key.files += maphash.Comparable(c.seed, f)
 	}

@@ -9,7 +9,7 @@ import (
 func freeSpace(dir string) (int64, bool) {
 	var stat syscall.Statfs_t
 	err := syscall.Statfs(dir, &stat)
-	return int64(stat.Bavail) * int64(stat.Bsize), err == nil && stat.Blocks > 0
+	return int64(stat.Bavail * uint64(stat.Bsize)), err == nil && stat.Blocks > 0
 }
 
 // killAsGroup makes cancelling cmd kill its whole process group. If bubblewrap alone were killed in its

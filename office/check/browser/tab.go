@@ -61,7 +61,10 @@ func photograph(ctx context.Context, browser chromedp.Allocator, site Site, file
 	requests, dialogs := chromedp.BrowserEvents(tab, fetch.RequestPaused), chromedp.Events(tab, page.JavascriptDialogOpening)
 	listeners.Go(func() { server{opened.Browser, site, &log}.serve(tab, requests) })
 	listeners.Go(func() {
-		for range dialogs {
+		for _, err := range dialogs {
+			if err != nil {
+				return
+			}
 			_, _ = cdp.Call(tab, opened.Target, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true}) // it may have closed
 		}
 	})
