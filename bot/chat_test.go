@@ -246,6 +246,32 @@ func TestACommandThatChangesWaitsForItsOwnPersonToConfirm(t *testing.T) {
 	same(t, "a mention", s.Sees(s.Admin, "Reminder: call the bank").Mentions(s.Admin), true)
 }
 
+func TestAConfirmedRequestTakesTheFilesThatItWasShownWith(t *testing.T) {
+	s := chatting(t, obeying)
+	chat(s, "For later", slacksim.WithFile("logo.txt", []byte("a wheatsheaf")), slacksim.WithFile("payroll.txt", []byte("secret")))
+	chat(s, "do: assign "+toCora+" about logo.txt", slacksim.WithFile("menu.txt", []byte("rye")))
+	s.Click(s.Admin, "Confirm", "With logo.txt, menu.txt.")
+	brief := s.Called("Cora", "work", 1).Text()
+	s.Has(brief, "a wheatsheaf", "attachments/menu.txt")
+	s.Lacks(brief, "payroll")
+}
+
+func TestACommandIsStillOfferedBesideAPlan(t *testing.T) {
+	s := chatting(t, func(mt.Call) mt.Reply {
+		return mt.Use(mt.Plan("poem", mt.NewStep("Cora", "Write the poem")), mt.Tool("command", "text", "handbook add Use British spelling"))
+	})
+	chat(s, "Always use British spelling, and write us a poem")
+	s.Board(s.Admin.DM(), 1)
+	s.Click(s.Admin, "Confirm", "British spelling")
+	s.Sees(s.Admin, "Added to the handbook")
+}
+
+func TestAChatThatOverflowsTheContextStartsAfresh(t *testing.T) {
+	s := chatting(t, mt.Sequence(mt.Overflow(), mt.Say("Five days.")))
+	s.Has(chat(s, "How long does rye keep?").News(), "does rye keep")
+	s.Sees(s.Admin, "Five days.")
+}
+
 func TestAnAnswerWrittenWithItsCommandTakesOneCall(t *testing.T) {
 	s := chatting(t, func(mt.Call) mt.Reply {
 		return mt.Reply{Text: "Noor it is.", Calls: []model.ToolCall{mt.Tool("command", "text", "/deskforce hire Noor --role Designer")}}

@@ -83,6 +83,7 @@ func (d *Desk) hear(ctx context.Context, m *office.Message, clip slack.File, had
 // the message's tables, clips and forwards too.
 func (d *Desk) requestIn(ctx context.Context, in *inbox.Input, request typed.Text) office.Message {
 	m := words(request)
+	m.Files = in.Files
 	if in.Kind == inbox.Message {
 		more := typed.Plain(typed.Beyond(*in.Message), d.slack.Names(ctx))
 		m.Text, m.Channels = strings.TrimSpace(m.Text+"\n"+more.Words), append(m.Channels, more.Channels...)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"reflect"
 	"regexp"
 	"slices"
@@ -48,8 +49,10 @@ func (d *Desk) Try(ctx context.Context, answer *work.Request, line string) (show
 	}
 	change = &work.Command{Line: line}
 	switch c := command.(type) {
+	case typed.Assign:
+		err = d.bringFiles(change, answer)
 	case typed.Schedule:
-		err = d.fixTime(change, c.When, person.Zone)
+		err = cmp.Or(d.fixTime(change, c.When, person.Zone), d.bringFiles(change, answer))
 	case typed.Digest:
 		err = d.fixTime(change, c.When, person.Zone)
 	case typed.Handbook:
@@ -137,6 +140,43 @@ func (d *Desk) fixTime(change *work.Command, when, zone string) error {
 	return err
 }
 
+// bringFiles gives a command the files of its chat that it names, and those of the message that led to it.
+func (d *Desk) bringFiles(change *work.Command, answer *work.Request) error {
+	paths, err := d.db.ScratchPaths(answer.Talk.Chat)
+	slices.Sort(paths)
+	var names []string
+	for _, file := range paths {
+		if slices.Contains(answer.Brought(), file) || strings.Contains(change.Line, path.Base(file)) {
+			change.Files, names = append(change.Files, file), append(names, path.Base(file))
+		}
+	}
+	if len(names) > 0 {
+		change.Note = strings.TrimSpace(change.Note + " With " + strings.Join(names, ", ") + ".")
+	}
+	return err
+}
+
+// filesOf returns the files that a command of an answer's was shown with.
+func (d *Desk) filesOf(id work.RequestID, command work.Command) (files []work.Upload, err error) {
+	if len(command.Files) == 0 {
+		return nil, nil
+	}
+	answer, err := d.db.Request(id)
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := d.db.Scratch(answer.Talk.Chat)
+	for _, file := range scratch {
+		if slices.Contains(command.Files, file.Path) {
+			files = append(files, work.Upload{Name: path.Base(file.Path), Data: file.Content})
+		}
+	}
+	if err == nil && len(files) < len(command.Files) {
+		return nil, work.Refuse("A file that goes with that has expired, so nothing was done. Attach it again, and ask once more.")
+	}
+	return files, err
+}
+
 // withMarkup turns the names of a chat's people and channels back into Slack's
 // markup, which is how the parser knows them.
 func withMarkup(line string, answer *work.Request) string {
@@ -166,6 +206,9 @@ func withMarkup(line string, answer *work.Request) string {
 func (d *Desk) confirmCommand(ctx context.Context, in *inbox.Input) error {
 	command, actor, err := d.office.Confirming(in.Actor, in.Ref.Request, in.Ref.Number)
 	if err != nil {
+		return err
+	}
+	if in.Files, err = d.filesOf(in.Ref.Request, command); err != nil {
 		return err
 	}
 	in.Kind, in.Actor, in.Action, in.Ref = inbox.Command, actor, "", view.Ref{}

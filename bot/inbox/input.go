@@ -9,6 +9,7 @@ import (
 	"deskforce/bot/slackapi"
 	"deskforce/bot/view"
 	"deskforce/office"
+	"deskforce/office/work"
 )
 
 // A Kind says how a person reached the app.
@@ -47,6 +48,9 @@ type Input struct {
 	Opened  view.Values `json:"opened,omitzero"` // what that form held when it was opened
 	Message *slack.Msg  `json:"message,omitzero"`
 	Edit    bool        `json:"edit,omitzero"` // Message is a new wording of one that came before
+
+	// Files go with a command that was offered in a chat, once it is confirmed.
+	Files []work.Upload `json:"-"`
 
 	// Actor is who did it. Their first change to the office uses up Actor.Input,
 	// so a handler makes one change. Their Rooms hold Channel, and after a form,

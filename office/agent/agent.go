@@ -115,11 +115,7 @@ func (a *Agent) Run(ctx context.Context, r *work.Request, round *work.Round, log
 	if round.Kind.Has(work.Speaks) {
 		return s.meet(ctx)
 	}
-	open := s.open
-	if round.Kind.Has(work.Chats) && round.Conversation == 0 {
-		open = s.beginChat
-	}
-	err := open(ctx)
+	err := s.open(ctx)
 	for err == nil {
 		switch {
 		case s.offeredOnly():

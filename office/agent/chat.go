@@ -30,25 +30,6 @@ type chatBriefing struct {
 	About *briefing // of the request under whose report it is, or nil
 }
 
-// beginChat begins a chat's round.
-func (s *runner) beginChat(ctx context.Context) (err error) {
-	if err := s.openDraft(ctx); err != nil {
-		return err
-	}
-	s.sign()
-	if s.talk, err = s.openChat(ctx, nil); err != nil {
-		return err
-	}
-	s.talk.messages[0].Tools = tools.Offered(s.env())
-	seen := len(s.r.Remarks)
-	s.edit(func(round *work.Round) { round.Seen = seen })
-	s.record(func(_ *storage.Tx, r *work.Request, round *work.Round) error {
-		round.Conversation = r.Serial()
-		return nil
-	})
-	return nil
-}
-
 // openChat returns a chat as a conversation with the model. What was said before is
 // there as turns of its own, so that each answer finds the last one's in the cache.
 func (s *runner) openChat(ctx context.Context, recap []string) (talk conversation, err error) {
@@ -90,10 +71,7 @@ func (s *runner) briefChat(ctx context.Context) (b chatBriefing, err error) {
 		return b, err
 	}
 	budget := min(chatFileBudget, s.contextLimit()) >> (2 * s.round.Restarts)
-	fresh := slices.Clone(s.r.Talk.Files)
-	for _, m := range s.r.Remarks {
-		fresh = append(fresh, m.Files...)
-	}
+	fresh := s.r.Brought()
 	if s.round.Restarts == 0 {
 		b.Images = s.reader().Images(ctx, fresh)
 	}

@@ -43,20 +43,16 @@ func (s *runner) sign() {
 // begin starts a new conversation with a full briefing. The recap says what an
 // earlier conversation of the same round did.
 func (s *runner) begin(ctx context.Context, recap []string) error {
-	b, err := s.brief(ctx, s.round.Employee, s.task(), s.round.Kind)
+	open := s.openTask
+	if s.round.Kind.Has(work.Chats) {
+		open = s.openChat
+	}
+	talk, err := open(ctx, recap)
 	if err != nil {
 		return err
 	}
-	b.Recap = recap
-	if err := s.showChecks(ctx, b); err != nil {
-		return err
-	}
-	first, err := s.prompts.opening(b)
-	if err != nil {
-		return err
-	}
-	first.Tools = tools.Offered(s.env())
-	s.talk = conversation{messages: []message{first}}
+	talk.messages[0].Tools = tools.Offered(s.env())
+	s.talk = talk
 	seen := len(s.r.Remarks)
 	s.edit(func(round *work.Round) { round.Seen, round.Question = seen, 0 })
 	s.record(func(_ *storage.Tx, r *work.Request, round *work.Round) error {
@@ -68,6 +64,20 @@ func (s *runner) begin(ctx context.Context, recap []string) error {
 
 // carriedAnswers is how many tokens a conversation of direct answers grows to before it starts afresh.
 const carriedAnswers = 16_000
+
+// openTask returns the start of a conversation about the round's task.
+func (s *runner) openTask(ctx context.Context, recap []string) (conversation, error) {
+	b, err := s.brief(ctx, s.round.Employee, s.task(), s.round.Kind)
+	if err != nil {
+		return conversation{}, err
+	}
+	b.Recap = recap
+	if err := s.showChecks(ctx, b); err != nil {
+		return conversation{}, err
+	}
+	first, err := s.prompts.opening(b)
+	return conversation{messages: []message{first}}, err
+}
 
 // carryOn continues the conversation of the round before, if this one builds on
 // it: the review on the owner's follow-up, and a reply on a direct answer. That

@@ -37,24 +37,28 @@ func Conclude(tx *storage.Tx, r *work.Request, round *work.Round, a Answer, now 
 		files, line.Files = append(files, work.AnswerFile{Name: work.FileName(file.Path), Data: file.Content}), append(line.Files, file.Path)
 	}
 	var notes []string
+	for _, command := range r.Talk.Commands {
+		notes = append(notes, "Shown with Confirm: "+command.Shown)
+	}
 	switch {
 	case a.Plan != nil:
-		line.Text, notes = "", []string{fmt.Sprintf("%s made that request %d, with this plan: %s", round.Speaker, r.ID, a.Plan.Summary)}
+		const note = "%s made that request %d. It is approved, steered and changed in its board's thread, so send them there, and do not plan it again. The plan: %s"
+		line.Text, notes = "", append(notes, fmt.Sprintf(note, round.Speaker, r.ID, a.Plan.Summary))
+		if err := offerApart(tx, r, now); err != nil {
+			return err
+		}
 		if _, err = passFiles(tx, chat, r); err == nil && r.Talk.Own != "" {
 			err = tx.AdoptThread(r.ID, r.Room.ID, r.Talk.Own, now)
 		}
 		r.Promote(round, *a.Plan, r.Talk.Thread != "", c)
 	case a.Changes != "":
-		notes = []string{"Shown with Apply as changes: " + a.Changes}
+		notes = append(notes, "Shown with Apply as changes: "+a.Changes)
 		var added bool
 		if added, err = offerChanges(tx, chat, r, a.Changes, now); added {
 			a.Summary = cmp.Or(a.Summary, "I have added that to the changes above.")
 		}
 		fallthrough
 	default:
-		for _, command := range r.Talk.Commands {
-			notes = append(notes, "Shown with Confirm: "+command.Shown)
-		}
 		r.Say(round, a.Summary, files, c)
 		err = cmp.Or(err, tx.CloseReadings(r, false))
 	}
@@ -66,6 +70,20 @@ func Conclude(tx *storage.Tx, r *work.Request, round *work.Round, a Answer, now 
 		chat.Remember(work.Line{Text: note})
 	}
 	return cmp.Or(err, tx.SaveChat(chat, now))
+}
+
+// offerApart gives the commands of an answer that is becoming a request an answer of their own.
+func offerApart(tx *storage.Tx, r *work.Request, now time.Time) error {
+	if len(r.Talk.Commands) == 0 {
+		return nil
+	}
+	apart := &work.Request{Client: r.Client, ClientName: r.ClientName, Guest: r.Guest, Room: r.Room}
+	apart.StartTalk(new(*r.Talk), r.Owner(), now)
+	if err := tx.AddRequest(apart); err != nil {
+		return err
+	}
+	apart.Say(apart.Rounds[0], "", nil, tx.Company())
+	return Save(tx, apart, now)
 }
 
 // offerChanges gives a brief, and the chat's files, to the request that an answer

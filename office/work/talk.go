@@ -91,6 +91,15 @@ func (r *Request) Join(m *Remark, c *Chat) {
 	r.Channels, r.Talk.People = c.Channels, c.People
 }
 
+// Brought returns the files that came with the messages that an answer covers.
+func (r *Request) Brought() []string {
+	files := slices.Clone(r.Talk.Files)
+	for _, m := range r.Remarks {
+		files = append(files, m.Files...)
+	}
+	return files
+}
+
 // Say ends an answer's round with its message, which may be empty.
 func (r *Request) Say(round *Round, text string, files []AnswerFile, c *Company) {
 	round.State, round.Problem = Finished, ""
