@@ -116,6 +116,9 @@ func TestInARepositoryTheReviewerGetsTheDiff(t *testing.T) {
 	g.report(id)
 	judged := g.models.Made("Maya", "follow-up")[0].Text()
 	g.has(judged, "-50\n+fifty", "not shown: go.sum")
+	if review := g.models.Made("Maya", "review")[0].Text(); strings.Count(review, "+fifty") != 1 {
+		t.Errorf("a review that carries on should have the diff once:\n%s", review)
+	}
 	g.lacks(judged, "Unrelated", "\n99\n", "checksums")
 }
 

@@ -110,6 +110,9 @@ func (s *runner) carryOn(ctx context.Context) (bool, error) {
 	if err := s.showChecks(ctx, b); err != nil {
 		return false, err
 	}
+	if before.Judges() && before.Commit == "" { // it has been shown these very files
+		b.Images, b.Diff = nil, shownDiff{}
+	}
 	text, err := s.prompts.render(b.Kind.Row().Prompt, b)
 	if err != nil {
 		return false, err
