@@ -70,7 +70,11 @@ func numbers(list []int) string {
 }
 
 func planCost(n *work.PlanNotice) string {
-	text := fmt.Sprintf("*Estimate %s* in all, with follow-ups and review · budget %s%s", Money(n.Plan.Estimate), Money(n.Budget), assumed(n.Plan.Assumed))
+	review := ""
+	if slices.ContainsFunc(n.People, func(who work.Badge) bool { return who != n.Owner }) {
+		review = ", with follow-ups and review"
+	}
+	text := fmt.Sprintf("*Estimate %s* in all%s · budget %s%s", Money(n.Plan.Estimate), review, Money(n.Budget), assumed(n.Plan.Assumed))
 	if n.State == work.PlanOpen && slices.ContainsFunc(n.Plan.Steps, func(s work.Step) bool { return len(s.Brief) > briefShown }) {
 		text += "\n*Edit* shows each step in full."
 	}

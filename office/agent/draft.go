@@ -68,8 +68,10 @@ func (s *runner) layDraft() error {
 	return err
 }
 
-// receive brings the files of new remarks into the draft, and returns those
-// that are images.
+// receivedBytes is how much text of newly attached files is shown unasked.
+const receivedBytes = 8_000
+
+// receive brings the files of new remarks into the draft, and returns what is shown of them.
 func (s *runner) receive(ctx context.Context, remarks ...*work.Remark) ([]model.Part, error) {
 	var paths []string
 	for _, m := range remarks {
@@ -81,5 +83,10 @@ func (s *runner) receive(ctx context.Context, remarks ...*work.Remark) ([]model.
 	if err := s.layDraft(); err != nil {
 		return nil, err
 	}
-	return s.reader().Images(ctx, paths), nil
+	shown, _, err := s.reader().Excerpts(ctx, paths, receivedBytes)
+	parts := s.reader().Images(ctx, paths)
+	for _, file := range shown {
+		parts = append(parts, model.Part{Text: file.Path + ":\n" + file.Fenced()})
+	}
+	return parts, err
 }

@@ -58,6 +58,8 @@ func (b *briefing) chooseFiles(files []work.File, landed map[string]work.RoundID
 				extra = append(extra, f.Path)
 			}
 		case b.R.Scheduled && work.IsProse(f.Path): // earlier reports, of which the last is quoted
+		case slices.Contains(manifests, f.Path) && f.Size <= shortManifest:
+			extra = append(extra, f.Path)
 		case landed[f.Path] == 0 && !boilerplate.MatchString(f.Path) && !b.R.Attached(f.Path):
 			older = append(older, f)
 			if f.Size <= extraBudget {

@@ -17,6 +17,11 @@ const searchedBytes = 4 << 20
 
 const mostRelevant = 4
 
+// A short manifest is always shown, since it says what the code may use and how it is tested.
+const shortManifest = 1_500
+
+var manifests = []string{"go.mod", "package.json", "pyproject.toml", "requirements.txt"}
+
 var (
 	boilerplate = regexp.MustCompile(`(?i)(^|/)((un)?licen[cs]e|copying|notice|authors|contributors|change(s|log)|history|code.of.conduct|security)([-._][a-z0-9.-]*(md|txt|rst)|-[a-z0-9]+(-[0-9.]+)?)?$` +
 		`|(^|/)(\.|vendor/|testdata/)|(\.lock|-lock\.(json|yaml)|\.sum|\.min\.(js|css)|\.map)$`)

@@ -16,6 +16,8 @@ import (
 // which leaves room for a diff and previews.
 const mostFiles = 6
 
+const documents = ".md .txt .csv .pdf .docx .xlsx .pptx .png .jpg .jpeg .svg"
+
 // A Tree is a project at one commit. Its files are sorted by path.
 type Tree interface {
 	Files() []work.File
@@ -29,7 +31,11 @@ func Choose(r *work.Request, t Tree, d *work.Delivery) {
 	made := slices.DeleteFunc(slices.Clone(files), func(f work.File) bool { return r.Attached(f.Path) && !slices.Contains(changed, f.Path) })
 	fresh := paths(among(made, d.Changed))
 	d.Sent = map[string]string{}
-	if chosen := Named(made, r.Chosen()); len(chosen) > 0 {
+	chosen := Named(made, r.Chosen())
+	if r.Branch != "" { // its code is read in the diff
+		chosen = slices.DeleteFunc(chosen, func(f work.File) bool { return !hasExtension(f.Path, documents) })
+	}
+	if len(chosen) > 0 {
 		for _, deliverable := range group(r, t, chosen) {
 			if isNew(r, d, deliverable.Name, among(files, deliverable.Paths)) {
 				d.Chosen = append(d.Chosen, deliverable)

@@ -46,7 +46,11 @@ func ShowPreview(p check.Preview, part int) (images []model.Part, parts int, _ e
 			continue
 		}
 		strips = strips[(part-1)*screen.strips : min(part*screen.strips, len(strips))]
-		picture, err := document.Encode(sideBySide(whole, strips, int(screen.Density)))
+		sheet, widest := sideBySide(whole, strips, int(screen.Density)), 0
+		if screen.Mobile { // its words are as small as they can be already
+			widest = sheet.Bounds().Dx()
+		}
+		picture, err := document.Glance(sheet, widest)
 		if err != nil {
 			return nil, 0, err
 		}

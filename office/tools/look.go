@@ -1,9 +1,11 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"image"
 	"path"
 	"slices"
 	"strings"
@@ -23,7 +25,7 @@ type lookArgs struct {
 
 var look = define(spec[lookArgs]{
 	Name:        "look",
-	Description: "See a web page (desktop and phone, with its errors), an SVG, or a page of a PDF, Word, Excel or slide file.",
+	Description: "See a web page (desktop and phone, with its errors), a picture, or a page of a PDF, Word, Excel or slide file. Pictures are dear: of pages that are alike, see one.",
 	Action: func(_ context.Context, _ *Env, args lookArgs) (Action, error) {
 		return Action{Title: "looking at " + work.Headline(args.Path, 60)}, nil
 	},
@@ -36,7 +38,8 @@ var look = define(spec[lookArgs]{
 		page, ext := max(args.Page.value, 1), strings.ToLower(path.Ext(strings.TrimSpace(args.Path)))
 		switch kind := document.KindOf(content); {
 		case kind == document.Picture:
-			return read(ctx, env, readArgs{Path: args.Path})
+			result, err = read(ctx, env, readArgs{Path: args.Path})
+			return ownWork(env, args.Path, result), err
 		case kind == document.PDF:
 			result, err = lookAtPDF(ctx, env, args.Path, content, page)
 		case kind == document.Word || kind == document.Excel || kind == document.Slides:
@@ -66,7 +69,22 @@ func lookAtPDF(ctx context.Context, env *Env, name string, pdf []byte, page int)
 	}
 	result := news("Page %d of %d follows.", page, pages)
 	result.Images = []model.Part{material.Image(fmt.Sprintf("Page %d of %s", page, name), pictures[0])}
-	return result, nil
+	return ownWork(env, name, result), nil
+}
+
+// ownWork makes the picture of a file that the team made smaller. Its maker knows what it says, and looks at how it came out.
+func ownWork(env *Env, name string, result Result) Result {
+	name, _ = project.CleanPath(name) // it has just been read
+	_, drafted := env.Changed[name]
+	if len(result.Images) != 1 || !drafted && !slices.Contains(env.Request.Changed(1), name) {
+		return result
+	}
+	if picture, _, err := image.Decode(bytes.NewReader(result.Images[0].Image)); err == nil {
+		if small, err := document.Glance(picture, 0); err == nil {
+			result.Images = []model.Part{material.Image(name, small)}
+		}
+	}
+	return result
 }
 
 func lookAtPage(ctx context.Context, env *Env, name string, part int) (Result, error) {
