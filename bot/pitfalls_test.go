@@ -155,7 +155,7 @@ func TestLongTextThatIsNotASCIICanBeEdited(t *testing.T) {
 	for _, call := range s.Calls("chat.update") {
 		same(t, "an edit's error", call.Error, "")
 	}
-	same(t, "characters shown by request, plan and question", strings.Count(slacksim.Transcript(board.Thread()[1:]), "長") >= 3*600, true)
+	same(t, "characters shown by request and question", strings.Count(slacksim.Transcript(board.Thread()[1:]), "長") >= 2*600, true)
 }
 
 func TestAMessageUnderAnEmployeesNameIsNeverEdited(t *testing.T) {

@@ -139,17 +139,19 @@ func TestALongPlanIsSplitAndEachPartIsEdited(t *testing.T) {
 	for i := range 6 {
 		steps = append(steps, mt.NewStep("Maya", fmt.Sprintf("Part %d. %s End of %d.", i, strings.Repeat("Knead the dough well. ", 200), i)))
 	}
-	s := story(t, bottest.Turns{"plan": replies(mt.Use(mt.Plan("bakery", steps...))), "Maya": nil})
+	plan := mt.Tool("propose_plan", "project", "bakery", "summary", strings.Repeat("Bread, and more bread. ", 1000), "steps", steps)
+	s := story(t, bottest.Turns{"plan": replies(mt.Use(plan)), "Maya": nil})
 	board := s.Assign(s.Admin, s.General, bakery)
-	s.Sees(s.Admin, "Estimate")
+	s.Sees(s.Admin, "Estimate", "*Edit* shows each step in full")
 	same(t, "the plan takes several messages", len(board.Thread()) > 3, true)
+	s.Lacks(slacksim.Transcript(board.Thread()), "End of 0.")
 
 	s.Click(s.Admin, "Edit", "Estimate")
 	form, err := s.Admin.WaitModal(s.Ctx, "Step 6")
 	s.OK(err)
 	var emptied []slacksim.Entry
 	for _, block := range form.Blocks {
-		if block.Element != nil && block.Element.Multiline && !strings.HasPrefix(block.ID, "step-6") {
+		if block.Element != nil && block.Element.Multiline && strings.HasPrefix(block.ID, "step-") && !strings.HasPrefix(block.ID, "step-6") {
 			emptied = append(emptied, slacksim.Fill(block.ID))
 		}
 	}
@@ -157,7 +159,7 @@ func TestALongPlanIsSplitAndEachPartIsEdited(t *testing.T) {
 	s.Has(s.Called("Maya", "work", 1).Text(), steps[5].Brief)
 	reported(s)
 	s.Settle()
-	s.Lacks(slacksim.Transcript(board.Thread()), "End of 0.", "End of 4.", "[Approve]")
+	s.Lacks(slacksim.Transcript(board.Thread()), "*2. Part", "[Approve]")
 	same(t, "messages that say who approved", len(s.Said("Edited and approved")), 1)
 }
 

@@ -63,7 +63,7 @@ func (b *briefing) chooseFiles(files []work.File, landed map[string]work.RoundID
 		case landed[f.Path] == 0 && !boilerplate.MatchString(f.Path) && !b.R.Attached(f.Path):
 			older = append(older, f)
 			if f.Size <= extraBudget {
-				olderSize += f.Size
+				olderSize += f.Size + int64(len(f.Path))
 			}
 		}
 	}
@@ -75,7 +75,7 @@ func (b *briefing) chooseFiles(files []work.File, landed map[string]work.RoundID
 			needed = append(needed, b.R.Result(t.ID).Paths...)
 		}
 	}
-	if b.R.Branch != "" || olderSize > extraBudget {
+	if olderSize > extraBudget || b.R.Branch != "" && olderSize > tinyRepository {
 		return needed, append(extra, relevant(about, older, read)...)
 	}
 	for _, f := range older {

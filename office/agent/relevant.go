@@ -15,7 +15,10 @@ import (
 // project only their names count.
 const searchedBytes = 4 << 20
 
-const mostRelevant = 4
+const (
+	mostRelevant   = 4
+	tinyRepository = 2_000 // bytes, which cost less to show than one call to read them
+)
 
 // A short manifest is always shown, since it says what the code may use and how it is tested.
 const shortManifest = 1_500
