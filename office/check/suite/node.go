@@ -136,6 +136,9 @@ func countNode(t *Tally, output string) bool {
 			add(count[2], count[1])
 		}
 	}
+	if strings.Contains(output, "✘ [fail]") { // AVA then leaves the passes out of its summary
+		t.passed = max(t.passed, strings.Count(output, "\n  ✔ "))
+	}
 	return len(summaries) > 0
 }
 
@@ -153,7 +156,8 @@ func nodeFailures(output string) (found []failure) {
 		text := output[at[0]:end]
 		name := strings.Join(strings.Fields(string(nodeFailure.ExpandString(nil, "$1$2", output, at))), " ")
 		name, _, _ = strings.Cut(name, " [ ") // Vitest repeats the name of a file
-		if strings.Contains(text, "failureType: 'subtestsFailed'") || strings.Contains(name, "# TODO") || name == "Console" {
+		group := strings.Contains(text, "failureType: 'subtestsFailed'") || len(found) > 0 && strings.Contains(output[:at[0]], "▶ "+name+"\n")
+		if group || strings.Contains(name, "# TODO") || name == "Console" {
 			continue
 		}
 		if earlier, ok := index[name]; ok {
