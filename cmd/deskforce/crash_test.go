@@ -40,6 +40,9 @@ func testKills(t *testing.T, binary string) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { total += runOrdeal(t, binary, seed, syscall.SIGKILL, kills) })
 	}
 	t.Logf("%d kills in %d offices: %v", total, seed-*seedFlag, kills)
+	if err := noSandbox(); err != nil {
+		t.Skip("all but the commands were tried: ", err)
+	}
 }
 
 func testTerms(t *testing.T, binary string) {
@@ -57,10 +60,16 @@ type ordeal struct {
 	child  atomic.Pointer[child]
 	trap   atomic.Pointer[trap]
 
+	// patience lengthens lives while they end before any model call. On a busy machine, each start
+	// takes a while to find what programs there are.
+	patience time.Duration
+
 	tracker *connecttest.Tracker
 
 	mu     sync.Mutex
 	orders map[string]bool // the text of each request that was sent, and whether it was acknowledged
+
+	stamps map[work.RequestID][]string // what each command printed, as first stored
 }
 
 // A trap ends the process at the nth call of one kind.
@@ -70,6 +79,8 @@ type trap struct {
 	acts   bool          // Slack carries the call out all the same
 	after  time.Duration // following a model's reply, which reaches the commit that it causes
 	spring func()
+
+	byCommand atomic.Bool // a command's result sprang it instead
 }
 
 // runOrdeal returns how often it ended the process, and counts that by cause.
@@ -81,7 +92,12 @@ func runOrdeal(t *testing.T, binary string, seed uint64, signal syscall.Signal, 
 	news := o.schedule()
 
 	var clients sync.WaitGroup
-	for i, story := range []func(*slacksim.Channel) error{o.wholeStory, o.wholeStory, o.thriftyStory, o.chattyStory, o.payingStory} {
+	stories := []func(*slacksim.Channel) error{o.wholeStory, o.wholeStory, o.thriftyStory, o.chattyStory, o.payingStory}
+	if noSandbox() == nil {
+		o.allowCommands()
+		stories = append(stories, o.stampingStory)
+	}
+	for i, story := range stories {
 		c := o.AddChannel(fmt.Sprint("team", i), slacksim.Public, o.Admin, o.App)
 		clients.Go(func() {
 			if err := story(c); err != nil {
@@ -131,7 +147,7 @@ func (o *ordeal) live() (cause string) {
 	o.trap.Store(p)
 	cause = p.call
 
-	wait := 150 * time.Millisecond
+	wait, called := 150*time.Millisecond+o.patience, len(o.models.Calls())
 	switch p.call {
 	case "start", "delay":
 		wait = within(40 * time.Millisecond)
@@ -150,8 +166,16 @@ func (o *ordeal) live() (cause string) {
 	if !sprung.Load() {
 		cause = "delay"
 		p.spring()
+		if len(o.models.Calls()) > called {
+			o.patience /= 2
+		} else if p.call == "model" {
+			o.patience = min(o.patience+200*time.Millisecond, 2*time.Second)
+		}
 	}
 	o.checkExit(c.wait(), o.output.String()[logged:])
+	if p.byCommand.Load() {
+		return "command"
+	}
 	return cause
 }
 
@@ -187,6 +211,8 @@ func (o *ordeal) script(c mt.Call) mt.Reply {
 	case strings.Contains(c.Text(), "An endless novel"):
 		// No more than a model writes in a second: the estimate for a call that is cut off goes by time.
 		return mt.Use(mt.Write(fmt.Sprintf("chapter-%d.md", turn), strings.Repeat("And then.\n", 60)))
+	case strings.Contains(c.Text(), stampsOrder):
+		return stampsReply(turn)
 	case c.Employee == "Quinn":
 		return billsReply(c, turn)
 	case strings.Contains(c.Text(), "The morning news"):
@@ -380,6 +406,8 @@ func (o *ordeal) check(news []*slacksim.Channel) {
 	o.want(fmt.Sprint("the folders ", folders), len(folders), projects)
 	o.want("greetings", len(holding(o.Admin.DM().Messages(), "Deskforce is open")), 1)
 	o.checkChat(db)
+	left, _ := os.ReadDir(filepath.Join(cacheDir(o.data), "work")) // which is missing once it is swept
+	o.want("folders that commands left", left, "[]")
 	o.want("errors shown", len(holding(o.Messages(), "went wrong")), 0)
 }
 
@@ -409,6 +437,8 @@ func (o *ordeal) checkMoney(r *work.Request, ledger []work.Call) {
 		if answered[work.ChatRound] > 2 || len(answered) != 1 {
 			o.t.Errorf("replies bought for answer %d: %v", r.ID, answered)
 		}
+	case strings.HasPrefix(r.Text, stampsOrder):
+		o.want("replies bought for "+r.Text, answered, "map[work:2]")
 	case r.Stage == work.Proposed:
 		o.want("replies bought for "+r.Text, answered, "map[plan:1]")
 	case r.Plan != nil:
@@ -451,6 +481,11 @@ func (o *ordeal) checkProject(r *work.Request) {
 	slices.Sort(authors)
 	if r.Scheduled {
 		o.want("commits in "+r.Project, authors, "[Maya]")
+		return
+	}
+	if strings.HasPrefix(r.Text, stampsOrder) {
+		o.want("commits in "+r.Project, authors, "[Kit]")
+		o.checkStamps(r)
 		return
 	}
 	o.want("commits in "+r.Project, authors, "[Ana Ana Cora Iris Maya Sam]") // Ana's are the attachment and the undo
