@@ -60,13 +60,14 @@ func TestDocumentsAreReadWithNoSandbox(t *testing.T) {
 func TestAFileThatIsNotWhatItsNameSaysIsRefused(t *testing.T) {
 	t.Parallel()
 	g := newRig(t, turns{"Sam": {
-		finishing(mt.Write("summary.docx", "Words"), mt.Write("testdata/bad.pdf", "Words")),
+		finishing(mt.Write("summary.docx", "Words"), mt.Write("testdata/bad.pdf", "Words"),
+			mt.Tool("copy_file", "from", "attachments/logo.jpg", "to", "logo.pdf")),
 		finishing(running("echo Words > chart.png; mv attachments/logo.jpg logo.jpg")),
 	}}.script)
 	checksOn(g)
 	report := g.report(g.sending("Sum up", work.Upload{Name: "logo.jpg", Data: dt.PNG(1, 1)}))
 	calls := g.models.Calls()
-	g.has(calls[1].News(), "summary.docx was not saved: it is plain text, not a Word document", "Not finished yet")
+	g.has(calls[1].News(), "summary.docx was not saved: it is plain text, not a Word document", "logo.pdf was not saved", "Not finished yet")
 	g.has(calls[2].News(), "chart.png was not saved", "Not finished yet")
 	if got := strings.Join(report.Files, " "); got != "logo.jpg testdata/bad.pdf" {
 		t.Errorf("files: %s", got)
