@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -28,7 +27,7 @@ const minExcerpt = 6
 // the file is binary, since a text file could have been quoted. Entries with a command are left to [Ran].
 // A document is quoted as employees read it.
 func (c *Checker) Verify(ctx context.Context, tree Tree, items []work.Item) []work.Item {
-	t := quotable{tree, func(name string, content []byte) string { return fold(c.textOf(ctx, name, content)) }}
+	t := quotable{tree, func(name string, content []byte) string { return c.textOf(ctx, name, content) }}
 	items = slices.Clone(items)
 	for i, item := range items {
 		if !item.OK || item.Command != "" {
@@ -42,37 +41,21 @@ func (c *Checker) Verify(ctx context.Context, tree Tree, items []work.Item) []wo
 
 // Ran returns a ✓ as it may be reported once its command has ended with this status and output.
 func Ran(item work.Item, status int, output string) work.Item {
-	switch passage := fold(item.Quote); {
+	switch {
 	case status != 0:
 		item.Reason = fmt.Sprintf("its command failed, with status %d", status)
-	case passage != "" && !printed(output, item.Quote):
+	case fold(item.Quote) != "" && !holds(output, item.Quote):
 		item.Reason = fmt.Sprintf("its command did not print “%s”", work.Headline(item.Quote, 80))
 	}
 	item.OK, item.File = item.Reason == "", ""
 	return item
 }
 
-// printed reports whether output holds a quote. A figure must stand whole, so that 420 does not prove 42.
-func printed(output, quote string) bool {
-	words := strings.Fields(strings.Trim(quote, "\"'`“”"))
-	if len(words) == 0 || !strings.ContainsFunc(quote, unicode.IsDigit) || strings.Contains(fold(quote), "...") {
-		return quotes(fold(output), fold(quote))
-	}
-	pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.Join(words, " ")), " ", `\s*`)
-	if unicode.IsDigit(rune(words[0][0])) {
-		pattern = `(?:^|[^\d.])` + pattern
-	}
-	if last := words[len(words)-1]; unicode.IsDigit(rune(last[len(last)-1])) {
-		pattern += `(?:\D|$)`
-	}
-	return regexp.MustCompile(`(?i)` + pattern).MatchString(output)
-}
-
 // evidence returns the file to show beside an item and, if the citation does not hold, why not.
 func evidence(t quotable, cited, quote string) (file, reason string) {
 	passage := fold(quote)
 	if cited == "" {
-		return anywhere(t, passage)
+		return anywhere(t, quote)
 	}
 	files := named(t, cited)
 	if len(files) == 0 {
@@ -87,7 +70,7 @@ func evidence(t quotable, cited, quote string) (file, reason string) {
 			return f.Path, ""
 		case passage == "":
 			return cited, fmt.Sprintf("the reviewer quoted nothing from %s", cited)
-		case quotes(t.folded(f.Path, content), passage):
+		case holds(t.text(f.Path, content), quote):
 			return f.Path, ""
 		}
 	}
@@ -95,15 +78,15 @@ func evidence(t quotable, cited, quote string) (file, reason string) {
 }
 
 // anywhere finds the file behind a passage that was quoted without one.
-func anywhere(t quotable, passage string) (file, reason string) {
-	if passage == "" {
+func anywhere(t quotable, quote string) (file, reason string) {
+	if fold(quote) == "" {
 		return "", ""
 	}
 	for _, f := range t.Files() {
 		if f.Size > source.MaxSize {
 			continue
 		}
-		if content, err := t.Read(f.Path); err == nil && quotes(t.folded(f.Path, content), passage) {
+		if content, err := t.Read(f.Path); err == nil && holds(t.text(f.Path, content), quote) {
 			return f.Path, ""
 		}
 	}
@@ -124,6 +107,15 @@ func named(t Tree, cited string) []work.File {
 		}
 	}
 	return near
+}
+
+// holds reports whether a text has a quote, and not as a piece of another figure.
+func holds(text, quote string) bool {
+	text, quote = unshaped(text), unshaped(quote)
+	if !quotes(unspaced(text), unspaced(quote)) {
+		return false
+	}
+	return !slices.ContainsFunc(strings.Split(quote, "..."), func(part string) bool { return !standsWhole(text, strings.Trim(part, " '`")) })
 }
 
 // quotes reports whether a folded text holds a folded passage, which may come in quotation marks and
@@ -149,10 +141,10 @@ func isBinary(content []byte) bool {
 	return !isText || document.KindOf(content) != ""
 }
 
-// A quotable is a tree whose files' text can be had, folded.
+// A quotable is a tree whose files' text can be had.
 type quotable struct {
 	Tree
-	folded func(name string, content []byte) string
+	text func(name string, content []byte) string
 }
 
 // textOf returns the words in a file. One that is binary or unreadable has none.
@@ -167,10 +159,17 @@ func (c *Checker) textOf(ctx context.Context, name string, content []byte) strin
 
 // fold removes the differences that copying a passage introduces: spacing, letter case, the shape of
 // quotation marks and dashes, and HTML's character references.
-func fold(s string) string {
+func fold(s string) string { return unspaced(unshaped(s)) }
+
+func unspaced(s string) string { return strings.ReplaceAll(s, " ", "") }
+
+// unshaped is fold, but for leaving a space for each character of white space.
+func unshaped(s string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
-		case unicode.IsSpace(r) || unicode.Is(unicode.Cf, r):
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.Is(unicode.Cf, r):
 			return -1
 		case unicode.Is(unicode.Quotation_Mark, r):
 			return '\''

@@ -47,3 +47,25 @@ func TestVerify(t *testing.T) {
 		t.Errorf("a ✗ became %+v", got)
 	}
 }
+
+func TestAFigureMustStandWhole(t *testing.T) {
+	for _, c := range []struct {
+		text, quote string
+		holds       bool
+	}{
+		{"420", "42", false}, {"142", "42", false}, {"42.75", "42", false}, {"0.42", "42", false}, {"change: -42", "42", false},
+		{"42,000", "42", false}, {"total 1,420.", "420", false}, {"4\n2\n", "42", false}, {"Total: 420", "“total: 42”", false},
+		{"12 passed", "2 passed", false}, {"The total is 420 in all", "the total … is 42", false},
+		{"420\n42\n", "42", true}, {"42.00", "42", true}, {"It is 42.", "42", true}, {"40-42", "42", true}, {"-42", "−42", true},
+		{"north,42,100", "42", true}, {"17,420,north", "420", true}, {"[42, 100]", "42", true}, {"1,420 and 7", "1,420", true},
+		{"go1.22.3", "go1.22", true}, {"It’s  2020–24", "it's 2020-24", true}, {"total:\n\t5", "Total:5", true},
+	} {
+		item := work.Item{OK: true, Quote: c.quote}
+		if got := Ran(item, 0, c.text).OK; got != c.holds {
+			t.Errorf("the output %q proves %q: got %v", c.text, c.quote, got)
+		}
+		if got := New(Config{}).Verify(t.Context(), files{"a.txt": c.text}.tree(), []work.Item{item})[0].OK; got != c.holds {
+			t.Errorf("the file %q proves %q: got %v", c.text, c.quote, got)
+		}
+	}
+}
