@@ -140,3 +140,10 @@ func TestATickIsProvedByItsCommand(t *testing.T) {
 		s.Lacks(report, "✓", "✗")
 	})
 }
+
+func TestTestsThatAreSwitchedOffKeepAReportFromDone(t *testing.T) {
+	t.Parallel()
+	s := bottest.Start(t, bottest.Turns{"Maya": {mt.Use(mt.Write("test_sum.py", "def test_sum():\n    assert 1 + 1 == 3\n"), mt.Finish("Tested."))}}.Script)
+	s.Assign(s.Admin, s.General, "--no-plan Test it")
+	s.Has(s.Sees(s.Admin, "Request changes").String(), "points to look at", "Not run: Python tests (checks are off; an admin can type /deskforce checks on)")
+}

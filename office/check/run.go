@@ -56,6 +56,21 @@ func (c *Checker) Run(ctx context.Context, s Subject) (results []work.CheckResul
 	return results
 }
 
+// Suites names the test suites that [Checker.Run] would run on a tree. It runs nothing.
+func (c *Checker) Suites(tree shell.Tree) (names []string, err error) {
+	index, err := c.index(tree, tree.Files())
+	if err != nil {
+		return nil, err
+	}
+	run := &suite.Run{Sandbox: c.box, Tree: tree, Index: index, Touched: func(string) bool { return false }}
+	for _, check := range run.Checks() {
+		if check.Tests {
+			names = append(names, check.Name)
+		}
+	}
+	return names, nil
+}
+
 // touched returns the paths that the request has written.
 func (s Subject) touched() map[string]bool {
 	was, touched := map[string]string{}, map[string]bool{}

@@ -40,9 +40,13 @@ func (e *Engine) runChecks(ctx context.Context, r *work.Request, round *work.Rou
 func (e *Engine) report(ctx context.Context, r *work.Request, round *work.Round) error {
 	var d work.Delivery
 	var checklist []work.Item
+	var unrun []work.CheckResult
 	if r.HasBase {
 		var err error
-		if checklist, err = e.describe(ctx, r, &d); err != nil {
+		if checklist, err = e.describe(ctx, r, &d); err == nil {
+			unrun, err = e.unrunTests(r, &d)
+		}
+		if err != nil {
 			d = work.Delivery{Problems: []string{"The files could not be read: " + err.Error()}}
 		}
 	} else if len(r.Pass.Checklist) > 0 {
@@ -69,7 +73,7 @@ func (e *Engine) report(ctx context.Context, r *work.Request, round *work.Round)
 		if err != nil {
 			return err
 		}
-		r.Pass.Checklist, d.Outside = checklist, outside
+		r.Pass.Checklist, r.Pass.Checks, d.Outside = checklist, append(r.Pass.Checks, unrun...), outside
 		for i, problem := range d.Problems {
 			d.Problems[i] = work.WithoutPaths(problem)
 		}
@@ -114,6 +118,18 @@ func (e *Engine) describe(ctx context.Context, r *work.Request, d *work.Delivery
 		e.attachPreview(ctx, head, files, d)
 	}
 	return e.inspector.Verify(ctx, r, files), err
+}
+
+// unrunTests names the project's tests if checks are off, so that work which nobody tested is not called done.
+func (e *Engine) unrunTests(r *work.Request, d *work.Delivery) ([]work.CheckResult, error) {
+	if e.DB.Company().Settings.Checks || r.Pass.Checked > 0 || len(d.Changed) == 0 {
+		return nil, nil
+	}
+	files, err := e.Projects.Draft(d.Project, d.Commit, nil)
+	if err != nil {
+		return nil, err
+	}
+	return e.inspector.Unrun(files)
 }
 
 func (e *Engine) attachDiff(r *work.Request, d *work.Delivery) error {

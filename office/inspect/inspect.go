@@ -33,6 +33,15 @@ func (in *Inspector) Checks(ctx context.Context, r *work.Request, files *project
 	return results, ctx.Err()
 }
 
+// Unrun returns a result for each test suite of files, for a pass that changed them while checks were off.
+func (in *Inspector) Unrun(files *project.Draft) (results []work.CheckResult, err error) {
+	suites, err := in.Checker.Suites(files)
+	for _, name := range suites {
+		results = append(results, work.CheckResult{Name: name, Verdict: work.NotRun, Reason: "checks are off; an admin can type /deskforce checks on"})
+	}
+	return results, err
+}
+
 // Findings returns what the fit check finds in files that is new with this
 // request, and how many older findings there are besides.
 func (in *Inspector) Findings(r *work.Request, files *project.Draft) (fresh []work.Finding, older int, err error) {
