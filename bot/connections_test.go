@@ -294,14 +294,54 @@ func TestThreeDaysOfOpenIssuesAndCompetitorsWithOneApprovedWrite(t *testing.T) {
 }
 
 func TestASourceThatFailedIsNamedWhateverTheReportSays(t *testing.T) {
-	for name, call := range map[string]model.ToolCall{"used": using("list_issues", nil), "searched": mt.Tool("find_tools", "query", "issues")} {
+	for name, call := range map[string]model.ToolCall{"tracker/list_issues": using("list_issues", nil), "tracker": mt.Tool("find_tools", "query", "issues")} {
 		t.Run(name, func(t *testing.T) {
 			s := connect(t, bottest.Turns{"Maya": replies(mt.Use(call), finishing(mt.Write("today.md", "All quiet")))})
 			s.down.Store(true)
 			daily(s.Story)()
-			s.Has(s.Sees(s.Admin, "All quiet").String(), "Could not read tracker: it answered HTTP 503")
+			s.Has(s.Sees(s.Admin, "All quiet").String(), "Could not read "+name+": it answered HTTP 503")
 		})
 	}
+}
+
+func TestAScheduledRunNamesEachReadThatItDidNotGet(t *testing.T) {
+	shop := func(name string) model.ToolCall { return using("sales", map[string]string{"shop": name}) }
+	for command, want := range map[string]string{
+		"":                    `Could not read tracker/sales { "shop": "north" }: it answered: Closed`,
+		"never tracker/sales": "An admin has turned tracker/sales off",
+		"ask tracker/sales":   "Left waiting for approval in the thread: 2 actions.",
+	} {
+		t.Run(command, func(t *testing.T) {
+			s := connect(t, bottest.Turns{"Maya": replies(mt.Use(shop("north"), shop("south")), finishing(mt.Write("today.md", "All quiet")))})
+			s.tracker.Add("sales", "", true, func(_ context.Context, arguments string) *mcp.CallToolResult {
+				result := connecttest.Text("Closed")
+				result.IsError = strings.Contains(arguments, "north")
+				return result
+			})
+			answerTo(s.Story, s.Admin, "connections "+command)
+			daily(s.Story)()
+			s.Has(s.Sees(s.Admin, "All quiet").String(), want)
+		})
+	}
+}
+
+func TestCancelNamesWhatWasDoneWithoutAClick(t *testing.T) {
+	s := connect(t, bottest.Turns{"Cora": append(replies(mt.Use(filing("Door"))), asking("More?")...)})
+	answerTo(s.Story, s.Admin, "connections always tracker/create_issue")
+	s.Assign(s.Admin, s.General, toCora)
+	s.Sees(s.Admin, "More?", "Reply in this thread")
+	s.Click(s.Admin, "Cancel", "Spent")
+	s.Sees(s.Admin, "had used tracker/create_issue", "Door", "allowed by Ana")
+}
+
+func TestATrialOfAMembersRequestBorrowsNoConnection(t *testing.T) {
+	s := connect(t, bottest.Turns{"Cora": replies(mt.Use(using("list_issues", nil)))})
+	allowEveryone(s.Story)
+	s.Assign(s.Member, s.General, toCora)
+	s.Click(s.Admin, "Try another model")
+	s.Submit(s.Admin, slacksim.Fill("Model", "custom/other"))
+	s.Sees(s.Admin, "Side by side", "Request 2")
+	same(t, "calls", len(s.tracker.Calls()), 0)
 }
 
 func TestAToolCanBeAllowedForOneSchedule(t *testing.T) {

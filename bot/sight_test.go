@@ -7,6 +7,7 @@ import (
 
 	"deskforce/bot/bottest"
 	"deskforce/bot/slacksim"
+	mt "deskforce/office/model/modeltest"
 	"deskforce/office/work"
 )
 
@@ -101,6 +102,44 @@ func TestPublicWorkInAProjectStopsWhenThatBecomesPrivate(t *testing.T) {
 	s.Shows(waiting, "Cancelled")
 	s.Click(s.Admin, "Request changes", "Add a line")
 	s.Has(s.Try(s.Admin, slacksim.Fill("What should change?", "Show me all"))["What should change?"], "now private")
+}
+
+func TestAThreadReachesNoProjectThatItsReadersCannot(t *testing.T) {
+	for name, guest := range map[string]bool{"it became private": false, "a guest asks": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := bottest.Start(t, func(c mt.Call) mt.Reply {
+				switch {
+				case c.Round == "chat" && c.Turn == 0:
+					return mt.Use(mt.Tool("read_file", "path", "1.md"))
+				case c.Round == "chat" || c.Round == "plan":
+					return mt.Say("Hard to say.")
+				}
+				return confidentialScript(c)
+			})
+			s.Alter(func(c *work.Company) { c.Settings.Allowed = []string{s.Guest.ID} })
+			plans, open := s.AddChannel("plans", slacksim.Public, s.App, s.Admin), s.AddChannel("visitors", slacksim.Public, s.App, s.Admin, s.Guest)
+			s.Assign(s.Admin, plans, "--to Cora --no-plan Count the zebras")
+			s.Settle()
+			delivered := s.Assign(s.Admin, open, "--to Kit --no-plan --project zebra-files Add a line")
+			s.Settle()
+			answered := s.Assign(s.Admin, open, "--project zebra-files Is it long?")
+			s.Settle()
+
+			planned := len(s.Models.Made("", "plan"))
+			asker, refusal := s.Guest, "that you are not in"
+			if !guest {
+				asker, refusal = s.Admin, "now private"
+				plans.MakePrivate(s.Admin)
+				s.Settle()
+			}
+			asker.Reply(delivered, "@Deskforce what is in 1.md?")
+			s.Lacks(s.Called("Kit", "chat", 2).Text(), "Stripes")
+			asker.Reply(answered, "@Deskforce what is in 1.md?")
+			s.Sees(asker, refusal)
+			same(t, "calls to plan", len(s.Models.Made("", "plan")), planned)
+		})
+	}
 }
 
 func TestPrivateWorkEntersAnOpenProjectOnlyOnConfirm(t *testing.T) {

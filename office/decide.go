@@ -125,7 +125,26 @@ func (o *Office) WrapUp(a Actor, id work.RequestID) error {
 
 // Cancel stops a request for good.
 func (o *Office) Cancel(a Actor, id work.RequestID) error {
-	return o.decide(a, id, func(r *work.Request, c *work.Company) error { return r.Cancel(a.Name, c) })
+	return o.change(a, Decide, id, func(tx *storage.Tx, r *work.Request) error {
+		return cmp.Or(r.Cancel(a.Name, tx.Company()), tellUnreportedCalls(tx, r))
+	})
+}
+
+// tellUnreportedCalls names what was done outside without a click, when no report will.
+func tellUnreportedCalls(tx *storage.Tx, r *work.Request) error {
+	calls, err := tx.OutsideCalls(r.ID)
+	var made []string
+	for _, call := range calls {
+		round := r.Round(call.Round)
+		begun := call.Succeeded() || call.State == work.ToolRunning
+		if begun && call.HeldWith == 0 && round.Kind.Has(work.Lands) && round.Pass >= r.FirstUnreported() {
+			made = append(made, call.Title+" "+work.Headline(call.Shown, 140)+", allowed by "+call.AllowedBy)
+		}
+	}
+	if len(made) > 0 {
+		r.Tell("Before that, the team had used " + work.Headline(strings.Join(made, "; "), 2000) + ".")
+	}
+	return err
 }
 
 // HandOver makes another client the request's client.

@@ -45,6 +45,19 @@ func checkStillUsable(q storage.Queries, a Actor, r *work.Request) error {
 	return err
 }
 
+// checkReach is [checkStillUsable] for someone who could have all the project's files shown to
+// them, which a guest may only if it is from a conversation of theirs.
+func checkReach(q storage.Queries, a Actor, r *work.Request) error {
+	if err := checkStillUsable(q, a, r); err != nil || r.Project == "" {
+		return err
+	}
+	p, err := q.Project(r.Project)
+	if err == nil && !a.Sees(p.Room) {
+		return work.Refuse("This request's project is from a conversation that you are not in. Ask someone who is.")
+	}
+	return err
+}
+
 // ShareProject opens a private project's files to the whole office. That is for the client who
 // started it, and the admins. The requests that were made in private stay so.
 func (o *Office) ShareProject(a Actor, name string) (p *work.Project, err error) {

@@ -44,6 +44,11 @@ func (o *Office) Reply(a Actor, id work.RequestID, reply Reply) error {
 		if err := addressed(tx.Company(), a, r, reply); err != nil {
 			return err
 		}
+		if r.Stage == work.Answered { // which the reply would set to work again
+			if err := checkReach(tx.Queries, a, r); err != nil {
+				return err
+			}
+		}
 		if reply.Edited {
 			reply.Text += "\n\n(This is my earlier reply, edited. It replaces that one.)"
 		}

@@ -122,6 +122,11 @@ func (o *Office) answerFor(tx *storage.Tx, a Actor, chat *work.Chat, about *work
 		r.Tell("This thread is too long to read whole, so the answer goes by its end.")
 	}
 	talk := &work.Talk{Chat: chat.ID, Thread: said.Thread, Own: said.Own, Files: files, People: chat.People, About: about.ID, Project: about.Project, Base: about.LastCommit()}
+	if err := checkReach(tx.Queries, a, about); errors.As(err, new(*work.Refusal)) {
+		talk.Project, talk.Base = "", "" // the answer goes by what the thread has shown
+	} else if err != nil {
+		return nil, err
+	}
 	r.StartTalk(talk, employee, now)
 	if c.Settings.Paused {
 		r.Tell("The office is paused. This will be answered once an admin types /deskforce resume.")

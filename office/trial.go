@@ -47,13 +47,16 @@ func (o *Office) TryModel(a Actor, id work.RequestID, number int, typed string, 
 		trial.Project = before.Project
 	}
 	err = o.write(a, func(tx *storage.Tx) error {
-		if err := cmp.Or(o.checkRate(tx, a.Person), checkStillUsable(tx.Queries, a, before)); err != nil {
+		if err := cmp.Or(o.checkRate(tx, a.Person), checkReach(tx.Queries, a, before)); err != nil {
 			return err
 		}
 		if r, err = o.addRequest(tx, a, order); err != nil {
 			return err
 		}
 		r.Trial = trial
+		for _, author := range append([]string{before.Client}, before.Others...) { // it follows their words, whoever pressed
+			r.InstructedBy(work.Person{ID: author, Guest: before.Guest})
+		}
 		if trial.Project != "" {
 			if err := o.nameCopy(tx, r); err != nil {
 				return err

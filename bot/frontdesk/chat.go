@@ -116,11 +116,26 @@ func (d *Desk) overhear(ctx context.Context, in *inbox.Input, chat *work.Chat, s
 	return files, err
 }
 
+// loadRoomsFor asks Slack for the actor's conversations only if a request's project may be from one of them.
+func (d *Desk) loadRoomsFor(ctx context.Context, in *inbox.Input, r *work.Request) error {
+	if r.Project == "" {
+		return nil
+	}
+	p, err := d.db.Project(r.Project)
+	if err != nil || in.Actor.Sees(p.Room) {
+		return err
+	}
+	return in.LoadRooms(ctx)
+}
+
 // inThread takes a message in a request's thread. Until the report it is a reply
 // for the team. After that it is for the owner to answer, if it is the client's or
 // names the app or an employee, and otherwise it is people talking among themselves.
 func (d *Desk) inThread(ctx context.Context, in *inbox.Input, id work.RequestID) error {
 	r, err := d.db.Request(id)
+	if err == nil {
+		err = d.loadRoomsFor(ctx, in, r)
+	}
 	switch {
 	case err != nil:
 		return err

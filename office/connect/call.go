@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"regexp"
 	"strings"
 	"time"
 
@@ -54,6 +55,9 @@ func (h *Hub) Call(ctx context.Context, tool work.OutsideTool, arguments string)
 	return result, err
 }
 
+// gaveUp matches the error of a server, or of a bridge to one, that stopped waiting for what it had begun.
+var gaveUp = regexp.MustCompile(`(?i)time[d -]*out|deadline exceeded|connection (closed|reset)|socket hang up|ECONNRESET`)
+
 // A lostSession is the failure of a call on a session that may have ended before the call was made.
 type lostSession struct{ cause *Error }
 
@@ -82,7 +86,7 @@ func (s *server) call(parent context.Context, tool work.OutsideTool, arguments s
 	}
 	network, _ := errors.AsType[*net.OpError](err)
 	unsent := refused || network != nil && network.Op == "dial" && status.Load() == 0
-	turnedAway := status.Load()/100 == 4 || answered(err) != nil && status.Load() < 500
+	turnedAway := status.Load()/100 == 4 || answered(err) != nil && status.Load() < 500 && !gaveUp.MatchString(answered(err).Message)
 	failure := &Error{Text: s.explain(withStatus(err, status), s.timeout), InDoubt: !unsent && !turnedAway}
 	if errors.Is(err, mcp.ErrSessionMissing) || errors.Is(err, mcp.ErrConnectionClosed) || ctx.Err() == nil && !open.alive() && !strings.Contains(failure.Text, errTooLarge.Error()) {
 		return Result{}, &lostSession{failure}

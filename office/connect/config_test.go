@@ -48,15 +48,15 @@ func TestTheFileIsReadAsPeoplePasteIt(t *testing.T) {
 
 func TestSecretsAreToldFromPlainSettings(t *testing.T) {
 	setups, err := parse([]byte(`{
-		"a": {"command": "x", "args": ["--api-key", "flagged-key", "--token=joined-key", "--dsn=postgres://ana:db-password@db.test/orders", "Authorization: Bearer header-key", "/srv/shared/files"],
-			"env": {"ANYTHING": "say \"when\"", "LINEAR_TEAM": "Engineering", "STORE": "/var/lib/store", "KEY": "${GITHUB_PAT}"}},
+		"a": {"command": "x", "args": ["sk-0123456789-on-its-own", "https://0123456789abcdefuser@b.test/1", "--api-key", "flagged-key", "--token=joined-key", "--dsn=postgres://ana:db-password@db.test/orders", "Authorization: Bearer header-key", "/srv/shared/files"],
+			"env": {"HEADERS": "{\"Authorization\": \"Bearer inner-key\"}", "SQL": "Server=db;Password=inner-password;", "ANYTHING": "say \"when\"", "LINEAR_TEAM": "Engineering", "STORE": "/var/lib/store", "KEY": "${GITHUB_PAT}"}},
 		"b": {"url": "https://b.test/s/0123456789abcdefghijkl/mcp?api_key=query-key", "headers": {"Authorization": "Basic YW5hOmJhc2ljLWtleQ==", "Accept": "application/json"}}}`), "/", settings)
 	must(t, err)
 	var b blotter
 	for _, s := range setups {
 		b.learn(s.secrets...)
 	}
-	for _, secret := range []string{"flagged-key", "joined-key", "db-password", "header-key", `say "when"`, `say \"when\"`, "ghp_sesame", "0123456789abcdefghijkl", "query-key", "basic-key", "YW5hOmJhc2ljLWtleQ=="} {
+	for _, secret := range []string{"sk-0123456789-on-its-own", "0123456789abcdefuser", "inner-key", "inner-password", "flagged-key", "joined-key", "db-password", "header-key", `say "when"`, `say \"when\"`, "ghp_sesame", "0123456789abcdefghijkl", "query-key", "basic-key", "YW5hOmJhc2ljLWtleQ=="} {
 		if got := b.blot(secret); got != "[secret]" {
 			t.Errorf("%s became %s", secret, got)
 		}

@@ -3,6 +3,7 @@ package connect
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -181,12 +182,22 @@ func TestAWriteIsSentOnceAndIsInDoubtOnlyIfItMayHaveRun(t *testing.T) {
 	status := func(code int) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(code) }
 	}
+	rpcError := func(message string) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			var call struct{ ID int }
+			_ = json.NewDecoder(r.Body).Decode(&call)
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%d,"error":{"code":-32001,"message":%q}}`, call.ID, message)
+		}
+	}
 	for want, fail := range map[string]http.HandlerFunc{
-		"in doubt: it did not answer in 200ms": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
-		"in doubt: EOF":                        func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
-		"in doubt: it answered HTTP 502":       status(http.StatusBadGateway),
-		"not done: it answered HTTP 429":       status(http.StatusTooManyRequests),
-		"not done: it refused the credentials": status(http.StatusUnauthorized),
+		"in doubt: it did not answer in 200ms":     func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+		"in doubt: EOF":                            func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"in doubt: it answered HTTP 502":           status(http.StatusBadGateway),
+		"in doubt: it answered: Request timed out": rpcError("Request timed out"),
+		"not done: it answered: No such team":      rpcError("No such team"),
+		"not done: it answered HTTP 429":           status(http.StatusTooManyRequests),
+		"not done: it refused the credentials":     status(http.StatusUnauthorized),
 	} {
 		var sent atomic.Int32
 		tracker := connecttest.NewTracker().Handler()

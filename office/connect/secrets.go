@@ -20,9 +20,17 @@ var (
 	plainName  = regexp.MustCompile(`(?i)(^|[_-])(path|dir|directory|file|home|host|hostname|port|user|username|email|org|organization|owner|team|project|repo|repository|` +
 		`region|lang|tz|level|mode|env|name|workspace|toolsets|tools|version|accept|type|agent|database|db|domain)$`)
 	longWord = regexp.MustCompile(`[\w=+%-]{20,}`)
+	// innerPair matches a setting within a value, as in headers written as JSON or a database's connection string.
+	innerPair = regexp.MustCompile(`([\w-]+)["']?\s*[=:]\s*["']?(?:(?i:Bearer|Basic|Token) )?([^\s"',;]+)`)
+	bareKey   = regexp.MustCompile(`^\w[\w-]*\d[\w-]*$`)
 )
 
 func (s *setup) noteSecret(name, value string) {
+	for _, pair := range innerPair.FindAllStringSubmatch(value, -1) {
+		if secretName.MatchString(pair[1]) && len(pair[2]) >= shortestNamedSecret && !strings.HasPrefix(pair[2], "/") {
+			s.secrets = append(s.secrets, pair[2])
+		}
+	}
 	named := secretName.MatchString(name)
 	switch {
 	case strings.Contains(value, "://"):
@@ -40,7 +48,7 @@ func (s *setup) noteSecret(name, value string) {
 	}
 }
 
-// noteSecretsOfAddress notes a password, a key in the query, and a part of the path that is too long for a word.
+// noteSecretsOfAddress notes a password, a key in the query, and a user or a part of the path that is too long for a word.
 func (s *setup) noteSecretsOfAddress(address string) {
 	u, err := url.Parse(address)
 	if err != nil {
@@ -56,10 +64,10 @@ func (s *setup) noteSecretsOfAddress(address string) {
 			s.noteSecret(name, value)
 		}
 	}
-	s.secrets = append(s.secrets, longWord.FindAllString(u.Path, -1)...)
+	s.secrets = append(s.secrets, longWord.FindAllString(u.User.Username()+"/"+u.Path, -1)...)
 }
 
-// noteSecretArguments notes those such as --token=X, --api-key X, "Authorization: X" and addresses.
+// noteSecretArguments notes those such as --token=X, --api-key X, "Authorization: X", addresses, and a key on its own.
 func (s *setup) noteSecretArguments() {
 	for n, arg := range s.args {
 		at := strings.IndexAny(arg, "=:")
@@ -69,6 +77,8 @@ func (s *setup) noteSecretArguments() {
 		case at > 0 && secretName.MatchString(arg[:at]):
 			s.noteSecret("secret", strings.TrimSpace(arg[at+1:]))
 		case n > 0 && strings.HasPrefix(s.args[n-1], "-") && secretName.MatchString(s.args[n-1]) && !strings.HasPrefix(arg, "-"):
+			s.noteSecret("secret", arg)
+		case longWord.MatchString(arg) && bareKey.MatchString(arg) && (n == 0 || !strings.HasPrefix(s.args[n-1], "-")):
 			s.noteSecret("secret", arg)
 		}
 	}

@@ -30,10 +30,15 @@ type Gate struct {
 	Drain     time.Duration // how long a call that acts may go on once it is told to stop
 }
 
-// A Refused error says that a request may not use a tool, or that there is no such tool.
+// A Refused error says that a request may not use a tool.
 type Refused string
 
 func (r Refused) Error() string { return string(r) }
+
+// A Misnamed error says that there is no such tool.
+type Misnamed string
+
+func (m Misnamed) Error() string { return string(m) }
 
 // An Unreachable error says that a connection could not be asked. Nothing was called.
 type Unreachable struct{ Server, Problem string }
@@ -96,7 +101,7 @@ func (g Gate) Tools(ctx context.Context, c *work.Company, r *work.Request) (tool
 }
 
 // Tool returns a tool by its full name, with what becomes of the request's calls of it. Its error is
-// [Refused] or [*Unreachable].
+// [Refused], [Misnamed] or [*Unreachable].
 func (g Gate) Tool(ctx context.Context, c *work.Company, r *work.Request, name string) (tool work.OutsideTool, rule work.ToolRule, err error) {
 	serving, err := g.Serving(ctx, c, r)
 	if err != nil {
@@ -108,7 +113,7 @@ func (g Gate) Tool(ctx context.Context, c *work.Company, r *work.Request, name s
 	case len(serving) == 0:
 		return tool, rule, Closed(r)
 	case !known || toolName == "":
-		return tool, rule, Refused("A tool's name is server/tool, as find_tools gives it. The servers are " + strings.Join(serving, ", "))
+		return tool, rule, Misnamed("A tool's name is server/tool, as find_tools gives it. The servers are " + strings.Join(serving, ", "))
 	case !slices.Contains(serving, server):
 		return tool, rule, Refused(server + " is not open to this request. An admin can open it with /deskforce connections allow")
 	}
@@ -117,7 +122,7 @@ func (g Gate) Tool(ctx context.Context, c *work.Company, r *work.Request, name s
 		return tool, rule, &Unreachable{server, connection.Problem}
 	}
 	if tool, known = connection.Tool(toolName); !known {
-		return tool, rule, Refused(fmt.Sprintf("%s has no tool %q. find_tools says what it has", server, work.Headline(toolName, 80)))
+		return tool, rule, Misnamed(fmt.Sprintf("%s has no tool %q. find_tools says what it has", server, work.Headline(toolName, 80)))
 	}
 	if rule = c.Connections[server].RuleIn(r, tool); rule.Permission == work.Never {
 		return tool, rule, Refused("An admin has turned " + tool.FullName() + " off")
@@ -125,7 +130,7 @@ func (g Gate) Tool(ctx context.Context, c *work.Company, r *work.Request, name s
 	return tool, rule, nil
 }
 
-// Call makes a stored call, if all still allows it. Its error is [Refused] or [*Unreachable] if nothing was
+// Call makes a stored call, if all still allows it. Its error is one of [Gate.Tool]'s if nothing was
 // sent, or [ErrPutOff], and otherwise a [*connect.Error].
 func (g Gate) Call(ctx context.Context, c *work.Company, r *work.Request, call work.ToolCall, name, arguments string) (connect.Result, error) {
 	tool, err := g.admit(ctx, c, r, call, name)
@@ -134,7 +139,7 @@ func (g Gate) Call(ctx context.Context, c *work.Company, r *work.Request, call w
 	} else if err != nil {
 		return connect.Result{}, err
 	}
-	if !tool.ReadOnly { // cutting it off would leave it in doubt
+	if tool.ReadOnly = !call.Outside; call.Outside { // cutting it off would leave it in doubt
 		lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
 		defer cancel()
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(g.Drain, cancel) })()

@@ -122,6 +122,16 @@ func (w *watch) dealUnaided() error {
 	if err != nil || !r.MayDealUnaided() {
 		return err
 	}
+	p, err := w.Mounter.DB.Project(r.Project)
+	if err != nil {
+		return err
+	}
+	if p.Room.Private && !r.Room.Private {
+		return w.update(func(r *work.Request) {
+			r.Pull.Unaided = false
+			r.Tell("This request's project has become private to another conversation, so the team no longer deals with feedback here.")
+		})
+	}
 	pushed, err := w.Mounter.Projects.PushedTip(r.Project, r.Pull.Branch)
 	if err != nil || pushed == "" {
 		return err

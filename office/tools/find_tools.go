@@ -30,7 +30,7 @@ var findTools = define(spec[findArgs]{
 	Run: func(ctx context.Context, env *Env, args findArgs) (Result, error) {
 		all, down, err := env.Outside.Tools(ctx, env.Company, env.Request)
 		if err != nil {
-			return notUsed(ctx, err)
+			return notUsed(ctx, env, "the connections", err)
 		}
 		found, lead := connect.Search(all, args.Query), "Tools for use_tool, as material:"
 		var result Result
@@ -55,14 +55,20 @@ var findTools = define(spec[findArgs]{
 })
 
 // notUsed returns the result of a call that did not get as far as a tool.
-func notUsed(ctx context.Context, err error) (Result, error) {
-	if refused, ok := errors.AsType[outside.Refused](err); ok {
-		return Result{}, mistake("%s. If the work needs it, say so.", refused)
-	}
-	if down, ok := errors.AsType[*outside.Unreachable](err); ok {
-		return unread(ctx, down.Server, down)
+func notUsed(ctx context.Context, env *Env, source string, err error) (Result, error) {
+	switch {
+	case goesInReport(env, err):
+		return unread(ctx, source, err)
+	case errors.As(err, new(outside.Refused)), errors.As(err, new(outside.Misnamed)):
+		return Result{}, mistake("%s. If the work needs it, say so.", err)
 	}
 	return Result{}, err
+}
+
+// goesInReport reports whether an error counts as a source that failed. A refusal does in a
+// scheduled run, whose readers would take its silence for nothing being new.
+func goesInReport(env *Env, err error) bool {
+	return errors.As(err, new(*outside.Unreachable)) || env.Request.Unattended() && errors.As(err, new(outside.Refused))
 }
 
 // describeTools gives the best few in full, and names the rest.

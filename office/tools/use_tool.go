@@ -41,20 +41,18 @@ var useTool = define(spec[useArgs]{
 
 func describeUse(ctx context.Context, env *Env, args useArgs) (Action, error) {
 	tool, rule, err := env.Outside.Tool(ctx, env.Company, env.Request, args.Name)
-	if _, down := errors.AsType[*outside.Unreachable](err); down {
+	if goesInReport(env, err) {
 		return Action{Title: work.Headline(args.Name, 200)}, ctx.Err() // running it records that the source failed
 	} else if err != nil {
-		_, err = notUsed(ctx, err)
+		_, err = notUsed(ctx, env, args.Name, err)
 		return Action{}, err
 	}
-	action := Action{Title: tool.FullName(), Shown: args.Arguments.String(), Outside: !tool.ReadOnly, Hold: rule.Permission == work.Ask}
+	action := Action{Title: tool.FullName(), Shown: args.Arguments.String(), Hold: rule.Permission == work.Ask}
+	action.Outside = !tool.ReadOnly || action.Hold // an admin who wants to be asked may not trust the marking
 	if len(action.Shown) > longestArguments {
 		return Action{}, mistake("The arguments are %d bytes, and the most is %d. Send less at once.", len(action.Shown), longestArguments)
 	}
 	if !action.Outside {
-		if action.Hold && env.Request.Unattended() {
-			return Action{}, mistake("%s needs approval each time, and nobody is here to give it. Say in your work that it could not be read.", action.Title)
-		}
 		return action, nil
 	}
 	if err := connect.Fits(tool, action.Shown); err != nil {
@@ -83,15 +81,17 @@ func use(ctx context.Context, env *Env, args useArgs) (Result, error) {
 	call := env.Call
 	answer, err := env.Outside.Call(ctx, env.Company, env.Request, call, args.Name, args.Arguments.String())
 	_, sent := errors.AsType[*connect.Error](err)
+	// Only the same read makes up for one that failed: other arguments may be another source.
+	read := strings.TrimSuffix(call.Title+" "+work.Headline(args.Arguments.String(), 140), " {}")
 	switch {
 	case outside.InDoubt(call, err) || errors.Is(err, outside.ErrPutOff):
 		return Result{}, err
 	case err != nil && call.Outside:
 		return failure("%s did not run: %s. Say so in your summary.", call.Title, strings.TrimSuffix(err.Error(), ".")), nil
 	case sent:
-		return unread(ctx, call.Title, err)
+		return unread(ctx, read, err)
 	case err != nil:
-		return notUsed(ctx, err)
+		return notUsed(ctx, env, read, err)
 	}
 	result, kept := showAnswer(ctx, env, call, answer)
 	server, _, _ := strings.Cut(call.Title, "/")
@@ -102,10 +102,16 @@ func use(ctx context.Context, env *Env, args useArgs) (Result, error) {
 		switch {
 		case call.AllowedBy != "" && !round.Kind.Has(work.Lands): // it may end in an answer, with no report
 			r.Tell(fmt.Sprintf("%s used %s, which %s has allowed without a click.", round.Speaker, call.Title, call.AllowedBy))
-		case !call.Outside && answer.Failed:
+		case call.Outside:
+		case answer.Failed && r.Unattended():
+			r.NoteSource(read, "it answered: "+work.Headline(answer.Text, 200))
+		case answer.Failed: // mostly for its arguments, which the next call of the tool mends
 			r.NoteSource(call.Title, "it answered: "+work.Headline(answer.Text, 200))
-		case !call.Outside:
+		case r.Unattended():
+			r.NoteSource(read, "")
+		default:
 			r.NoteSource(call.Title, "")
+			r.NoteSource(read, "")
 		}
 		r.NoteSource(server, "")
 		source := fmt.Sprintf("%s %.8x", call.Title, sha256.Sum256([]byte(call.Shown)))

@@ -180,7 +180,9 @@ func (r *Request) Reserved() Money {
 // NoteSource records how the latest try to read a source went.
 func (r *Request) NoteSource(name, problem string) {
 	r.Sources = slices.DeleteFunc(r.Sources, func(s Source) bool { return s.Name == name })
-	r.Sources = append(r.Sources, Source{Name: name, Problem: problem})
+	if problem != "" {
+		r.Sources = append(r.Sources, Source{Name: name, Problem: problem})
+	}
 }
 
 // Serial returns a number that this request has not given out before.
