@@ -50,7 +50,7 @@ func TestRunServesARequestAndStopsWhenAsked(t *testing.T) {
 	if err := sim.WaitConnected(ctx); err != nil {
 		t.Error(err)
 	}
-	sim.Member.Say(sim.Member.DM(), "Build a site")
+	sim.Member.Say(sim.Member.DM(), "assign --plan Build a site")
 	if _, err := sim.Member.WaitFor(ctx, "Estimate"); err != nil {
 		t.Error(err)
 	}

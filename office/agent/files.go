@@ -51,7 +51,7 @@ func (b *briefing) chooseFiles(files []work.File, landed map[string]work.RoundID
 	var olderSize int64
 	for _, f := range files {
 		switch {
-		case strings.Contains(mentions, strings.ToLower(f.Path)):
+		case strings.Contains(mentions, strings.ToLower(f.Path)), strings.HasPrefix(f.Path, "README") && strings.Contains(mentions, "readme"):
 			needed = append(needed, f.Path)
 		case landed[f.Path] != 0 && !work.IsProse(f.Path):
 			if by := b.R.Task(b.R.Round(landed[f.Path]).Task); len(b.R.Tasks) <= work.BriefedTasks || slices.Contains(near, by) {

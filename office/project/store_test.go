@@ -158,7 +158,7 @@ func TestDamageIsNamedAndMended(t *testing.T) {
 			f.byHand(c.damage)
 			_, err := f.Head(name, f.branch)
 			equal(t, errors.Is(err, c.want), true)
-			expectError(t, err, f.Dir(name))
+			expectError(t, err, "projects/"+name)
 			expectError(t, err, "from a backup")
 
 			f.byHand(files{".": gone})
