@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // CheckRequest asks about words of timing at either end of a scheduled request,
@@ -32,7 +31,9 @@ var (
 		"unless,past,every,each,twice,once,or,and,&,during,between,before,after,only,then,again,ish,tomorrow,tonight,today,biweekly,bimonthly,"+
 			"fortnightly,hourly,quarterly,yearly,annually,alternate,alternating,am,pm,o'clock,o’clock", ","))
 	// fillers may stand before a word of timing.
-	fillers = strings.Split("on,at,in,from,for,to,by,of,per,this,next,the,a,an,all,whole,bank,public,school,working,business,office,other,(,-,–,+", ",")
+	fillers = strings.Split("on,at,in,from,for,over,to,by,of,per,this,next,the,a,an,all,whole,half,bank,public,school,working,business,office,other,(,-,–,+", ",")
+	// dayLinks may begin a request, but are about timing if a day follows.
+	dayLinks = strings.Split("plus,also,as well as,as of,as from,effective,including,without,minus,no,never,save,bar,barring,omitting,aside from,just,skip", ",")
 	// timeWords, after a filler, are about timing.
 	timeWords = strings.Split("minute,hour,day,week,fortnight,month,quarter,year,holiday,morning,afternoon,evening,night,noon,midnight,"+
 		"spring,summer,autumn,fall,winter,term,christmas,easter,time,end,start", ",")
@@ -51,6 +52,9 @@ func (p *parser) checkStart() error {
 	if s.sees(alwaysTiming...) || p.contradicts(s) || p.zone == "" && s.seesPlace() {
 		return errLeftOver(at)
 	}
+	if linked := s; linked.accept(dayLinks...) && linked.seesDays() {
+		return errLeftOver(at)
+	}
 	for s.accept(fillers...) {
 		filled = !at.sees("the", "a", "an", "all") // "the morning news" is a request
 	}
@@ -66,13 +70,18 @@ func (p *parser) checkStart() error {
 	return nil
 }
 
+// seesDays reports whether days come next, as in "on Fridays", "tomorrow" or "bank holidays".
+func (s scanner) seesDays() bool {
+	for s.accept(fillers...) {
+	}
+	return s.sees("today", "tomorrow", "holidays") || s.dayList() != 0
+}
+
 // seesPlace reports whether a zone may be meant by what comes next, as in "Eastern" or "in New York".
 func (s scanner) seesPlace() bool {
-	if in := s.accept("in"); !in && strings.IndexFunc(s.rest, unicode.IsUpper) != 0 && !s.sees("eastern", "pacific") {
-		return false
-	}
+	s.accept("in")
 	first, second := s.word(), s.word()
-	return first != "" && (zoneCalled(first) != "" || zoneCalled(first+" "+second) != "")
+	return first != "" && first != "wake" && (zoneCalled(first) != "" || zoneCalled(first+" "+second) != "")
 }
 
 // contradicts reports whether a word such as "weekly" comes next, and the
@@ -110,6 +119,16 @@ func checkEnd(request string) error {
 			clauses = append(clauses, p.startClause)
 		case at.sees("every"):
 			clauses = append(clauses, p.cadenceClause, p.daysClause)
+		case at.sees("on", "only", "weekdays"):
+			clauses = append(clauses, func() (bool, error) { // not "the figures on Monday", nor "compare weekends with weekdays"
+				read, err := p.daysClause()
+				return read && p.habitual && (p.on || strings.Contains(strings.ToLower(at.rest), "only")), err
+			})
+		case p.accept(exceptions...):
+			if p.seesDays() && strings.HasSuffix(strings.ToLower(p.rest), "holidays") {
+				return errLeftOver(at)
+			}
+			p.scanner = at
 		case p.accept("and again at", "and at", "again at"):
 			p.clocks, clauses = nil, []func() (bool, error){p.timesClause}
 		}
