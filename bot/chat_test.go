@@ -324,6 +324,35 @@ func TestAfterAReportAQuestionIsAnsweredAndAWishIsOffered(t *testing.T) {
 	s.Has(s.Called("Cora", "changes", 1).Text(), "Add a verse on the logo", "attachments/logo.txt")
 }
 
+func TestAPlanUnderAReportDoesNotStartItsProjectAfresh(t *testing.T) {
+	s := chatting(t, func(c mt.Call) mt.Reply {
+		if c.Turn > 0 {
+			return mt.Say("Told: " + c.News())
+		}
+		_, rest, _ := strings.Cut(c.Text(), "in the project ")
+		name, _, _ := strings.Cut(rest, ":")
+		return mt.Use(mt.Plan(name, mt.NewStep("Cora", "Add a second poem", "second.md")))
+	})
+	board := s.Assign(s.Admin, s.General, toCora)
+	reported(s)
+	s.Admin.Reply(board, "Now a second one")
+	s.Sees(s.Admin, "Told:", "A plan starts an empty project")
+}
+
+func TestAPlanTakesTheScratchFilesThatItNames(t *testing.T) {
+	s := chatting(t, func(c mt.Call) mt.Reply {
+		if c.Turn == 0 {
+			return mt.Use(mt.Write("rhymes.txt", "rye, pie\n"), mt.Write("spare.txt", "unused\n"))
+		}
+		return mt.Use(mt.Plan("poem", mt.NewStep("Cora", "Write the poem from rhymes.txt", "poem.md")))
+	})
+	s.Admin.Say(s.General, "@Deskforce find rhymes, and have a poem written")
+	s.Click(s.Admin, "Approve")
+	reported(s)
+	same(t, "the named file", s.File("poem", "rhymes.txt"), "rye, pie\n")
+	same(t, "whether the other is there", strings.Contains(s.Called("Cora", "work", 1).Text(), "spare.txt"), false)
+}
+
 func TestAScheduledReportCanBeAskedAbout(t *testing.T) {
 	s := story(t, bottest.Turns{"Maya": replies(finishing(mt.Write("today.md", "Rye is up\n"))), "chat": replies(mt.Say("By a tenth."))})
 	daily(s)()

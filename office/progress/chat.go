@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"deskforce/office/work"
@@ -45,6 +46,9 @@ func Conclude(tx *storage.Tx, r *work.Request, round *work.Round, a Answer, now 
 		const note = "%s made that request %d. It is approved, steered and changed in its board's thread, so send them there, and do not plan it again. The plan: %s"
 		line.Text, notes = "", append(notes, fmt.Sprintf(note, round.Speaker, r.ID, a.Plan.Summary))
 		if err := offerApart(tx, r, now); err != nil {
+			return err
+		}
+		if err := passNamed(tx, chat, a.Plan); err != nil {
 			return err
 		}
 		if _, err = passFiles(tx, chat, r); err == nil && r.Talk.Own != "" {
@@ -111,6 +115,15 @@ func offerChanges(tx *storage.Tx, chat *work.Chat, answer *work.Request, brief s
 		return nil
 	})
 	return added, err
+}
+
+// passNamed passes the scratch files that a plan's briefs name, which the client may never have been shown.
+func passNamed(tx *storage.Tx, chat *work.Chat, plan *work.Plan) error {
+	paths, err := tx.ScratchPaths(chat.ID)
+	chat.Pass(slices.DeleteFunc(paths, func(file string) bool {
+		return !slices.ContainsFunc(plan.Steps, func(s work.Step) bool { return strings.Contains(s.Brief, file) })
+	}))
+	return err
 }
 
 // passFiles attaches to a request the files that have passed in a chat, and returns their paths.

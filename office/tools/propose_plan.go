@@ -7,6 +7,7 @@ import (
 
 	"deskforce/office/ledger"
 	"deskforce/office/model"
+	"deskforce/office/project"
 	"deskforce/office/work"
 )
 
@@ -29,6 +30,9 @@ var proposePlan = define(spec[planArgs]{
 	Needs:       work.Plans,
 	Order:       afterTheWork,
 	Run: func(_ context.Context, env *Env, args planArgs) (Result, error) {
+		if talk := env.Request.Talk; talk != nil && talk.Project != "" && project.SafeName(args.Project) == talk.Project {
+			return Result{}, mistake("A plan starts an empty project, without these files. For more work on %s, call request_changes.", talk.Project)
+		}
 		c := env.Company
 		plan := &work.Plan{Project: args.Project, Summary: strings.TrimSpace(args.Summary), Deliverables: args.Deliverables.value}
 		for _, given := range args.Steps.value {
