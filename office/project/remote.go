@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 // a local folder. It checks nothing out, and on failure leaves nothing.
 func (s *Store) Clone(ctx context.Context, name, url string) error {
 	url = strings.TrimSpace(url)
+	var cloning error // is not about the project's folder, which is not there yet
 	err := s.with(name, func(repo *git.Repo) error {
 		switch {
 		case s.Exists(name):
@@ -24,9 +26,12 @@ func (s *Store) Clone(ctx context.Context, name, url string) error {
 		case slices.Contains(Secrets(s.getenv), git.Locate(url).User) && git.Locate(url).User != "":
 			return git.ErrSecretInAddress
 		}
-		return explainDenial(url, repo.Clone(ctx, url, s.credentials(url, repo)))
+		if err := repo.Clone(ctx, url, s.credentials(url, repo)); err != nil {
+			cloning = placeless{explainDenial(url, err), filepath.Dir(s.Dir(name))}
+		}
+		return nil
 	})
-	if errors.Is(err, git.ErrSecretInAddress) {
+	if err = cmp.Or(err, cloning); errors.Is(err, git.ErrSecretInAddress) {
 		return Mistake("The address has credentials in it. It may have a user name, but the token belongs in DESKFORCE_GIT_TOKEN.")
 	}
 	return err
@@ -63,7 +68,7 @@ func (s *Store) holds(url string) bool {
 	return at.Scheme == "file" && err == nil && strings.HasPrefix(path, dir+string(filepath.Separator))
 }
 
-// transfer runs use, which may fetch, push or pack, without holding up the project's drafts and commits.
+// transfer runs use, which fetches or pushes, without holding up the project's drafts and commits.
 func (s *Store) transfer(name string, use func(*git.Repo, git.Credentials) error) error {
 	if err := checkName(name); err != nil {
 		return err
@@ -71,7 +76,11 @@ func (s *Store) transfer(name string, use func(*git.Repo, git.Credentials) error
 	defer s.reserved.take(name)()
 	repo := git.Open(s.Dir(name), s.options)
 	origin := repo.Origin()
-	return s.explain(name, explainDenial(origin, use(repo, s.credentials(origin, repo))))
+	err := explainDenial(origin, use(repo, s.credentials(origin, repo)))
+	if err == nil || errors.Is(err, git.ErrMissing) || errors.Is(err, git.ErrDamaged) || errors.Is(err, git.ErrBusy) {
+		return s.explain(name, err)
+	}
+	return fmt.Errorf("at the address that %s was added from: %w", name, placeless{err, filepath.Dir(s.Dir(name))})
 }
 
 func (s *Store) fetch(ctx context.Context, name, branch string) (fetched git.Fetched, err error) {
@@ -84,7 +93,11 @@ func (s *Store) fetch(ctx context.Context, name, branch string) (fetched git.Fet
 
 // Pack packs a project's objects, if enough have gathered.
 func (s *Store) Pack(name string) error {
-	return s.transfer(name, func(repo *git.Repo, _ git.Credentials) error { return repo.Pack() })
+	if err := checkName(name); err != nil {
+		return err
+	}
+	defer s.reserved.take(name)()
+	return s.explain(name, git.Open(s.Dir(name), s.options).Pack())
 }
 
 // Push takes in what others have pushed to a branch, and then sends that branch

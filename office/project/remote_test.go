@@ -208,9 +208,21 @@ func TestFoldersThatCannotBeServedAreNamedAsWhatTheyAre(t *testing.T) {
 	runGit(t, dir, "clone", "--quiet", "--filter=blob:none", "file://"+upstream, "partial clone")
 	runGit(t, dir, "clone", "--quiet", "--shared", upstream, "borrows")
 	for _, cause := range []string{"linked work tree", "shallow clone", "partial clone", "borrows"} {
-		expectError(t, f.Clone(t.Context(), name, filepath.Join(dir, cause)), cause)
+		err := f.Clone(t.Context(), name, filepath.Join(dir, cause))
+		if expectError(t, err, cause); strings.Contains(err.Error(), "data directory") {
+			t.Errorf("the office's own folder is blamed: %v", err)
+		}
 	}
 	expectError(t, f.Clone(t.Context(), name, serveHTTP(t, f, filepath.Join(dir, "shallow clone"))), "shallow clone")
+}
+
+func TestARemoteThatIsGoneIsNotTakenForTheOfficesFolder(t *testing.T) {
+	f, upstream := newStore(t), newUpstream(t)
+	if err := errors.Join(f.Clone(t.Context(), name, upstream), os.RemoveAll(upstream)); err != nil {
+		t.Fatal(err)
+	}
+	_, err := f.Begin(t.Context(), name, "deskforce/1")
+	expectError(t, err, "was added from: there is no git repository")
 }
 
 // Azure DevOps has a user name in its addresses, and refuses a client without multi_ack.
