@@ -90,7 +90,8 @@ func describeSchedule(s work.Schedule) string {
 	if s.Line == "" {
 		return ""
 	}
-	return schedule.Describe(s.Line) + " (" + cmp.Or(s.Zone, "UTC") + ")"
+	zone := " (" + cmp.Or(s.Zone, "UTC") + ")"
+	return strings.TrimSuffix(schedule.Describe(s.Line), zone) + zone
 }
 
 // options words a template's options as they would be typed.

@@ -37,7 +37,7 @@ func TestAnOfficeMovesAsOneFile(t *testing.T) {
 		c.Employees[0].Name, c.Employees[1].Model, c.Roles[3].Removed, c.Roles[2].Rank = "Ada", "anthropic/claude-test", true, 1
 		c.Prices["custom/cheap"] = work.Price{Input: work.Dollar / 8_000, Output: work.Dollar}
 	})
-	from.Command(from.Admin, from.General, "schedule every weekday at 9am --to Cora --budget 3 Sum up the news")
+	from.Command(from.Admin, from.General, "schedule every weekday at 9am London time --to Cora --budget 3 Sum up the news")
 	from.Command(from.Admin, from.Private, "schedule every day at 9am Watch the merger")
 	from.Until("two schedules", func() bool { return len(from.Said("[Trial run]")) == 2 })
 	exported, err := onData(t, from.Dir, "", "export")
@@ -53,7 +53,7 @@ func TestAnOfficeMovesAsOneFile(t *testing.T) {
 	before, _ := onData(t, to.Dir, "", "export")
 	shown, err := onData(t, to.Dir, "", "import", path)
 	to.Has(shown, "Let Maya go (CEO)", "Hire Ada (CEO)", "Remove the role HR", "the role Designer: rank from 2 to 1", "+ - no: jargon",
-		"Price custom/cheap", "Add the template Sum up the news", "Leo cannot work until their model is set up")
+		"Price custom/cheap", "Add the template Sum up the news", "Leo cannot work until their model is set up", "09:00 (Europe/London) until")
 	if after, _ := onData(t, to.Dir, "", "export"); err == nil || after != before {
 		t.Fatalf("with no answer: %v\n%s", err, after)
 	}
