@@ -211,6 +211,24 @@ func TestAConflictWithAColleagueIsMergedByTheTeam(t *testing.T) {
 	same(t, "the file", o.git("show", branch+":hours.md"), "Nine, daily")
 }
 
+func TestAFileDraftedUnderAReportCanBeCommittedByItsName(t *testing.T) {
+	t.Parallel()
+	o := newOrigin(t, "README.md", "The shop\n")
+	s, script := withShop(t, o.dir, nil)
+	script.add(committing("Add flags", mt.Write("flags.md", "x\n")),
+		mt.Use(mt.Write("NEWS.md", "Flags\n")), mt.Say("How is NEWS.md?"),
+		mt.Use(mt.Tool("request_changes", "brief", "Add the news")),
+		committing("Add news", mt.Tool("copy_file", "from", "attachments/NEWS.md", "to", "NEWS.md")))
+	board := s.Assign(s.Admin, s.General, inShop+"Flags")
+	reported(s)
+	s.Admin.Reply(board, "Draft the news")
+	s.Sees(s.Admin, "How is")
+	s.Admin.Reply(board, "Put it in")
+	s.Click(s.Admin, "Apply as changes")
+	pushes(s, 1, "Report 2")
+	same(t, "the branch", o.files("deskforce/1-flags"), "NEWS.md README.md flags.md")
+}
+
 func TestAPrivateRequestsWordsStayOutOfAnOpenRepository(t *testing.T) {
 	t.Parallel()
 	o := newOrigin(t, "README.md", "The shop\n")

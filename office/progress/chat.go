@@ -133,7 +133,13 @@ func passFiles(tx *storage.Tx, chat *work.Chat, r *work.Request) (paths []string
 	}
 	files, err := tx.Scratch(chat.ID)
 	for _, file := range files {
-		if !slices.Contains(chat.Passed, file.Path) || r.Attached(file.Path) {
+		if !slices.Contains(chat.Passed, file.Path) {
+			continue
+		}
+		if r.Branch != "" { // no commit can hold an attachment's path, and the team may need this one
+			file.Path = work.AttachmentFolder + strings.TrimPrefix(file.Path, work.AttachmentFolder)
+		}
+		if r.Attached(file.Path) {
 			continue
 		}
 		if err := tx.AddToDraft(r.ID, storage.Attachments, file); err != nil {
