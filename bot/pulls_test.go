@@ -18,6 +18,7 @@ import (
 	"deskforce/office/forge"
 	"deskforce/office/forge/forgetest"
 	mt "deskforce/office/model/modeltest"
+	"deskforce/storage"
 )
 
 const hoursBranch = "deskforce/1-add-the-hours"
@@ -215,6 +216,19 @@ func TestARequestDealsWithFeedbackByItselfUpToAPoint(t *testing.T) {
 	s.Click(s.Admin, "Ask me first")
 	s.Shows(s.board, "[Deal with feedback by itself]")
 	same(t, "rounds of changes", len(s.Models.Made("Cora", "changes")), 3)
+}
+
+func TestFeedbackIsNotTakenUpInAProjectThatHasBecomePrivate(t *testing.T) {
+	h := host(t, forgetest.GitHub(t))
+	s := reportOn(t, h)
+	s.open(slacksim.Fill("Feedback", "unaided"))
+	shop, err := s.DB.Project("shop")
+	s.OK(err)
+	shop.Room.ID, shop.Room.Private = s.Private.ID, true
+	s.OK(s.DB.Write(func(tx *storage.Tx) error { return tx.SaveProject(shop) }))
+	h.Comment(1, forgetest.Writer, "", 0, "Eight")
+	s.Sees(s.Admin, "no longer deals with feedback here")
+	same(t, "rounds of changes", len(s.Models.Made("Cora", "changes")), 0)
 }
 
 func TestFeedbackIsOfferedAgainIfItsChangesAreCancelled(t *testing.T) {

@@ -117,6 +117,9 @@ func TestACallWrittenAsTextIsMarked(t *testing.T) {
 		`{"arguments": {"path": "a.md"}, "name": "write_file"}`,
 		`{"type": "function", "function": ` + object + `}`,
 		"Action: write_file\nAction Input: {\"path\": \"a.md\"}",
+		`{"write_file": {"path": "a.md"}}`,
+		"Tool: write_file\nArguments: {\"path\": \"a.md\"}",
+		`[Calling tool: write_file with arguments {"path": "a.md"}]`,
 		"<write_file>\n<path>a.md</path>\n</write_file>",
 		`[write_file(path="a.md")]`,
 		"```tool_code\nprint(default_api.write_file(path='a.md'))\n```",
@@ -136,6 +139,7 @@ func TestACallWrittenAsTextIsMarked(t *testing.T) {
 		"Qwen writes `<tool_call>{\"name\": \"get_weather\"}</tool_call>`.",
 		"Like this:\n```python\ndef main():\n    write_file(\"a.md\", text)\n```",
 		"<tools> is not an HTML element.",
+		"Function write_file with arguments in that order fails.",
 	} {
 		m := c.ask(modeltest.Say(answer)).Message
 		same(t, "text", m.Text(), answer)

@@ -26,6 +26,10 @@ var callShapes = []callShape{
 	// JSON, with the name before or after the arguments.
 	{regexp.MustCompile(`\{[^{}]{0,80}?(?:"function"\s*:\s*\{\s*)?["'](?:name|tool|tool_name|function|action)["']\s*:\s*["']([\w.-]+)["']\s*,\s*["']\w+["']\s*:`), false},
 	{regexp.MustCompile(`(?s)\{\s*"(?:arguments|parameters|args)"\s*:.*"name"\s*:\s*"([\w.-]+)"\s*\}`), false},
+	// JSON with the name as its key. Settings have keys such as run, so the name is of several words.
+	{regexp.MustCompile(`(?m)^\s*\[?\{\s*"([a-z]+_\w+)"\s*:\s*\{`), false},
+	// A label, as in a transcript.
+	{regexp.MustCompile(`(?im)^[ \[*]*(?:call(?:ing|ed) )?(?:tool|function)(?:[ _](?:call|name))?[:*\x60 ]+([\w.-]+)[\s,(*\x60]+(?:with )?(?:arguments|args|parameters|input)[:=*\s]*[{\x60]`), false},
 	// ReAct, and a tag named after the tool.
 	{regexp.MustCompile(`(?m)^Action:\s*([\w.-]+)\s*\nAction Input:`), false},
 	{regexp.MustCompile(`(?m)^\s*<(\w+)(?:>\s*[<{]|\s+\w+=")`), false},
