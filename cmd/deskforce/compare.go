@@ -8,11 +8,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"deskforce/bot/typed"
+	"deskforce/bot/view"
 	"deskforce/cmd/deskforce/compare"
 	"deskforce/office/check"
 	"deskforce/office/ledger"
@@ -93,21 +96,26 @@ func (p program) compareModels(ctx context.Context, getenv func(string) string, 
 	if err != nil {
 		return err
 	}
-	checker := check.New(check.Config{Cache: cacheDir(cache), Toolkit: config.toolkit, Getenv: getenv})
-	defer func() { err = errors.Join(err, checker.Shell.Sweep(), os.RemoveAll(cache)) }()
+	defer func() { err = errors.Join(err, os.RemoveAll(cache)) }()
+	// Each model has its own caches, or the first would be timed for the builds and tests that the others reuse.
+	checkers := make([]*check.Checker, len(c.models))
+	for i := range checkers {
+		checkers[i] = check.New(check.Config{Cache: cacheDir(filepath.Join(cache, strconv.Itoa(i))), Toolkit: config.toolkit, Getenv: getenv})
+		defer func() { err = errors.Join(err, checkers[i].Shell.Sweep()) }()
+	}
 	company, err := storage.Inspect(config.data)
 	if err != nil || company == nil { // with no office, no admin has set a price
 		company = &work.Company{}
 	}
 	notes := config.blotter(p.logs)
-	if err := c.offer(ctx, notes, checker, company); err != nil {
+	if err := c.offer(ctx, notes, checkers[0], company); err != nil {
 		return err
 	}
 	if !c.yes && !p.confirms(ctx, "Go ahead? [y/N] ") {
 		return errors.New("nothing was run or spent; --yes goes ahead without asking")
 	}
 	ended := 0
-	bench := compare.Bench{Models: models, Checker: checker, Prices: company.Prices, Budget: c.budget, Progress: func(name string, s compare.Score) {
+	bench := compare.Bench{Models: models, Prices: company.Prices, Budget: c.budget, Progress: func(name string, s compare.Score) {
 		ended++
 		verdict := "passed"
 		if !s.Passed {
@@ -118,6 +126,7 @@ func (p program) compareModels(ctx context.Context, getenv func(string) string, 
 	var totals []compare.Total
 	for i := 0; i < len(c.models) && err == nil; i++ {
 		var total compare.Total
+		bench.Checker = checkers[i]
 		total, err = bench.Run(ctx, c.models[i], c.jobs)
 		totals = append(totals, total)
 	}
@@ -142,8 +151,8 @@ func (c *comparison) offer(ctx context.Context, out io.Writer, checker *check.Ch
 	for _, name := range c.models {
 		fmt.Fprintf(out, "%s is %s.\n", name, priceOf(ledger.Spec(company, name)))
 	}
-	fmt.Fprintf(out, "Each model gets %d jobs, with a budget of %s each. This could cost %s at the most.\n",
-		len(c.jobs), c.budget, c.budget*work.Money(len(c.jobs)*len(c.models)))
+	fmt.Fprintf(out, "Each model gets %s, with a budget of %s each. This could cost %s at the most.\n",
+		view.Count(len(c.jobs), "job"), c.budget, c.budget*work.Money(len(c.jobs)*len(c.models)))
 	return nil
 }
 
