@@ -147,3 +147,20 @@ func TestTestsThatAreSwitchedOffKeepAReportFromDone(t *testing.T) {
 	s.Assign(s.Admin, s.General, "--no-plan Test it")
 	s.Has(s.Sees(s.Admin, "Request changes").String(), "points to look at", "Not run: Python tests (checks are off; an admin can type /deskforce checks on)")
 }
+
+func TestLargeFilesArriveWhole(t *testing.T) {
+	t.Parallel()
+	rye, bun := strings.Repeat("rye\n", 300_000), strings.Repeat("bun\n", 300_000)
+	s := bottest.Start(t, bottest.Turns{"Maya": {mt.Use(mt.Tool("copy_file", "from", "attachments/a.log", "to", "rye.log"),
+		mt.Tool("copy_file", "from", "attachments/b.log", "to", "bun.log"), finishWith("summary", "Named.", "deliver", []string{"rye.log", "bun.log"}))}}.Script)
+	s.Admin.Say(s.General, "@Deskforce assign --no-plan Name these", slacksim.WithFile("a.log", []byte(rye)), slacksim.WithFile("b.log", []byte(bun)))
+	s.Sees(s.Admin, "Request changes")
+	s.Settle()
+	got := map[string]string{}
+	for _, f := range s.Uploads() {
+		got[f.Name] = string(f.Data)
+	}
+	if got["rye.log"] != rye || got["bun.log"] != bun {
+		t.Errorf("the files have %d and %d bytes", len(got["rye.log"]), len(got["bun.log"]))
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
 	"time"
 
 	"deskforce/office/progress"
@@ -42,6 +43,9 @@ func (o *Office) Moved(tx *storage.Tx, id work.RequestID, to work.Room) error {
 	})
 }
 
+// largeUpload is the size past which a file is read only when its turn comes, so that a report holds one at a time.
+const largeUpload = 1 << 20
+
 // Uploads returns the files that come with a report.
 func (o *Office) Uploads(d work.Delivery) ([]work.Upload, error) {
 	var uploads []work.Upload
@@ -65,10 +69,21 @@ func (o *Office) Uploads(d work.Delivery) ([]work.Upload, error) {
 	}
 	for _, w := range wanted {
 		upload := work.Upload{Name: w.Name}
-		if w.Zip {
+		switch {
+		case w.Zip:
 			upload.Write = func(out io.Writer) error { return files.Zip(out, d.Project, w.Paths...) }
-		} else if upload.Data, err = files.Read(w.Paths[0]); err != nil {
-			return nil, err
+		case slices.ContainsFunc(files.Files(), func(f work.File) bool { return f.Path == w.Paths[0] && f.Size > largeUpload }):
+			upload.Write = func(out io.Writer) error {
+				content, err := files.Read(w.Paths[0])
+				if err == nil {
+					_, err = out.Write(content)
+				}
+				return err
+			}
+		default:
+			if upload.Data, err = files.Read(w.Paths[0]); err != nil {
+				return nil, err
+			}
 		}
 		uploads = append(uploads, upload)
 	}
