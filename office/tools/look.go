@@ -48,7 +48,7 @@ var look = define(spec[lookArgs]{
 			}
 		case ext == ".svg":
 			content, err = env.Inspector.Checker.Drawing(ctx, content)
-			result = Result{Text: "The drawing follows.", Images: []model.Part{material.Image(args.Path, content)}, MustSee: true}
+			result = ownWork(env, args.Path, Result{Text: "The drawing follows.", Images: []model.Part{material.Image(args.Path, content)}, MustSee: true})
 		case slices.Contains([]string{".html", ".htm", ".xhtml"}, ext):
 			result, err = lookAtPage(ctx, env, args.Path, page)
 		default:
