@@ -88,9 +88,7 @@ func TestSearch(t *testing.T) {
 			same(c, "cost, with the fee", reply.Cost, c.last().Cost)
 		case model.Anthropic:
 			same(c, "text", text, "Rye keeps for five days. ([Rye](https://example.com/rye))")
-			fallthrough
-		default:
-			same(c, "searches", reply.Searches, 1)
 		}
+		same(c, "searches", reply.Searches, 1)
 	})
 }

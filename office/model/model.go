@@ -132,5 +132,5 @@ type Reply struct {
 	Refused   bool       // the model or a content filter declined
 
 	Sources  []Source // of a [Request.Search], those that the text cites first
-	Searches int      // how many the provider says that it made
+	Searches int      // how many the provider says that it made; at least one if there are sources
 }

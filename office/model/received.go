@@ -62,7 +62,7 @@ func (got *received) reply(r Request, maxOutput int) Reply {
 	}
 	reply := Reply{
 		Usage: got.usage, Cost: got.cost, Truncated: got.truncated, Refused: got.refused,
-		Sources: got.sources, Searches: got.searches,
+		Sources: got.sources, Searches: max(got.searches, min(len(got.sources), 1)),
 	}
 	switch {
 	case got.usage == (work.Usage{}):

@@ -62,7 +62,7 @@ var webSearch = define(spec[webSearchArgs]{
 			Messages: []model.Message{{Role: model.User, Parts: []model.Part{{Text: query}}}},
 		}
 		read := func(reply model.Reply) Result {
-			if reply.Searches == 0 && len(reply.Sources) == 0 { // whatever it says is from memory
+			if reply.Searches == 0 { // whatever it says is from memory
 				return failed(errors.New("the provider made no search"))
 			}
 			return found(name, reply)
