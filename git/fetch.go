@@ -106,7 +106,8 @@ func (r *Repo) checkOffer(offer *packp.AdvRefs) (branch string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if branch = defaultBranch(offer, known); branch == "" {
+	branch = defaultBranch(offer, known)
+	if branch == "" {
 		return "", errors.New("the remote has no default branch: set its HEAD to one")
 	}
 	_, err = branchRef(branch)

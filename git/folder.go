@@ -16,7 +16,8 @@ func (rm *remote) useFolder() (err error) {
 		return err
 	}
 	gitDir := filepath.Join(rm.url, ".git")
-	if rm.bare = !exists(gitDir); rm.bare {
+	rm.bare = !exists(gitDir)
+	if rm.bare {
 		gitDir = rm.url
 	}
 	if err := checkFolder(gitDir); err != nil {

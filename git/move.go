@@ -146,7 +146,8 @@ func (r *Repo) openJournal(line string) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err = journal.WriteAt([]byte(line+"\n"), 0); err == nil {
+	_, err = journal.WriteAt([]byte(line+"\n"), 0)
+	if err == nil {
 		err = journal.Sync()
 	}
 	if err != nil {

@@ -111,7 +111,8 @@ func (g *gathering) addIndexed(path string) error {
 	entries, err := index.Entries()
 	for err == nil {
 		var e *idxfile.Entry
-		if e, err = entries.Next(); err == nil {
+		e, err = entries.Next()
+		if err == nil {
 			g.objects = append(g.objects, e.Hash)
 		}
 	}

@@ -50,7 +50,8 @@ func (r *Repo) push(ctx context.Context, rm *remote, update *packp.Command) erro
 	if err != nil {
 		return err
 	}
-	if update.Old = offer.References[update.Name.String()]; update.Old == update.New {
+	update.Old = offer.References[update.Name.String()]
+	if update.Old == update.New {
 		return nil
 	}
 	if rm.local != nil && !rm.bare {

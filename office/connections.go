@@ -72,7 +72,8 @@ type Grant struct {
 func (o *Office) ShareConnection(a Actor, typed string, allow bool, grant Grant) (name string, err error) {
 	err = o.manage(a, func(c *work.Company) error {
 		var known bool
-		if name, known = o.config.Connections.Named(typed); !known {
+		name, known = o.config.Connections.Named(typed)
+		if !known {
 			return work.Refuse("There is no connection “%s”. /deskforce connections lists them.", work.Headline(typed, 80))
 		}
 		var ids []string
@@ -92,7 +93,8 @@ func (o *Office) ShareConnection(a Actor, typed string, allow bool, grant Grant)
 			ids = append(ids, room.ID)
 		}
 		c.ChangeConnection(name, func(rules *work.ConnectionRules) {
-			if rules.Share(allow, ids...); grant.Everyone {
+			rules.Share(allow, ids...)
+			if grant.Everyone {
 				rules.Everyone = allow
 			}
 		})

@@ -24,7 +24,8 @@ func (o *Office) History(a Actor, name string, from work.TaskRef) (work.History,
 	if err != nil {
 		return h, err
 	}
-	if tasks = tasks[max(slices.Index(tasks, from), 0):]; len(tasks) > work.PageSize {
+	tasks = tasks[max(slices.Index(tasks, from), 0):]
+	if len(tasks) > work.PageSize {
 		tasks, h.Older = tasks[:work.PageSize], tasks[work.PageSize]
 	}
 	for _, task := range tasks {

@@ -33,7 +33,8 @@ func (o *Office) Import(f *officefile.File, apply bool) (Import, error) {
 	err := o.db.Write(func(tx *storage.Tx) error {
 		in := &importer{Office: o, tx: tx, was: tx.Company(), c: tx.Company().Clone()}
 		err := in.all(f)
-		if result = in.result; err == nil && !apply {
+		result = in.result
+		if err == nil && !apply {
 			return errOnlyShown
 		}
 		return err

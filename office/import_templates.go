@@ -52,7 +52,8 @@ func (in *importer) readOptions(t *work.Template, listed officefile.Template) er
 		return err
 	}
 	owner, known := in.c.Named(listed.Owner)
-	if t.Owner = owner.ID; listed.Owner != "" && !known {
+	t.Owner = owner.ID
+	if listed.Owner != "" && !known {
 		return fmt.Errorf("its owner %s is not on the staff", work.Headline(listed.Owner, 60))
 	}
 	t.Channels = nil

@@ -49,7 +49,8 @@ func (o *Office) Configure(a Actor, change func(*work.Settings)) error {
 func CanSearch(name string) bool { return model.CanSearch(name) }
 
 func (o *Office) readSearchModel(typed string) (name string, err error) {
-	if typed = strings.TrimSpace(typed); typed == "" {
+	typed = strings.TrimSpace(typed)
+	if typed == "" {
 		return "", nil
 	}
 	if name, err = o.config.Models.Resolve(typed); err != nil {

@@ -57,7 +57,8 @@ func (o *Office) Talk(a Actor, said Said) error {
 			}
 			employee = about.Owner()
 		}
-		if employee = chat.Answerer(said.Text, employee, c, now); employee == 0 {
+		employee = chat.Answerer(said.Text, employee, c, now)
+		if employee == 0 {
 			return errNobody
 		}
 		if err := tx.SaveChat(chat, now); err != nil { // for its id
@@ -118,7 +119,8 @@ func (o *Office) answerFor(tx *storage.Tx, a Actor, chat *work.Chat, about *work
 		Channels: slices.Concat(about.Channels, chat.Channels), PlanFirst: c.Settings.PlanFirst, Budget: c.Settings.Budget,
 	}
 	thread := slices.Concat(chat.Lines, said.Overheard)
-	if r.Earlier = work.NewestLines(thread, work.MaxContextLength); len(r.Earlier) < len(thread) {
+	r.Earlier = work.NewestLines(thread, work.MaxContextLength)
+	if len(r.Earlier) < len(thread) {
 		r.Tell("This thread is too long to read whole, so the answer goes by its end.")
 	}
 	talk := &work.Talk{Chat: chat.ID, Thread: said.Thread, Own: said.Own, Files: files, People: chat.People, About: about.ID, Project: about.Project, Base: about.LastCommit()}

@@ -194,7 +194,8 @@ func (o *Office) setSchedule(t *work.Template, a Actor, when string) (err error)
 	if s.Line, s.Zone, err = schedule.Resolve(when, s.Zone, o.config.Now()); err != nil {
 		return work.RefuseField("when", "Nothing was saved: %s", strings.Replace(err.Error()+".", "?.", "?", 1))
 	}
-	if s.Suspended = ""; s.Live() == before.Live() && s.Zone == before.Zone && schedule.Describe(s.Line) == schedule.Describe(before.Line) {
+	s.Suspended = ""
+	if s.Live() == before.Live() && s.Zone == before.Zone && schedule.Describe(s.Line) == schedule.Describe(before.Line) {
 		return nil // a run that is due just now is not lost to an edit
 	}
 	s.Next, err = schedule.Next(s.Line, s.Zone, o.config.Now())

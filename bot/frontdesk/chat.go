@@ -46,7 +46,8 @@ func (d *Desk) talk(ctx context.Context, in *inbox.Input, about work.RequestID) 
 	if said.Room, err = d.chatRoom(ctx, in); err != nil {
 		return err
 	}
-	if said.Own = ownThread(in, said.Room); len(files) > 0 || in.Thread != "" {
+	said.Own = ownThread(in, said.Room)
+	if len(files) > 0 || in.Thread != "" {
 		in.ReactNow() // reading the thread and the files takes a while
 	}
 	earlier, err := d.overhear(ctx, in, chat, &said)
@@ -82,7 +83,8 @@ func (d *Desk) named(ctx context.Context, text typed.Text) (people []work.Named)
 // had, and returns their files.
 func (d *Desk) overhear(ctx context.Context, in *inbox.Input, chat *work.Chat, said *office.Said) (files []slack.File, err error) {
 	dm := view.IsDM(in.Channel)
-	if said.Heard = in.Message.Timestamp; dm {
+	said.Heard = in.Message.Timestamp
+	if dm {
 		said.Heard = in.Thread // all else in a DM is said to the office, so only what a reply is under is news
 	}
 	if in.Thread == "" || in.Edit || dm && (said.About != 0 || chat.Heard == in.Thread) {

@@ -134,7 +134,8 @@ func (d *Desk) fixTime(change *work.Command, when, zone string) error {
 		return mistake("", err)
 	}
 	first, err := schedule.Next(line, zone, d.slack.Now())
-	if change.Note = "First on " + first.Format("Monday 2 January at 15:04") + " (" + cmp.Or(zone, "UTC") + ")."; schedule.Once(line) {
+	change.Note = "First on " + first.Format("Monday 2 January at 15:04") + " (" + cmp.Or(zone, "UTC") + ")."
+	if schedule.Once(line) {
 		change.Line, change.Note = strings.Replace(change.Line, when, line, 1), "Once, by the clocks of "+cmp.Or(zone, "UTC")+"."
 	}
 	return err

@@ -16,7 +16,8 @@ func (o *Outbox) sendInChat(ctx context.Context, n *storage.Outgoing, client str
 	err := o.send(ctx, n, slackapi.Place{Channel: n.Room, Thread: n.Thread}, messages)
 	if slackapi.Gone(err) || slackapi.ThreadClosed(err) {
 		var dm work.Room
-		if dm, err = o.slack.DM(ctx, client); err == nil {
+		dm, err = o.slack.DM(ctx, client)
+		if err == nil {
 			err = o.send(ctx, n, slackapi.Place{Channel: dm.ID}, messages)
 		}
 	}

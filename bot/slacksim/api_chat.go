@@ -149,7 +149,8 @@ func (s *Sim) postEphemeral(args url.Values) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if m.To = s.person(args.Get("user")); !c.has(m.To) {
+	m.To = s.person(args.Get("user"))
+	if !c.has(m.To) {
 		return nil, refuse("user_not_in_channel")
 	}
 	s.sign(m, args)

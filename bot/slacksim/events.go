@@ -122,7 +122,8 @@ func (s *Sim) LoseEvents() { s.change(s.loseEvents) }
 
 func (s *Sim) loseEvents() {
 	for _, d := range s.events {
-		if d.over = true; d.retry != nil {
+		d.over = true
+		if d.retry != nil {
 			d.retry.Stop()
 		}
 	}

@@ -115,7 +115,8 @@ func (p *Person) Submit(ctx context.Context, entries ...Entry) (problems map[str
 		if v, err = p.topModal(); err != nil {
 			return nil, err
 		}
-		if v.Errors = v.validate(); len(v.Errors) > 0 {
+		v.Errors = v.validate()
+		if len(v.Errors) > 0 {
 			return nil, nil
 		}
 		in := p.newInteraction("view_submission", false)
@@ -226,7 +227,8 @@ func (p *Person) CloseModal(ctx context.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		if p.modals = without(p.modals, v); v.ClearOnClose {
+		p.modals = without(p.modals, v)
+		if v.ClearOnClose {
 			p.modals = nil
 		}
 		if !v.NotifyOnClose {

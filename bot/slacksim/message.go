@@ -165,7 +165,8 @@ func (s *Sim) post(m *Message) {
 	c := m.Channel
 	m.TS, m.live = s.newTS(), m
 	parent := c.byTS[m.ThreadTS]
-	if m.ThreadTS = ""; parent != nil {
+	m.ThreadTS = ""
+	if parent != nil {
 		m.ThreadTS = parent.Root()
 	}
 	s.messages = append(s.messages, m)

@@ -96,7 +96,8 @@ func (s *Sim) outcomeOf(call Call) Outcome {
 // a post a second per channel, with short bursts. [Options.Speed] scales them.
 func (s *Sim) SetRateLimits(on bool) {
 	s.change(func() {
-		if s.trouble.allowances = nil; on {
+		s.trouble.allowances = nil
+		if on {
 			s.trouble.allowances = map[string]time.Time{}
 		}
 	})
@@ -157,7 +158,8 @@ func (s *Sim) Disconnect(reason string) {
 // their events wait for a retry: see [Sim.RetryEvents] and [Sim.LoseEvents].
 func (s *Sim) SetOffline(offline bool) {
 	s.change(func() {
-		if s.trouble.offline = offline; offline {
+		s.trouble.offline = offline
+		if offline {
 			s.dropSockets()
 		}
 	})

@@ -84,7 +84,8 @@ func (in *input) connectionGrant(verb string) (Command, error) {
 	}
 	usage := fmt.Errorf("name the connection and then whom, as in `connections %s NAME @person`, `#channel` or `everyone`; type @ or # and pick from the list", verb)
 	share := ShareConnection{Name: name, Allow: allow}
-	if share.Everyone = in.accept("everyone", "@everyone", "everybody", "all"); share.Everyone {
+	share.Everyone = in.accept("everyone", "@everyone", "everybody", "all")
+	if share.Everyone {
 		return share, nil
 	}
 	// Slack turns a person or channel that was picked into markup. Any other word is not one.
@@ -96,7 +97,8 @@ func (in *input) connectionGrant(verb string) (Command, error) {
 		}
 	}
 	named := in.remainder()
-	if share.Users, share.Channels = named.Users, named.Channels; len(share.Users)+len(share.Channels) == 0 {
+	share.Users, share.Channels = named.Users, named.Channels
+	if len(share.Users)+len(share.Channels) == 0 {
 		return nil, usage
 	}
 	return share, nil

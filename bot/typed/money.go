@@ -43,7 +43,8 @@ func Money(text string) (work.Money, error) {
 
 func exactMoney(text, whole, fraction string) (work.Money, error) {
 	const places = 9 // Money counts billionths
-	if fraction = strings.TrimRight(fraction, "0"); len(fraction) > places {
+	fraction = strings.TrimRight(fraction, "0")
+	if len(fraction) > places {
 		return 0, fmt.Errorf("%s is too fine; use %d decimals at most", quote(text), places)
 	}
 	whole = strings.Join(strings.FieldsFunc(whole, func(r rune) bool { return r < '0' }), "")

@@ -86,7 +86,8 @@ func (in *input) requestOption(name string, o *Options) (err error) {
 	case "project":
 		o.Project = strings.TrimRight(in.value(), ",:")
 	case "budget":
-		if o.Budget, err = in.money(); err == nil && o.Budget == 0 {
+		o.Budget, err = in.money()
+		if err == nil && o.Budget == 0 {
 			err = errors.New("a budget of nothing pays for no work; give an amount such as 2")
 		}
 	}

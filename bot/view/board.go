@@ -122,7 +122,8 @@ func tree(r *work.Request, c *work.Company) string {
 	walk = func(parent work.TaskID, depth int) {
 		for _, t := range r.Children(parent) {
 			line := strings.Repeat("\u2003", min(depth, 4)) + taskLine(r, t, c)
-			if all = append(all, line); !t.Over() {
+			all = append(all, line)
+			if !t.Over() {
 				open = append(open, line)
 			}
 			walk(t.ID, depth+1)

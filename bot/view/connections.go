@@ -117,7 +117,8 @@ func PermissionText(p work.Permission) string {
 
 func permissionButtons(now work.Permission, ref Ref) (buttons []*slack.ButtonBlockElement) {
 	for n, label := range []string{"Always", "Ask", "Never"} {
-		if ref.Number = n; n != slices.Index(Permissions(), now) {
+		ref.Number = n
+		if n != slices.Index(Permissions(), now) {
 			buttons = append(buttons, Button(label, SetPermission, ref))
 		}
 	}

@@ -37,7 +37,8 @@ func Split(mrkdwn string, limit int) []string {
 	limit = max(limit, 64)
 	var parts []string
 	keep := func(part string) {
-		if part = strings.TrimRight(part, " \n"); strings.TrimSpace(part) != "" {
+		part = strings.TrimRight(part, " \n")
+		if strings.TrimSpace(part) != "" {
 			parts = append(parts, part)
 		}
 	}

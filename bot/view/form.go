@@ -82,8 +82,10 @@ func (f Field) LongText(value string, spare int) []slack.Block {
 			end, gap = boxEnd(value)
 		}
 		boxes = append(boxes, part.box(value[:end], true))
-		if value = strings.TrimPrefix(value[end:], gaps()[gap]); value == "" {
-			if spare--; spare < 0 {
+		value = strings.TrimPrefix(value[end:], gaps()[gap])
+		if value == "" {
+			spare--
+			if spare < 0 {
 				return boxes
 			}
 		}
@@ -176,7 +178,8 @@ func (v Values) Text(id string) string {
 		more = false
 		for gap, between := range gaps() {
 			if part, ok := v[fmt.Sprintf("%s+%d+%d", id, n, gap)]; ok {
-				if more = true; len(part) > 0 {
+				more = true
+				if len(part) > 0 {
 					text += between + part[0]
 				}
 			}

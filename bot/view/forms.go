@@ -96,7 +96,8 @@ func successor(c *work.Company, gone work.EmployeeID) (id work.EmployeeID) {
 		return staff[i].ID
 	}
 	for _, e := range staff {
-		if id = e.ID; c.Role(e.Role).Rank >= role.Rank {
+		id = e.ID
+		if c.Role(e.Role).Rank >= role.Rank {
 			break
 		}
 	}

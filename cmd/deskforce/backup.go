@@ -34,7 +34,8 @@ func backup(ctx context.Context, getenv func(string) string, dest string, out io
 	if err != nil {
 		return err
 	}
-	if err = copyOffice(ctx, getenv, data, partial, out); err == nil {
+	err = copyOffice(ctx, getenv, data, partial, out)
+	if err == nil {
 		err = os.Rename(partial, dest) // which refuses a folder that has appeared meanwhile
 	}
 	if err != nil {

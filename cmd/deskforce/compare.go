@@ -47,9 +47,11 @@ func readComparison(args []string, models *model.Client) (c comparison, err erro
 	flags.BoolVar(&c.json, "json", false, "")
 	flags.BoolVar(&c.yes, "yes", false, "")
 	for ; err == nil && len(args) > 0; args = flags.Args()[min(1, flags.NArg()):] { // options may follow the models
-		if err = flags.Parse(args); err == nil && flags.NArg() > 0 {
+		err = flags.Parse(args)
+		if err == nil && flags.NArg() > 0 {
 			var name string
-			if name, err = models.Resolve(flags.Arg(0)); !slices.Contains(c.models, name) {
+			name, err = models.Resolve(flags.Arg(0))
+			if !slices.Contains(c.models, name) {
 				c.models = append(c.models, name)
 			}
 		}

@@ -53,11 +53,13 @@ func readConfig(getenv func(string) string) (c config, err error) {
 		}
 	}
 	if text := getenv("DESKFORCE_MAX_CALLS"); text != "" {
-		if c.maxCalls, err = strconv.Atoi(text); err != nil || c.maxCalls < 1 {
+		c.maxCalls, err = strconv.Atoi(text)
+		if err != nil || c.maxCalls < 1 {
 			return c, errors.New("DESKFORCE_MAX_CALLS must be a whole number from 1 up, such as 16")
 		}
 	}
-	if c.health = getenv("DESKFORCE_HEALTH_ADDR"); c.health != "" {
+	c.health = getenv("DESKFORCE_HEALTH_ADDR")
+	if c.health != "" {
 		if _, _, err := net.SplitHostPort(c.health); err != nil {
 			return c, errors.New("DESKFORCE_HEALTH_ADDR must be a host and a port, such as 127.0.0.1:9090")
 		}

@@ -83,7 +83,8 @@ func replaceFile(path, text string) error {
 		return fmt.Errorf("%s cannot be saved: %w; run deskforce in a folder of your own", path, err)
 	}
 	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+	err = errors.Join(err, file.Sync(), file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {

@@ -129,7 +129,8 @@ func (s *setup) offer(ctx context.Context, tokens []*token, value string, asked 
 			return ctx.Err()
 		}
 		s.say("  ✓ The %s %s.", t.title, verdict)
-		if t.proven = true; value == s.setting(t.variable) {
+		t.proven = true
+		if value == s.setting(t.variable) {
 			return nil
 		}
 		return s.keep(t.variable, value)

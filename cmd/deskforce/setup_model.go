@@ -30,7 +30,8 @@ func (s *setup) chooseModel(ctx context.Context) error {
 		if n, err := strconv.Atoi(provider); err == nil && n >= 1 && n <= len(providers) {
 			provider = providers[n-1]
 		}
-		if provider = strings.ToLower(provider); !slices.Contains(providers, provider) {
+		provider = strings.ToLower(provider)
+		if !slices.Contains(providers, provider) {
 			s.say("  ✗ Type a number from 1 to %d. The key comes next.", len(providers))
 		} else if done, err := s.connectProvider(ctx, provider); done || err != nil {
 			return err

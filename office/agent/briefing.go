@@ -69,7 +69,8 @@ func (s *runner) briefOffice(ctx context.Context, me work.EmployeeID, t *work.Ta
 	c := s.DB.Company()
 	b = &briefing{C: c, R: s.r, Me: c.Employee(me), Role: c.RoleOf(me), Task: t, Kind: kind, Results: s.r.Pass.Checks}
 	// If Slack cannot say who is served, none is named, and the tools say so when they are tried.
-	if b.Connections, err = s.Outside.Serving(ctx, c, s.r); err == nil && len(b.Connections) == 0 && s.Outside.Connected() {
+	b.Connections, err = s.Outside.Serving(ctx, c, s.r)
+	if err == nil && len(b.Connections) == 0 && s.Outside.Connected() {
 		b.Closed = outside.Closed(s.r).Error()
 	}
 	b.Searches = tools.SearchModel(c.Settings, c.ModelOf(me, s.DefaultModel)) != ""

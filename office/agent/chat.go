@@ -135,7 +135,8 @@ func (s *runner) answer(o work.Outcome) (tools.Result, error) {
 		}
 	}
 	var left int
-	if a.Posted, left = s.toPost(o.Summary); left > 0 {
+	a.Posted, left = s.toPost(o.Summary)
+	if left > 0 {
 		a.Summary += fmt.Sprintf("\n\n_An answer takes %d files and %d MB, which leaves out %d. Ask for them as a zip, or as a request._", mostPosted, mostPostedSize>>20, left)
 	}
 	steered := tools.Result{Text: "That was not sent, because they have written again. Give one answer that covers all of it.", MustSee: true}

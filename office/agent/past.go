@@ -24,7 +24,8 @@ type selection[T any] struct {
 func newest[T any](items []T, budget int, size func(T) int) selection[T] {
 	first := len(items)
 	for ; first > 0; first-- {
-		if budget -= size(items[first-1]); budget < 0 && first < len(items) {
+		budget -= size(items[first-1])
+		if budget < 0 && first < len(items) {
 			break
 		}
 	}

@@ -129,7 +129,8 @@ func quotes(text, passage string) bool {
 		if part == "" {
 			continue
 		}
-		if _, text, found = strings.Cut(text, part); !found || len(part) < minExcerpt {
+		_, text, found = strings.Cut(text, part)
+		if !found || len(part) < minExcerpt {
 			return false
 		}
 	}

@@ -54,7 +54,8 @@ func (c *Checker) index(t Tree, list []work.File) (*fit.Project, error) {
 			continue
 		}
 		key, cached := factsKey{f.Hash, file.Language}, false
-		if file.Facts, cached = c.facts.Get(key); cached {
+		file.Facts, cached = c.facts.Get(key)
+		if cached {
 			continue
 		}
 		content, err := t.Read(f.Path)
@@ -86,7 +87,8 @@ func Fresh(before, after []work.Finding) []work.Finding {
 	}
 	var fresh []work.Finding
 	for _, f := range after {
-		if known[essence(f)]--; known[essence(f)] < 0 {
+		known[essence(f)]--
+		if known[essence(f)] < 0 {
 			fresh = append(fresh, f)
 		}
 	}

@@ -128,7 +128,8 @@ func (v *version) tally(ctx context.Context, name string) (tally suite.Tally) {
 		if check.Name != name {
 			continue
 		}
-		if tally = check.Run(ctx); check.Tests && tally.Lasting && ctx.Err() == nil {
+		tally = check.Run(ctx)
+		if check.Tests && tally.Lasting && ctx.Err() == nil {
 			v.tallies.Put(key, tally)
 		}
 	}

@@ -211,7 +211,8 @@ func (s *setup) fillStdio(e entry, dir string, getenv, expand func(string) strin
 		s.env = append(s.env, name+"="+value)
 		s.noteSecret(name, value)
 	}
-	if s.dir = expand(e.Cwd); !filepath.IsAbs(s.dir) {
+	s.dir = expand(e.Cwd)
+	if !filepath.IsAbs(s.dir) {
 		s.dir = filepath.Join(dir, s.dir)
 	}
 }

@@ -195,7 +195,8 @@ func (h *Hub) Survey(ctx context.Context, names []string, look Look) []work.Conn
 				case <-time.After(time.Until(began.Add(look.Brief))):
 				}
 			}
-			if found[n] = s.state(); found[n].Problem == "" {
+			found[n] = s.state()
+			if found[n].Problem == "" {
 				oneAnswered()
 			}
 		})

@@ -232,7 +232,8 @@ func (s *server) list(ctx context.Context, open *session) (tools []work.OutsideT
 		if len(tools) > maxTools || size > maxListSize {
 			break
 		}
-		if cursor = page.NextCursor; cursor == "" {
+		cursor = page.NextCursor
+		if cursor == "" {
 			return tools, nil
 		}
 	}

@@ -139,7 +139,8 @@ func openBundle(content []byte) (b *bundle, main string, err error) {
 	for _, f := range archive.File {
 		b.parts[strings.ToLower(f.Name)] = f
 	}
-	if main = b.relations("").first("officeDocument"); b.parts[strings.ToLower(main)] == nil {
+	main = b.relations("").first("officeDocument")
+	if b.parts[strings.ToLower(main)] == nil {
 		return nil, "", cmp.Or(b.err, errors.New("its main part is missing"))
 	}
 	return b, main, nil
@@ -174,7 +175,8 @@ func (b *bundle) elements(content io.Reader, name string) iter.Seq[*node] {
 			}
 			if start, ok := token.(xml.StartElement); ok && (name == "" || start.Name.Local == name) {
 				var n *node
-				if n, err = parseNode(decoder, start); err == nil && !yield(n) {
+				n, err = parseNode(decoder, start)
+				if err == nil && !yield(n) {
 					return
 				}
 			}
@@ -275,7 +277,8 @@ func table(rows [][]string) string {
 		for _, cell := range cells {
 			text.WriteString("| " + cellText(cell) + " ")
 		}
-		if text.WriteString("|\n"); i == 0 {
+		text.WriteString("|\n")
+		if i == 0 {
 			text.WriteString(strings.Repeat("|---", len(cells)) + "|\n")
 		}
 	}
@@ -291,7 +294,8 @@ func remark(what, author, text string) string {
 	if author != "" {
 		what += " by " + author
 	}
-	if text = oneLine(text); text == "" {
+	text = oneLine(text)
+	if text == "" {
 		return "[" + what + "]"
 	}
 	return "[" + what + ": " + text + "]"

@@ -120,7 +120,8 @@ func (f pdfFile) text(total int) (Document, error) {
 	var text strings.Builder
 	body := bodySize(pages)
 	for i, page := range pages {
-		if text.WriteString(pageMark(i+1, page.scan)); page.scan {
+		text.WriteString(pageMark(i+1, page.scan))
+		if page.scan {
 			d.Scans = append(d.Scans, i+1)
 		}
 		page.write(&text, body)

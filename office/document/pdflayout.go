@@ -55,7 +55,8 @@ func bodySize(pages []pdfPage) (body float64) {
 	for _, page := range pages {
 		for _, line := range page.lines {
 			size := math.Round(line.size)
-			if letters[size] += line.letters(); letters[size] > letters[body] {
+			letters[size] += line.letters()
+			if letters[size] > letters[body] {
 				body = size
 			}
 		}

@@ -102,7 +102,8 @@ func Encode(picture image.Image) ([]byte, error) {
 			break
 		}
 		var lossy bytes.Buffer
-		if err = jpeg.Encode(&lossy, picture, &jpeg.Options{Quality: quality}); lossy.Len() < best.Len() {
+		err = jpeg.Encode(&lossy, picture, &jpeg.Options{Quality: quality})
+		if lossy.Len() < best.Len() {
 			best = lossy
 		}
 	}

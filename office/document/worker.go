@@ -132,7 +132,8 @@ func awaitMemory(limit uint64) {
 	debug.SetMemoryLimit(int64(limit) * 3 / 4)
 	used := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(10 * time.Millisecond) {
-		if metrics.Read(used); used[0].Value.Uint64() > limit {
+		metrics.Read(used)
+		if used[0].Value.Uint64() > limit {
 			return
 		}
 	}

@@ -43,7 +43,8 @@ func (e *Engine) report(ctx context.Context, r *work.Request, round *work.Round)
 	var unrun []work.CheckResult
 	if r.HasBase {
 		var err error
-		if checklist, err = e.describe(ctx, r, &d); err == nil {
+		checklist, err = e.describe(ctx, r, &d)
+		if err == nil {
 			unrun, err = e.unrunTests(r, &d)
 		}
 		if err != nil {
@@ -92,7 +93,8 @@ func (e *Engine) describe(ctx context.Context, r *work.Request, d *work.Delivery
 		return nil, err
 	}
 	d.Project, d.Commit, d.Changed = r.Project, head, r.Changed(r.FirstUnreported())
-	if d.Commits = r.Commits(r.FirstUnreported()); len(d.Commits) > 1 {
+	d.Commits = r.Commits(r.FirstUnreported())
+	if len(d.Commits) > 1 {
 		if d.Commits, err = e.Projects.InOrder(r.Project, head, d.Commits); err != nil {
 			return nil, err
 		}

@@ -42,7 +42,8 @@ func ShowPreview(p check.Preview, part int) (images []model.Part, parts int, _ e
 			strips = append(strips, image.Rect(0, top, whole.Bounds().Dx(), top+tall).Intersect(whole.Bounds()))
 		}
 		own := (len(strips) + screen.strips - 1) / screen.strips
-		if parts = max(parts, own); part > own {
+		parts = max(parts, own)
+		if part > own {
 			continue
 		}
 		strips = strips[(part-1)*screen.strips : min(part*screen.strips, len(strips))]

@@ -140,7 +140,8 @@ func offsets(text string, shown int) string {
 func firstLines(text string, lines, size int) string {
 	end := 0
 	for line := range strings.Lines(text) {
-		if lines--; lines < 0 || end+len(line) > size {
+		lines--
+		if lines < 0 || end+len(line) > size {
 			break
 		}
 		end += len(line)

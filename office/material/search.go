@@ -103,7 +103,8 @@ func (s *search) lines(path, text string) {
 		number++
 		line = strings.TrimRight(line, "\r\n")
 		if at := s.pattern.FindStringIndex(line); at != nil {
-			if s.Total++; s.Total <= s.most {
+			s.Total++
+			if s.Total <= s.most {
 				s.Matches = append(s.Matches, Match{path, number, around(line, at[0])})
 			}
 		}

@@ -21,7 +21,8 @@ func (c *Cache[K, V]) Get(key K) (V, bool) {
 	defer c.mu.Unlock()
 	value, ok := c.young[key]
 	if !ok {
-		if value, ok = c.old[key]; ok {
+		value, ok = c.old[key]
+		if ok {
 			c.add(key, value)
 		}
 	}

@@ -177,7 +177,8 @@ func (t target) quote(words string) string {
 	if len(t.Key) > 3 {
 		words = strings.ReplaceAll(words, t.Key, "[key]")
 	}
-	if words = work.Headline(words, most); words == "" {
+	words = work.Headline(words, most)
+	if words == "" {
 		return ""
 	}
 	return " The cause given: “" + strings.TrimSuffix(words, ".") + "”."

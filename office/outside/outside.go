@@ -121,10 +121,12 @@ func (g Gate) Tool(ctx context.Context, c *work.Company, r *work.Request, name s
 	if connection.Problem != "" {
 		return tool, rule, &Unreachable{server, connection.Problem}
 	}
-	if tool, known = connection.Tool(toolName); !known {
+	tool, known = connection.Tool(toolName)
+	if !known {
 		return tool, rule, Misnamed(fmt.Sprintf("%s has no tool %q. find_tools says what it has", server, work.Headline(toolName, 80)))
 	}
-	if rule = c.Connections[server].RuleIn(r, tool); rule.Permission == work.Never {
+	rule = c.Connections[server].RuleIn(r, tool)
+	if rule.Permission == work.Never {
 		return tool, rule, Refused("An admin has turned " + tool.FullName() + " off")
 	}
 	return tool, rule, nil
@@ -139,7 +141,8 @@ func (g Gate) Call(ctx context.Context, c *work.Company, r *work.Request, call w
 	} else if err != nil {
 		return connect.Result{}, err
 	}
-	if tool.ReadOnly = !call.Outside; call.Outside { // cutting it off would leave it in doubt
+	tool.ReadOnly = !call.Outside
+	if call.Outside { // cutting it off would leave it in doubt
 		lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
 		defer cancel()
 		defer context.AfterFunc(ctx, func() { time.AfterFunc(g.Drain, cancel) })()

@@ -51,14 +51,16 @@ func Conclude(tx *storage.Tx, r *work.Request, round *work.Round, a Answer, now 
 		if err := passNamed(tx, chat, a.Plan); err != nil {
 			return err
 		}
-		if _, err = passFiles(tx, chat, r); err == nil && r.Talk.Own != "" {
+		_, err = passFiles(tx, chat, r)
+		if err == nil && r.Talk.Own != "" {
 			err = tx.AdoptThread(r.ID, r.Room.ID, r.Talk.Own, now)
 		}
 		r.Promote(round, *a.Plan, r.Talk.Thread != "", c)
 	case a.Changes != "":
 		notes = append(notes, "Shown with Apply as changes: "+a.Changes)
 		var added bool
-		if added, err = offerChanges(tx, chat, r, a.Changes, now); added {
+		added, err = offerChanges(tx, chat, r, a.Changes, now)
+		if added {
 			a.Summary = cmp.Or(a.Summary, "I have added that to the changes above.")
 		}
 		fallthrough

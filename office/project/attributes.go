@@ -66,7 +66,8 @@ func (d *Draft) asStored() (*Draft, error) {
 	stored.contents = maps.Clone(d.contents)
 	entries := map[string]git.Entry{}
 	for _, c := range git.Compare(d.base, d.tree) {
-		if entries[c.Path] = c.New; !c.New.IsFile() {
+		entries[c.Path] = c.New
+		if !c.New.IsFile() {
 			continue
 		}
 		if err := d.checkCommittable(c.Path); err != nil {

@@ -100,7 +100,8 @@ func (b *ownBranch) resume(fetched git.Fetched, update bool) (c Checkpoint, err 
 			return c, err
 		}
 	}
-	if c.Fork, err = b.fork(b.tip, fetched.Default); err != nil || c.Conflict == nil {
+	c.Fork, err = b.fork(b.tip, fetched.Default)
+	if err != nil || c.Conflict == nil {
 		return c, err
 	}
 	unresolved, _ := git.ParseHash(c.Conflict.Commit) // it was just made
@@ -122,7 +123,8 @@ func (s *Store) Begin(ctx context.Context, name, wanted string) (c Checkpoint, e
 			branch = fmt.Sprint(wanted, "-", n)
 		}
 		var fetched git.Fetched
-		if fetched, err = s.fetch(ctx, name, branch); err == nil && fetched.Branch.IsZero() {
+		fetched, err = s.fetch(ctx, name, branch)
+		if err == nil && fetched.Branch.IsZero() {
 			err = s.onBranch(name, branch, func(b *ownBranch) (err error) {
 				c, err = b.resume(fetched, false)
 				return err

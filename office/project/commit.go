@@ -85,7 +85,8 @@ func (s *Store) Undo(name string, commits []string, deed Deed) (l Landing, err e
 func (s *Store) landInWorkTree(name string, deed *Deed, build func(*merge) error) (l Landing, err error) {
 	err = s.synced(name, func(repo *git.Repo) (err error) {
 		head, tree := repo.Head()
-		if l, err = landed(repo, head, git.Hash{}, deed.Key); err != nil || l.Commit != "" {
+		l, err = landed(repo, head, git.Hash{}, deed.Key)
+		if err != nil || l.Commit != "" {
 			return err
 		}
 		m := &merge{Draft: s.draftOver(name, repo, head, tree)}

@@ -53,7 +53,8 @@ func (s *Store) Draft(name, base string, changes []work.Change) (*Draft, error) 
 		if err != nil {
 			return nil, err
 		}
-		if entries[path] = (git.Entry{}); !c.Deleted {
+		entries[path] = (git.Entry{})
+		if !c.Deleted {
 			entries[path] = withMode(d.hold(path, c.Content), c.Mode)
 		}
 	}

@@ -56,7 +56,8 @@ func recentSubjects(repo *git.Repo, h git.Hash) (subjects []string, err error) {
 			break
 		}
 		c, err := repo.Lookup(h)
-		if h = c.Parent; err == nil && len(c.Parents) > 1 {
+		h = c.Parent
+		if err == nil && len(c.Parents) > 1 {
 			c, err = repo.Lookup(c.Parents[1])
 		}
 		if err != nil {
@@ -114,7 +115,8 @@ func withKey(message, key string) string {
 	var out strings.Builder
 	for line := range strings.Lines(strings.TrimSpace(message)) {
 		token, _, labelled := strings.Cut(strings.ToLower(line), ":")
-		if token = strings.TrimSpace(token); labelled && (strings.HasPrefix(token, "deskforce-") || strings.HasSuffix(token, "-by")) {
+		token = strings.TrimSpace(token)
+		if labelled && (strings.HasPrefix(token, "deskforce-") || strings.HasSuffix(token, "-by")) {
 			out.WriteString("> ")
 		}
 		out.WriteString(line)

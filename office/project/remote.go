@@ -31,7 +31,8 @@ func (s *Store) Clone(ctx context.Context, name, url string) error {
 		}
 		return nil
 	})
-	if err = cmp.Or(err, cloning); errors.Is(err, git.ErrSecretInAddress) {
+	err = cmp.Or(err, cloning)
+	if errors.Is(err, git.ErrSecretInAddress) {
 		return Mistake("The address has credentials in it. It may have a user name, but the token belongs in DESKFORCE_GIT_TOKEN.")
 	}
 	return err
@@ -118,7 +119,8 @@ func (s *Store) Push(ctx context.Context, name, branch string) error {
 			return mistakef("%s has been merged, and has nothing new.", branch)
 		}
 		conflict, err := b.takeInPushed(fetched)
-		if tip = b.tip; conflict != nil {
+		tip = b.tip
+		if conflict != nil {
 			return mistakef("Someone else has pushed changes to the same parts of %s. Press Request changes, and the team merges the two.", someOf(conflict.Paths))
 		}
 		return err
@@ -149,7 +151,8 @@ func (s *Store) PushedTip(name, branch string) (tip string, err error) {
 // Both are "" if it was empty.
 func (s *Store) Default(name string) (branch, commit string, err error) {
 	err = s.with(name, func(repo *git.Repo) error {
-		if branch, err = repo.DefaultBranch(); err != nil || branch == "" {
+		branch, err = repo.DefaultBranch()
+		if err != nil || branch == "" {
 			return err
 		}
 		tip, err := repo.Remote(branch)

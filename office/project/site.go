@@ -27,7 +27,8 @@ func (s *Store) Site(name string) (page url.URL, token string, err error) {
 			page.Host = hosts[i]
 		}
 	}
-	if token = s.token(page.Host, repo); token == "" {
+	token = s.token(page.Host, repo)
+	if token == "" {
 		return page, "", mistakef("The office has no token for %s. %s.", page.Host, tokenAdvice(page.Host))
 	}
 	return page, token, nil

@@ -163,7 +163,8 @@ func (s *Store) synced(name string, use func(*git.Repo) error) error {
 func (s *Store) persistently(name string, use func(*git.Repo) error) error {
 	return s.with(name, func(repo *git.Repo) (err error) {
 		for range attempts {
-			if err = use(repo); !errors.Is(err, git.ErrMoved) {
+			err = use(repo)
+			if !errors.Is(err, git.ErrMoved) {
 				return err
 			}
 		}

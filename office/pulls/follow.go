@@ -33,7 +33,8 @@ func (w *watch) follow(ctx context.Context, r *work.Request) error {
 	}
 	var pushErr error
 	if p.PushDue {
-		if pushErr = w.pushUnaided(ctx, r); pushErr == nil {
+		pushErr = w.pushUnaided(ctx, r)
+		if pushErr == nil {
 			return nil // what was just read is of the commit before
 		}
 	}
@@ -54,7 +55,8 @@ func (w *watch) follow(ctx context.Context, r *work.Request) error {
 // once it has said so twice, since it works that out afresh after each push.
 func (w *watch) receive(p *work.PullRequest, now *forge.PullRequest, news []work.Feedback) error {
 	steady := now.Head == w.last.Head && now.Conflicts == w.last.Conflicts
-	if w.last = *now; !steady {
+	w.last = *now
+	if !steady {
 		w.news = time.Now()
 	}
 	if steady && now.Conflicts && !p.KnowsConflict() {

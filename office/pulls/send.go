@@ -87,7 +87,8 @@ func (w *watch) answer(ctx context.Context, p *work.PullRequest, comments []forg
 			return err
 		}
 		err = w.update(func(r *work.Request) {
-			if r.Pull.Answered(keys); err != nil {
+			r.Pull.Answered(keys)
+			if err != nil {
 				r.Tell(fmt.Sprintf("The answer to %s could not be posted: %v.", group[0].From, err))
 			}
 		})

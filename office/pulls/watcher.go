@@ -139,7 +139,8 @@ func (w *watch) attend(ctx context.Context, r *work.Request) error {
 		return nil // the team is at work on the branch, or the office is stopping
 	}
 	if err == nil {
-		if w.failures = 0; !r.Pull.Trouble {
+		w.failures = 0
+		if !r.Pull.Trouble {
 			return nil
 		}
 		return w.update(func(r *work.Request) { r.NoteTrouble("") })

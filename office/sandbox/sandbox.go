@@ -171,7 +171,8 @@ func (s *Sandbox) run(parent context.Context, bwrap string, job Job) (Result, er
 	helpers.Go(func() {
 		defer input.Close()
 		if job.Project != nil {
-			if unsent = job.Project(input); unsent != nil {
+			unsent = job.Project(input)
+			if unsent != nil {
 				stop(unsent) // before the pipe closes, or the job would start on part of the project
 			}
 		}

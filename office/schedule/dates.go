@@ -147,7 +147,8 @@ func (p *parser) endClause() (_ bool, err error) {
 	}
 	if p.accept("for") {
 		p.accept("the next")
-		if p.span = p.lengthOfTime(); p.span.count == 0 {
+		p.span = p.lengthOfTime()
+		if p.span.count == 0 {
 			p.span = p.units(1)
 		}
 		return p.span.count > 0 && p.span.length == 0, nil
@@ -237,7 +238,8 @@ func (s *scanner) dayAndMonth() (year int, month time.Month, number int) {
 		}
 		return s.number()
 	}
-	if month = s.month(); month != 0 {
+	month = s.month()
+	if month != 0 {
 		number = dayNumber()
 	} else if number = dayNumber(); number > 0 {
 		s.accept("of")

@@ -54,7 +54,8 @@ func (p *parser) cadenceClause() (bool, error) {
 	case p.accept("yearly", "annually", "once a year"):
 		s.unit = years
 	case p.accept("every", "each", "of every", "of each", "of the"):
-		if s, adverb = p.period(), false; s.count == 0 {
+		s, adverb = p.period(), false
+		if s.count == 0 {
 			return false, nil
 		}
 	default:

@@ -44,7 +44,8 @@ var (
 // or a dash, whatever follows is the request.
 func (p *parser) checkStart() error {
 	s := p.scanner
-	if s.skipSpace(); separator.MatchString(s.rest) && !s.accept(",", ";", ".") || strings.HasPrefix(s.rest, "--") || !p.timed() {
+	s.skipSpace()
+	if separator.MatchString(s.rest) && !s.accept(",", ";", ".") || strings.HasPrefix(s.rest, "--") || !p.timed() {
 		return nil
 	}
 	s.skipSpace()

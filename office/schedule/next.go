@@ -71,7 +71,8 @@ func (t timetable) wall(at time.Time) time.Time { return at.UTC().Add(t.offset(a
 // next returns the zero time if no run is left.
 func (t timetable) next(after time.Time) time.Time {
 	for wall := t.wall(after); ; {
-		if wall = t.timing.next(wall); wall.IsZero() {
+		wall = t.timing.next(wall)
+		if wall.IsZero() {
 			return wall
 		}
 		if run := t.reaches(wall); run.After(after) {

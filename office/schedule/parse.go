@@ -81,7 +81,8 @@ func parse(when string, now time.Time) (*parser, error) {
 	if err := p.rule(); err != nil {
 		return nil, err
 	}
-	if p.accept("."); p.rest != "" {
+	p.accept(".")
+	if p.rest != "" {
 		return nil, fmt.Errorf("%s is not part of a schedule; %s", p.excerpt(), example)
 	}
 	return p, nil
@@ -123,7 +124,8 @@ func (p *parser) rule() error {
 			if err != nil {
 				return err
 			}
-			if read = ok; read {
+			read = ok
+			if read {
 				break
 			}
 		}

@@ -120,7 +120,8 @@ func (t timing) firstOn(date time.Time, after time.Duration) (at time.Duration, 
 	case t.times != nil:
 		at = t.start.Add(t.times[0]).Sub(date)
 	}
-	if after = max(after, -time.Second); at <= after {
+	after = max(after, -time.Second)
+	if at <= after {
 		at += ((after-at)/t.step + 1) * t.step
 	}
 	return at, at <= latest

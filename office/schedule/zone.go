@@ -58,7 +58,8 @@ func (p *parser) zoneClause() (found bool, err error) {
 	if p.accept("my time", "our time", "local time") {
 		return !bracket || p.accept(")"), nil
 	}
-	if p.zone, err = p.zoneName(); p.zone == "" {
+	p.zone, err = p.zoneName()
+	if p.zone == "" {
 		return false, err
 	}
 	return !bracket || p.accept(")"), nil

@@ -49,7 +49,8 @@ func (b *buildCaches) release(cache string) error {
 	outgrown := sandbox.DiskUse(cache) > b.maxSize
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.users[cache]--; b.users[cache] == 0 {
+	b.users[cache]--
+	if b.users[cache] == 0 {
 		delete(b.users, cache)
 	}
 	dir, err := os.Open(b.dir)

@@ -43,7 +43,8 @@ var look = define(spec[lookArgs]{
 		case kind == document.PDF:
 			result, err = lookAtPDF(ctx, env, args.Path, content, page)
 		case kind == document.Word || kind == document.Excel || kind == document.Slides:
-			if content, err = env.Inspector.Checker.Print(ctx, args.Path, content); err == nil {
+			content, err = env.Inspector.Checker.Print(ctx, args.Path, content)
+			if err == nil {
 				result, err = lookAtPDF(ctx, env, args.Path, content, page)
 			}
 		case ext == ".svg":

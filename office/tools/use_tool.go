@@ -71,7 +71,8 @@ func describeUse(ctx context.Context, env *Env, args useArgs) (Action, error) {
 			return Action{}, mistake("That call is already waiting for approval. Carry on without it.")
 		}
 	}
-	if action.Later = action.Hold && env.Request.Unattended(); !action.Hold {
+	action.Later = action.Hold && env.Request.Unattended()
+	if !action.Hold {
 		action.AllowedBy = rule.By
 	}
 	return action, nil

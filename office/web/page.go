@@ -33,12 +33,14 @@ func htmlPage(u *url.URL, source string) (Page, error) {
 		return Page{}, fmt.Errorf("its HTML cannot be read: %w", err)
 	}
 	s := simplifier{base: u}
-	if s.walk(root, false); s.html.Len() > maxSimplified {
+	s.walk(root, false)
+	if s.html.Len() > maxSimplified {
 		return Page{}, errors.New("its text is too long to read")
 	}
 	text := html2text.HTML2TextWithOptions(s.html.String(),
 		html2text.WithUnixLineBreaks(), html2text.WithLinksInnerText(), html2text.WithListSupportPrefix("- "))
-	if text = tidy(text); text == "" {
+	text = tidy(text)
+	if text == "" {
 		return Page{}, errors.New("it has no text, perhaps because it needs JavaScript; try its feed or API")
 	}
 	return Page{URL: u.String(), Title: s.title, Text: text, Links: distinct(s.links)}, nil

@@ -116,7 +116,8 @@ func (r *Request) offer(items []Feedback) {
 			p.Offers = append(p.Offers, n)
 		}
 		for _, f := range shown {
-			if f.State, f.Offer = FeedbackWaiting, n.Subject; f.NeedsWork() {
+			f.State, f.Offer = FeedbackWaiting, n.Subject
+			if f.NeedsWork() {
 				p.Feedback = append(p.Feedback, &f)
 			}
 		}

@@ -117,7 +117,8 @@ func (r *Request) Say(round *Round, text string, files []AnswerFile, c *Company)
 // Promote ends an answer's round with a plan, which makes it an ordinary request.
 // Unless it is to plan first, the work starts, and steps that break a rule are held.
 func (r *Request) Promote(round *Round, p Plan, inThread bool, c *Company) {
-	if r.Talk.Commands = nil; inThread {
+	r.Talk.Commands = nil
+	if inThread {
 		r.Say(round, fmt.Sprintf("That is work for the team, so I have made it request %d. It has a board of its own.", r.ID), nil, c)
 		said := &r.notices[len(r.notices)-1]
 		said.Room, said.Thread = r.Room.ID, r.Talk.Thread

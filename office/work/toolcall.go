@@ -96,7 +96,8 @@ func (r *Request) DecideCall(call *ToolCall, approve bool, by string) error {
 // PutOff takes back the start of a call that was never sent. It runs if the round goes on.
 // The caller stores the call.
 func (round *Round) PutOff(call *ToolCall) {
-	if call.State = ToolWithdrawn; round.Live() && round.Conversation == call.Conversation {
+	call.State = ToolWithdrawn
+	if round.Live() && round.Conversation == call.Conversation {
 		call.State, round.HeldIn = ToolApproved, call.Conversation
 	}
 }

@@ -77,7 +77,8 @@ func (c client) follow(ctx context.Context, id work.RequestID) (r *work.Request,
 	changed, stop := c.db.Signal(nil)
 	defer stop()
 	for {
-		if r, err = c.db.Request(id); err != nil || !r.Active() && r.Reserved() == 0 {
+		r, err = c.db.Request(id)
+		if err != nil || !r.Active() && r.Reserved() == 0 {
 			return r, failure, err
 		}
 		if waits := r.Waits(); len(waits) > 0 {

@@ -114,7 +114,8 @@ func show(tab context.Context, address string, s Screen) (_ []byte, overflow int
 func settle(tab context.Context) (err error) {
 	script := chromedp.Evaluate[chromedp.Void](fmt.Sprintf("(%s)(%d)", settleScript, MaxHeight), chromedp.EvalAwaitPromise)
 	for range 3 {
-		if err = chromedp.Do(tab, script); err == nil {
+		err = chromedp.Do(tab, script)
+		if err == nil {
 			break
 		}
 	}

@@ -101,10 +101,12 @@ func (p *Project) madeForPython(module string) bool {
 
 func (p *Project) pythonAt(module string) pythonModule {
 	m := pythonModule{path: module, found: true}
-	if m.file = p.files[path.Join(module, "__init__.py")]; m.file != nil {
+	m.file = p.files[path.Join(module, "__init__.py")]
+	if m.file != nil {
 		return m
 	}
-	if m.file = p.files[module+".py"]; m.file != nil {
+	m.file = p.files[module+".py"]
+	if m.file != nil {
 		return m
 	}
 	m.found = p.dirs[module] || p.compiled[module]
@@ -127,7 +129,8 @@ func (p *Project) pythonModule(f *File, dotted string) (m pythonModule, ours boo
 			if !p.offers(root, stem(name), f) {
 				continue
 			}
-			if m, ours = p.pythonAt(path.Join(root, rest)), true; m.found {
+			m, ours = p.pythonAt(path.Join(root, rest)), true
+			if m.found {
 				return m, true
 			}
 		}

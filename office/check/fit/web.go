@@ -65,7 +65,8 @@ func (c *checker) address(f *File, ref source.Ref) *File {
 		c.anchor(f, ref, target, fragment)
 	case c.generated(wanted):
 	default:
-		if target, found = c.supplied(f, ref, file); !found {
+		target, found = c.supplied(f, ref, file)
+		if !found {
 			c.missing(f, ref, wanted)
 		}
 	}

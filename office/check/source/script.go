@@ -150,7 +150,8 @@ func (r *scriptReader) call(n *node) {
 		callee == "require" && n.within("if_statement", "ternary_expression", "switch_case", "binary_expression")
 	result := n
 	if callee == "import" {
-		if result = n.parent; !result.is("await_expression") {
+		result = n.parent
+		if !result.is("await_expression") {
 			result = nil
 		}
 	}
@@ -178,7 +179,8 @@ func (r *scriptReader) commonJS(n *node) {
 		if n.parent.is("unary_expression") {
 			return // typeof module
 		}
-		if n = n.parent; n.text != "module.exports" {
+		n = n.parent
+		if n.text != "module.exports" {
 			r.Open = true
 			return
 		}

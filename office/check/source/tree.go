@@ -77,7 +77,8 @@ func (c *copier) copy(parent *node, depth int) *node {
 	from := c.cursor.Node()
 	kind, field := from.KindId(), c.cursor.FieldId()
 	if _, ok := c.kinds[kind]; !ok {
-		if c.kinds[kind] = from.Kind(); !from.IsNamed() {
+		c.kinds[kind] = from.Kind()
+		if !from.IsNamed() {
 			c.kinds[kind] = "'" + from.Kind() + "'" // the keyword class is not the expression class
 		}
 	}

@@ -59,7 +59,8 @@ func (r *Run) parseAll(g grammar, files []string) (t Tally) {
 		if err != nil {
 			return Tally{obstacle: fmt.Sprintf("%s could not be read: %v", file, err)}
 		}
-		if err = errTooLarge; len(content) <= g.maxSize {
+		err = errTooLarge
+		if len(content) <= g.maxSize {
 			err = g.check(file, withoutBOM(content))
 		}
 		switch {

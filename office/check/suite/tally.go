@@ -113,7 +113,8 @@ func split(now, before Tally) (fresh, old []failure) {
 		known[f.name]++
 	}
 	for _, f := range now.failures {
-		if known[f.name]--; known[f.name] < 0 {
+		known[f.name]--
+		if known[f.name] < 0 {
 			fresh = append(fresh, f)
 		} else {
 			old = append(old, f)

@@ -111,7 +111,8 @@ func (s *Server) Close() { s.http.Close() }
 func (s *Server) SetScript(script Script) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.script = script; script == nil {
+	s.script = script
+	if script == nil {
 		s.script = Standard
 	}
 }
