@@ -59,6 +59,11 @@ func (o *ordeal) stampingStory(c *slacksim.Channel) error {
 			p.byCommand.Store(true)
 			p.spring()
 		}
+		for id, stamps := range o.stamps {
+			if len(stamps) > stampCount {
+				return fmt.Errorf("a command of request %d ran again after it had its result: %v", id, stamps)
+			}
+		}
 		if reported {
 			return nil
 		}
