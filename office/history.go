@@ -52,8 +52,8 @@ func (o *Office) tasksByCommit(a Actor, p *work.Project) (tasks []work.TaskRef, 
 	}
 	// Git knows the order better than the clock does, where there is one line of commits and it can be read.
 	if p.Remote == "" && len(commits) > 1 {
-		if head, err := o.config.Projects.Head(p.Name, ""); err == nil {
-			if commits, err = o.config.Projects.InOrder(p.Name, head, commits); err != nil {
+		if folder, err := o.config.Projects.Current(p.Name); err == nil {
+			if commits, err = o.config.Projects.InOrder(p.Name, folder.Base(), commits); err != nil {
 				return nil, refuseGit("The history cannot be read", err)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"deskforce/office/model"
 	"deskforce/office/mount"
+	"deskforce/office/project"
 	"deskforce/office/work"
 )
 
@@ -26,12 +27,18 @@ func (s *runner) openDraft(ctx context.Context) error {
 		}
 		return s.layDraft()
 	}
-	var head string
+	var head, byHand string
 	if s.r.Talk != nil {
 		head = s.r.Talk.Base
 	}
+	folder, err := s.plannersFolder()
+	if err != nil {
+		return err
+	}
 	working := !s.round.Kind.Has(work.Plans)
-	if s.r.Project != "" || working && s.r.Plan != nil {
+	if folder != nil {
+		head, byHand = folder.Base(), folder.Fingerprint()
+	} else if s.r.Project != "" || working && s.r.Plan != nil {
 		r, err := s.mounter.Mount(ctx, s.r, working)
 		if err != nil {
 			return err
@@ -42,8 +49,18 @@ func (s *runner) openDraft(ctx context.Context) error {
 		s.r = r
 	}
 	attached := mount.Saved(s.r)
-	s.edit(func(round *work.Round) { round.HasDraft, round.Base, round.Attached = true, head, attached })
+	s.edit(func(round *work.Round) {
+		round.HasDraft, round.Base, round.ByHand, round.Attached = true, head, byHand, attached
+	})
 	return s.layDraft()
+}
+
+// plannersFolder is [mount.Mounter.Folder] for a plan's round, and nil for any other.
+func (s *runner) plannersFolder() (*project.Draft, error) {
+	if s.round.Kind != work.PlanRound {
+		return nil, nil
+	}
+	return s.mounter.Folder(s.r)
 }
 
 // layDraft builds what the employee sees: the base, then any attachments that
@@ -51,6 +68,13 @@ func (s *runner) openDraft(ctx context.Context) error {
 func (s *runner) layDraft() error {
 	changes, err := s.mounter.Attachments(s.r, s.round.Attached)
 	if err != nil {
+		return err
+	}
+	switch folder, err := s.plannersFolder(); {
+	case err != nil:
+		return err
+	case folder != nil:
+		s.draft, err = folder.Lay(slices.AppendSeq(changes, maps.Values(s.own)))
 		return err
 	}
 	name := s.r.Project

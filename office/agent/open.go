@@ -143,7 +143,7 @@ func (s *runner) predecessor() *work.Round {
 		left = before.Commit
 	}
 	same := before.Employee == s.round.Employee && before.Speaker == s.round.Speaker && before.Model == s.round.Model
-	if builds && same && before.State == work.Finished && left == s.round.Base {
+	if builds && same && before.State == work.Finished && left == s.round.Base && before.ByHand == s.round.ByHand {
 		return before
 	}
 	return nil

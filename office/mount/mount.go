@@ -51,6 +51,19 @@ func (m *Mounter) Mount(ctx context.Context, r *work.Request, attach bool) (_ *w
 	return m.mountFolder(r, p, attach)
 }
 
+// Folder returns a request's project as it is on disk, for a round that only reads. Unlike
+// [Mounter.Mount] it commits nothing. It is nil for an added repository, and until there is a folder.
+func (m *Mounter) Folder(r *work.Request) (*project.Draft, error) {
+	if r.Project == "" {
+		return nil, nil
+	}
+	p, err := m.DB.Project(r.Project)
+	if err != nil || p.Remote != "" || !p.Made {
+		return nil, err
+	}
+	return m.Projects.Current(p.Name)
+}
+
 func (m *Mounter) mountFolder(r *work.Request, p *work.Project, attach bool) (*work.Request, error) {
 	if !p.Made {
 		if err := m.Projects.Create(p.Name); err != nil {

@@ -3,6 +3,7 @@ package project
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -47,6 +48,11 @@ func (s *Store) Draft(name, base string, changes []work.Change) (*Draft, error) 
 			return nil, err
 		}
 	}
+	return d.Lay(changes)
+}
+
+// Lay puts changes over the draft's files, unchecked, and returns the draft.
+func (d *Draft) Lay(changes []work.Change) (*Draft, error) {
 	entries := make(map[string]git.Entry, len(changes))
 	for _, c := range changes {
 		path, err := CleanPath(c.Path)
@@ -73,6 +79,18 @@ func (s *Store) Current(name string) (d *Draft, err error) {
 		return err
 	})
 	return d, err
+}
+
+// Base returns the commit that the draft is laid over, or "".
+func (d *Draft) Base() string { return git.FormatHash(d.commit) }
+
+// Fingerprint identifies how the draft differs from its base, and is "" if it does not.
+func (d *Draft) Fingerprint() string {
+	deltas := git.Compare(d.base, d.tree)
+	if len(deltas) == 0 {
+		return ""
+	}
+	return git.FormatHash(git.HashBlob(fmt.Append(nil, deltas)))
 }
 
 func (s *Store) draftOver(name string, repo *git.Repo, commit git.Hash, base *git.Tree) *Draft {

@@ -41,6 +41,7 @@ type Round struct {
 	Model        string `json:"model,omitzero"`
 
 	HasDraft bool   `json:"drafting,omitzero"` // Base and Attached are set
+	ByHand   string `json:"by_hand,omitzero"`  // identifies the uncommitted edits that a planner saw over Base
 	Base     string `json:"base,omitzero"`     // the commit under its draft
 	Attached int    `json:"attached,omitzero"` // how many of the request's attachments Base holds
 

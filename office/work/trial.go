@@ -65,14 +65,19 @@ func (r *Request) roundsUntil(report int) []*Round {
 	return r.Rounds
 }
 
-// FirstBase returns the commit that the request's first draft was laid over, or "".
-func (r *Request) FirstBase() string {
+// FirstBase returns the commit that the request's first draft was laid over, or "". Where
+// that draft had edits made by hand, it is the first that has them, if they were committed.
+func (r *Request) FirstBase() (base string) {
 	for _, round := range r.Rounds {
-		if round.HasDraft {
-			return round.Base
+		if !round.HasDraft {
+			continue
+		}
+		base = round.Base
+		if round.ByHand == "" {
+			break
 		}
 	}
-	return ""
+	return base
 }
 
 // Afterwords returns what the client added to the request by one of its reports, for
