@@ -282,3 +282,31 @@ func TestAForgesRefusalIsToldOnce(t *testing.T) {
 	s.Sees(s.Admin, "following pull request #1 again")
 	same(t, "complaints", len(s.Said("cannot follow")), 1)
 }
+
+func TestAPullRequestIsNotWatchedOnceItsProjectIsPrivateToAnotherConversation(t *testing.T) {
+	h := host(t, forgetest.GitHub(t))
+	page, script := h.Page(), &lineup{}
+	story := bottest.Start(t, script.next, func(o *bottest.Options) {
+		o.GitEnv = map[string]string{"DESKFORCE_GIT_TOKEN": page.Host + "=" + h.Token()}
+	})
+	channel := story.AddChannel("code", slacksim.Public, story.App, story.Admin)
+	story.Command(story.Admin, channel, "projects add shop "+page.String()+".git")
+	story.Sees(story.Admin, "Added *shop*")
+	script.add(committing("Add the opening hours", mt.Write("hours.md", "Seven\n")))
+	s := pullStory{story, script, story.Assign(story.Admin, story.General, inShop+"Add the hours")}
+	s.open()
+	h.Comment(1, forgetest.Writer, "", 0, "Eight, surely")
+	offer := s.Sees(s.Admin, "Eight, surely", "Deal with this")
+
+	channel.MakePrivate(s.Admin)
+	s.Shows(s.board, "Pull request #1 is no longer watched")
+	s.Sees(s.Admin, "stopped watching", "private to another conversation")
+	s.Lacks(s.Shows(offer, "no longer watched").String(), "[Deal with this]")
+	watched, err := s.DB.WatchedPulls()
+	s.OK(err)
+	same(t, "watched pull requests", len(watched), 0)
+	for n, button := range []string{"Open pull request", "Push"} {
+		s.Click(s.Admin, button)
+		s.Until("the refusal of "+button, func() bool { return len(s.Said("Ask for the work there")) == n+1 })
+	}
+}

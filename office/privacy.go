@@ -133,7 +133,7 @@ func (o *Office) closeRoom(ctx context.Context, room string) error {
 }
 
 // makePrivate also stops the work that public channels have under way in the room's projects, which
-// would go on showing their files there.
+// would go on showing their files there, and the watching of other conversations' pull requests.
 func (o *Office) makePrivate(tx *storage.Tx, room string) error {
 	projects, err := tx.PublicProjectsOf(room)
 	if err != nil {
@@ -155,6 +155,31 @@ func (o *Office) makePrivate(tx *storage.Tx, room string) error {
 			if err := errors.Join(r.Cancel("The office", tx.Company()), progress.Save(tx, r, o.config.Now())); err != nil {
 				return err
 			}
+		}
+		if err := o.unwatchPulls(tx, p.Name, room); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unwatchPulls stops watching a project's pull requests, but for those of the given room.
+func (o *Office) unwatchPulls(tx *storage.Tx, project, room string) error {
+	watched, err := tx.WatchedPulls()
+	if err != nil {
+		return err
+	}
+	for _, id := range watched {
+		r, err := tx.Request(id)
+		if err != nil {
+			return err
+		}
+		if r.Project != project || r.Room.ID == room {
+			continue
+		}
+		r.EndPull(work.PullUnwatched, "")
+		if err := errors.Join(tx.WatchPull(r), progress.Save(tx, r, o.config.Now())); err != nil {
+			return err
 		}
 	}
 	return nil

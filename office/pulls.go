@@ -24,6 +24,9 @@ func (o *Office) Push(ctx context.Context, a Actor, id work.RequestID) error {
 	if r.Branch == "" {
 		return work.Refuse("This request has no branch to push: its project was not added from a repository.")
 	}
+	if err := checkStillUsable(o.db.Queries, a, r); err != nil {
+		return err
+	}
 	if err := o.mounter().Push(ctx, r.Project, r.Branch); errors.As(err, new(*work.Refusal)) {
 		return err
 	} else if err != nil {
@@ -58,7 +61,7 @@ func (o *Office) ProposePull(a Actor, id work.RequestID) (*work.Request, work.Pr
 	if err != nil {
 		return nil, work.Proposal{}, err
 	}
-	p, err := mayOpenPull(o.db.Queries, r)
+	p, err := mayOpenPull(o.db.Queries, a, r)
 	if err != nil {
 		return nil, work.Proposal{}, err
 	}
@@ -86,8 +89,8 @@ func (o *Office) ProposePull(a Actor, id work.RequestID) (*work.Request, work.Pr
 	return r, proposal, nil
 }
 
-func mayOpenPull(q storage.Queries, r *work.Request) (*work.Project, error) {
-	if err := r.TakesPull(); err != nil {
+func mayOpenPull(q storage.Queries, a Actor, r *work.Request) (*work.Project, error) {
+	if err := cmp.Or(checkStillUsable(q, a, r), r.TakesPull()); err != nil {
 		return nil, err
 	}
 	p, err := q.Project(r.Project)
@@ -107,7 +110,7 @@ func mayOpenPull(q storage.Queries, r *work.Request) (*work.Project, error) {
 // OpenPull has a request's branch pushed, and a pull request opened for it. The thread gets the link.
 func (o *Office) OpenPull(a Actor, id work.RequestID, proposal work.Proposal) error {
 	return o.change(a, Decide, id, func(tx *storage.Tx, r *work.Request) error {
-		if _, err := mayOpenPull(tx.Queries, r); err != nil {
+		if _, err := mayOpenPull(tx.Queries, a, r); err != nil {
 			return err
 		}
 		if err := r.AskForPull(proposal); err != nil {

@@ -69,6 +69,8 @@ func pullMessages(n *work.PullNotice, to string, ref Ref) []Message {
 		lead = to + " *Merged:* " + link + ", " + whole(n.Title)
 	case work.PullClosed:
 		lead, next, buttons = to+" *Closed without merging:* "+link+", "+whole(n.Title), "The office has stopped watching it. The branch is kept.", []slack.Block{again}
+	case work.PullUnwatched:
+		lead, next = to+" *The office has stopped watching this request's pull request.*", "Its project has become private to another conversation. Follow it on the repository's own site."
 	default:
 		lead, next, buttons = to+" *The pull request was not opened.*", Inert(strings.TrimSuffix(n.Problem, "."))+".\nWhat you wrote is kept for the next try.", []slack.Block{again}
 	}
@@ -146,7 +148,7 @@ func nextForBranch(r *work.Report) string {
 // pullStage says on a board where a pull request stands, or is empty if there is none.
 func pullStage(p *work.PullRequest) string {
 	switch {
-	case p == nil || p.State == work.PullRefused:
+	case p == nil || p.State == work.PullRefused || p.State == work.PullUnwatched && p.Number == 0:
 		return ""
 	case p.State == work.PullOpening:
 		return "Opening a pull request"

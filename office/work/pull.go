@@ -10,13 +10,14 @@ import (
 // A PullState is where a request's pull request stands.
 type PullState string
 
-// The states of a pull request. From the last three, Open pull request starts another.
+// The states of a pull request. From all but the first two, Open pull request starts another.
 const (
-	PullOpening PullState = "opening" // the client has asked for it, and the forge may or may not have it yet
-	PullOpen    PullState = "open"
-	PullRefused PullState = "refused" // it could not be pushed or opened
-	PullMerged  PullState = "merged"
-	PullClosed  PullState = "closed"
+	PullOpening   PullState = "opening" // the client has asked for it, and the forge may or may not have it yet
+	PullOpen      PullState = "open"
+	PullRefused   PullState = "refused" // it could not be pushed or opened
+	PullMerged    PullState = "merged"
+	PullClosed    PullState = "closed"
+	PullUnwatched PullState = "no longer watched" // its project has become private to another conversation
 )
 
 // What the forges take, in characters.
@@ -109,7 +110,7 @@ func (r *Request) PullOpened(number int, url, base string) {
 	r.notifyPull("")
 }
 
-// EndPull records that the pull request was merged or closed, or for a reason, refused.
+// EndPull records that the pull request was merged or closed, is no longer watched, or for a reason, was refused.
 func (r *Request) EndPull(state PullState, problem string) {
 	p := r.Pull
 	p.State, p.Seen, p.Feedback, p.PushDue = state, nil, nil, false
