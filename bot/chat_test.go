@@ -393,3 +393,46 @@ func TestAnAnswerKeepsToTheDefaultBudget(t *testing.T) {
 	same(t, "calls", len(s.Models.Calls()), 0)
 	same(t, "boards and reports", len(bottest.Boards(s.Admin.DM()))+len(s.Said("[Request changes]")), 0)
 }
+
+func TestACommandThatCannotWorkIsRefusedToTheModel(t *testing.T) {
+	s := chatting(t, obeying)
+	s.Alter(func(c *work.Company) { c.Handbook = "Be brief" })
+	for _, c := range [][2]string{
+		{"run Payroll", "no template"},
+		{"assign --to Zed Write a poem", "Nobody called"},
+		{"assign --project nowhere Write a poem", "no project"},
+		{"schedule every day at 9am --to Zed Write a poem", "Nobody called"},
+		{"hire Cora --role Designer", "already works here"},
+		{"hire Noor --role Astronaut", "no role"},
+		{"handbook add Be brief", "already says"},
+		{"digest off", "No digest"},
+		{"deny @Ana", "is an admin"},
+		{"connections allow tracker everyone", "no connection"},
+		{"connections never tracker/pay", "no connection"},
+	} {
+		news := chat(s, "do: "+c[0]).News()
+		if !strings.Contains(news, c[1]) || !strings.Contains(news, "Nothing was done") {
+			t.Errorf("%s: the model was told %q", c[0], news)
+		}
+	}
+	same(t, "offers", len(s.Said("[Confirm]")), 0)
+
+	for _, line := range []string{"hire Noor --role Designer", "pause", "assign Write a poem", "schedule every day at 9am Write a poem", "digest"} {
+		s.Has(chat(s, "do: "+line).News(), "not done yet")
+	}
+	_, hired := s.DB.Company().Named("Noor")
+	templates, err := s.DB.TemplatesNamed("Write a poem")
+	s.OK(err)
+	same(t, "a change before Confirm", hired || s.DB.Company().Settings.Paused || len(templates) > 0 || len(s.Models.Made("", "plan")) > 0, false)
+}
+
+func TestACommandMayNameSomeoneWhomTheOneBeforeItHires(t *testing.T) {
+	s := chatting(t, func(mt.Call) mt.Reply {
+		return mt.Reply{Text: "Noor it is.", Calls: []model.ToolCall{
+			mt.Tool("command", "text", "hire Noor --role Designer"), mt.Tool("command", "text", "assign --to noor Draw a logo"),
+		}}
+	})
+	chat(s, "Hire a designer for our logo")
+	s.Sees(s.Admin, "Noor it is.", "Draw a logo", "[Confirm]")
+	same(t, "calls", len(s.Models.Calls()), 1)
+}

@@ -21,6 +21,8 @@ type Actor struct {
 	// Receipt, if set, is part of the transaction in which their input acts, so that the
 	// caller's own record of that is stored with it or not at all.
 	Receipt func(*storage.Tx) error
+	// Rehearsal has each change undone once it is made, so that only a refusal comes of it.
+	Rehearsal bool
 }
 
 // A Right is what an action takes.

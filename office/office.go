@@ -87,6 +87,9 @@ func (o *Office) mounter() *mount.Mounter {
 // write runs a transaction for an actor, unless their input has acted before. They are
 // waiting for it, so it goes ahead of the rounds' own.
 func (o *Office) write(a Actor, change func(*storage.Tx) error) error {
+	if a.Rehearsal {
+		return o.rehearse(change)
+	}
 	return o.db.WriteFirst(func(tx *storage.Tx) error {
 		if a.Input != "" {
 			if first, err := tx.Claim(a.Input, o.config.Now()); err != nil {
@@ -100,6 +103,21 @@ func (o *Office) write(a Actor, change func(*storage.Tx) error) error {
 		}
 		return a.Receipt(tx)
 	})
+}
+
+// rehearse runs a transaction for its error alone, and undoes it.
+func (o *Office) rehearse(change func(*storage.Tx) error) error {
+	undo := errors.New("only a rehearsal")
+	err := o.db.WriteFirst(func(tx *storage.Tx) error {
+		if err := change(tx); err != nil {
+			return err
+		}
+		return undo
+	})
+	if errors.Is(err, undo) {
+		return nil
+	}
+	return err
 }
 
 // change makes a change to a request, for an actor who has the given right to it.

@@ -48,8 +48,8 @@ func refuseGit(what string, err error) error {
 // takes as long as the clone does.
 func (o *Office) AddProject(ctx context.Context, a Actor, room work.Room, name, address string) (*work.Project, error) {
 	p, err := o.newProject(a, room, name, address)
-	if err != nil {
-		return nil, err
+	if err != nil || a.Rehearsal {
+		return p, err
 	}
 	if !o.config.Projects.IsCloneOf(p.Name, p.Remote) { // a crash may have come between the clone and its record
 		err = o.config.Projects.Clone(ctx, p.Name, p.Remote)

@@ -46,22 +46,31 @@ func (d *Desk) connections(ctx context.Context) screen {
 	}
 }
 
-func (d *Desk) shareConnection(ctx context.Context, in *inbox.Input, c typed.ShareConnection) error {
-	grant, whom := office.Grant{Everyone: c.Everyone}, []string{}
+// grantOf returns those whom a command names, and their names in mrkdwn.
+func (d *Desk) grantOf(ctx context.Context, c typed.ShareConnection) (grant office.Grant, whom []string, err error) {
+	grant.Everyone = c.Everyone
 	for _, id := range c.Users {
 		p, err := d.slack.Person(ctx, id)
 		if err != nil {
-			return err
+			return grant, nil, err
 		}
 		grant.People, whom = append(grant.People, p), append(whom, view.Mention(id))
 	}
 	for _, channel := range c.Channels {
 		room, err := d.slack.Room(ctx, channel.ID)
 		if err != nil && !errors.Is(err, work.ErrGone) { // the app may join it later
-			return err
+			return grant, nil, err
 		}
 		room.ID = channel.ID
 		grant.Rooms, whom = append(grant.Rooms, room), append(whom, view.RoomName(room))
+	}
+	return grant, whom, nil
+}
+
+func (d *Desk) shareConnection(ctx context.Context, in *inbox.Input, c typed.ShareConnection) error {
+	grant, whom, err := d.grantOf(ctx, c)
+	if err != nil {
+		return err
 	}
 	name, err := d.office.ShareConnection(in.Actor, c.Name, c.Allow, grant)
 	if err != nil {

@@ -61,8 +61,11 @@ func (d *Desk) Try(ctx context.Context, answer *work.Request, line string) (show
 			change.Note = "This replaces the whole handbook. " + change.Note
 		}
 	}
+	if err != nil {
+		return "", nil, err
+	}
 	change.Shown = typed.Plain(change.Line, names).Words
-	return "", change, err
+	return "", change, d.rehearse(ctx, person, answer, command)
 }
 
 // lookAt returns the screen of a command that only looks, or nil.
