@@ -364,3 +364,71 @@ func TestAToolCanBeAllowedForOneSchedule(t *testing.T) {
 	same(t, "filed", strings.Count(s.filed(), "Daily"), 2)
 	s.Has(answerTo(s.Story, s.Admin, "connections allow tracker/create_issue for “Say what is new”"), "may now use")
 }
+
+func TestAScheduledRunNamesAToolThatIsGoneButNotATypoThatWasCorrected(t *testing.T) {
+	for _, c := range []struct {
+		first, then string
+		named       bool
+	}{
+		{"tracker/list_sales", "list_issues", true},
+		{"wiki/list_issues", "list_issues", true},
+		{"tracker2/list_issues", "list_issues", true},
+		{"tracker/list_isues", "whoami", true},
+		{"tracker/list_isues", "list_issues", false},
+		{"tarcker/list_issues", "list_issues", false},
+		{"list_issues", "list_issues", false},
+		{"mcp__tracker__listIssues", "list_issues", false},
+		{"tracker/create_isue", "create_issue", false},
+	} {
+		t.Run(c.first+" "+c.then, func(t *testing.T) {
+			arguments := map[string]string{}
+			if c.then == "create_issue" {
+				arguments["title"] = "Cold"
+			}
+			s := connect(t, bottest.Turns{"Maya": replies(mt.Use(mt.Tool("use_tool", "name", c.first, "arguments", arguments)),
+				mt.Use(using(c.then, arguments)), finishing(mt.Write("today.md", "All quiet")))})
+			daily(s.Story)()
+			report := s.Sees(s.Admin, "All quiet").String()
+			same(t, "named in "+report, strings.Contains(report, "Could not read "+c.first), c.named)
+			same(t, "any failure in "+report, strings.Contains(report, "Could not read"), c.named)
+		})
+	}
+}
+
+func TestAScheduledRunNamesAConnectionThatWasLostSinceItWasLastUsed(t *testing.T) {
+	for name, c := range map[string]struct {
+		call    model.ToolCall
+		removed bool
+		want    string
+	}{
+		"a read":          {using("list_issues", nil), false, "HTTP 503"},
+		"an allowed call": {filing("Cold"), false, "HTTP 503"},
+		"removed":         {using("list_issues", nil), true, "no connection with that tool"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := connect(t, bottest.Turns{"Maya": replies(mt.Use(c.call), finishing(mt.Write("today.md", "All quiet")))})
+			answerTo(s.Story, s.Admin, "connections always tracker/create_issue")
+			s.down.Store(true)
+			if c.removed {
+				s.OK(os.Remove(filepath.Join(s.Dir, "mcp.json")))
+			}
+			daily(s.Story)()
+			s.Has(s.Sees(s.Admin, "All quiet").String(), "Could not read tracker/", c.want)
+		})
+	}
+}
+
+func TestAScheduledRunNamesAConnectionThatGoesDownWhileItWorks(t *testing.T) {
+	for tool, call := range map[string]model.ToolCall{"list_issues": using("list_issues", nil), "create_issue": filing("Cold")} {
+		t.Run(tool, func(t *testing.T) {
+			s := connect(t, bottest.Turns{"Maya": replies(mt.Use(using("last", nil)), mt.Use(call), finishing(mt.Write("today.md", "All quiet")))})
+			s.tracker.Add("last", "", true, func(context.Context, string) *mcp.CallToolResult {
+				s.down.Store(true)
+				return connecttest.Text("Bye")
+			})
+			answerTo(s.Story, s.Admin, "connections always tracker/create_issue")
+			daily(s.Story)()
+			s.Has(s.Sees(s.Admin, "All quiet").String(), "tracker/"+tool)
+		})
+	}
+}

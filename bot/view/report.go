@@ -59,7 +59,8 @@ func bulletin(r *work.Report, content []slack.Block) (first Message, rest []slac
 	if r.Late {
 		notes = append(notes, ":hourglass: This run is late: the office was down or paused when it was due.")
 	}
-	notes = slices.Concat(notes, lines(r.Unread, unreadLine), lines(r.Gaps, bullet), waitingCalls(r.Outside))
+	troubled := slices.DeleteFunc(slices.Clone(r.Outside), func(call work.ToolCall) bool { return !call.Troubled() })
+	notes = slices.Concat(notes, lines(r.Unread, unreadLine), outsideLines(troubled, pointsShown), lines(r.Gaps, bullet), waitingCalls(r.Outside))
 	if len(content) == 0 {
 		content = Sections(quote(whole(r.Asked)) + "\nThis run has no text to show. The thread says what it did.")
 	}

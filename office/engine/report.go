@@ -74,6 +74,9 @@ func (e *Engine) report(ctx context.Context, r *work.Request, round *work.Round)
 		if err != nil {
 			return err
 		}
+		for _, call := range outside {
+			r.NoteCalled(call.Title)
+		}
 		r.Pass.Checklist, r.Pass.Checks, d.Outside = checklist, append(r.Pass.Checks, unrun...), outside
 		for i, problem := range d.Problems {
 			d.Problems[i] = work.WithoutPaths(problem)

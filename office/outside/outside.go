@@ -110,6 +110,8 @@ func (g Gate) Tool(ctx context.Context, c *work.Company, r *work.Request, name s
 	typed, toolName, _ := strings.Cut(strings.TrimSpace(name), "/")
 	server, known := g.Hub.Named(typed)
 	switch {
+	case !g.Connected():
+		return tool, rule, Misnamed("The office has no connections")
 	case len(serving) == 0:
 		return tool, rule, Closed(r)
 	case !known || toolName == "":

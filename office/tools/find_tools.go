@@ -65,10 +65,10 @@ func notUsed(ctx context.Context, env *Env, source string, err error) (Result, e
 	return Result{}, err
 }
 
-// goesInReport reports whether an error counts as a source that failed. A refusal does in a
-// scheduled run, whose readers would take its silence for nothing being new.
+// goesInReport reports whether an error counts as a source that failed. A refusal or a missing tool
+// does in a scheduled run, whose readers would take its silence for nothing being new.
 func goesInReport(env *Env, err error) bool {
-	return errors.As(err, new(*outside.Unreachable)) || env.Request.Unattended() && errors.As(err, new(outside.Refused))
+	return errors.As(err, new(*outside.Unreachable)) || env.Request.Unattended() && (errors.As(err, new(outside.Refused)) || errors.As(err, new(outside.Misnamed)))
 }
 
 // describeTools gives the best few in full, and names the rest.

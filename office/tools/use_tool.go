@@ -89,6 +89,8 @@ func use(ctx context.Context, env *Env, args useArgs) (Result, error) {
 		return Result{}, err
 	case err != nil && call.Outside:
 		return failure("%s did not run: %s. Say so in your summary.", call.Title, strings.TrimSuffix(err.Error(), ".")), nil
+	case errors.As(err, new(outside.Misnamed)) && goesInReport(env, err):
+		return misnamed(call.Title, err), nil
 	case sent:
 		return unread(ctx, read, err)
 	case err != nil:
@@ -115,9 +117,19 @@ func use(ctx context.Context, env *Env, args useArgs) (Result, error) {
 			r.NoteSource(read, "")
 		}
 		r.NoteSource(server, "")
+		r.NoteCalled(call.Title)
 		source := fmt.Sprintf("%s %.8x", call.Title, sha256.Sum256([]byte(call.Shown)))
 		return errors.Join(tx.AddReading(r, source, "", links), tx.AddToolFiles(r.ID, kept...))
 	}), nil
+}
+
+// misnamed is [unread] for a tool that is not there, which may yet prove to be a typo.
+func misnamed(name string, cause error) Result {
+	result := failure("%s. Correct the name, or say in your work that it could not be read: that is not the same as nothing being new.", cause)
+	return result.recording(func(_ *storage.Tx, r *work.Request, _ *work.Round) error {
+		r.NoteMisnamed(name, "the office has no connection with that tool")
+		return nil
+	})
 }
 
 // showAnswer returns what the model sees of an answer, and the scratch files that hold what it does not.

@@ -126,6 +126,8 @@ type Attachment struct {
 type Source struct {
 	Name    string `json:"name"`
 	Problem string `json:"problem,omitzero"` // why the last try failed
+	// Misnamed says that it is a connection's tool, and that none has this name.
+	Misnamed bool `json:"misnamed,omitzero"`
 }
 
 // Start gives a new request its first task, which is its owner's.
