@@ -132,7 +132,9 @@ func TestTheRecipesWork(t *testing.T) {
 	const workbook = `python3 -c 'import openpyxl; b = openpyxl.Workbook(); b.active.title = "Ana\x27s"; b.active.append([6, 7, "=A1*B1", "=1/0"]); b.save("my sums.xlsx")'`
 	g := newRig(t, func(c mt.Call) mt.Reply {
 		if c.Turn > 0 {
-			return turns{"Sam": {{}, mt.Use(mt.Tool("search_files", "pattern", `\$4 and \$5|→ 42`))}}.script(c)
+			return turns{"Sam": {{}, mt.Use(
+				mt.Tool("read_file", "path", "report.pdf"), // which starts the PDF engine outside the search's time
+				mt.Tool("search_files", "pattern", `\$4 and \$5|→ 42`))}}.script(c)
 		}
 		calls := []model.ToolCall{naming("sums"), running(`printf '## Rye\n\nIt costs $4 and $5\n' >/tmp/a.md`), running(workbook)}
 		for _, found := range regexp.MustCompile("`(pandoc|import) [^`]*`").FindAllStringSubmatch(c.Text(), -1) {

@@ -50,6 +50,8 @@ func manyTasks(t testing.TB, steps int) *work.Request {
 	return g.idle(id)
 }
 
+const wish = "give the second verse a warmer ending, and keep the rhyme as it was in the first; "
+
 // manyChanges runs a request through so many rounds of changes.
 func manyChanges(t testing.TB, rounds int, script mt.Script) (*rig, *work.Request) {
 	g := newRig(t, script)
@@ -57,7 +59,7 @@ func manyChanges(t testing.TB, rounds int, script mt.Script) (*rig, *work.Reques
 	id := g.direct("Cora", "Write a poem")
 	for n := range rounds {
 		g.idle(id)
-		g.ok(g.RequestChanges(ada, id, 0, saying(fmt.Sprintf("Wish %d: give the second verse a warmer ending, and keep the rhyme as it was in the first.", n))))
+		g.ok(g.RequestChanges(ada, id, 0, saying(fmt.Sprintf("Wish %d: %s", n, strings.Repeat(wish, 3)))))
 	}
 	return g, g.idle(id)
 }
@@ -68,8 +70,8 @@ func rewriting(c mt.Call) mt.Reply {
 
 func TestTokensGrowInLineWithTheWork(t *testing.T) {
 	t.Parallel()
-	_, few := manyChanges(t, 30, rewriting)
-	_, many := manyChanges(t, 90, rewriting)
+	_, few := manyChanges(t, 15, rewriting)
+	_, many := manyChanges(t, 45, rewriting)
 	for name, pair := range map[string][2]*work.Request{"changes": {few, many}, "tasks": {manyTasks(t, 2), manyTasks(t, 6)}} {
 		each := func(r *work.Request) int { return r.Usage.Total() / len(r.Tasks) }
 		if small, large := each(pair[0]), each(pair[1]); large > small*5/4 {
@@ -80,7 +82,7 @@ func TestTokensGrowInLineWithTheWork(t *testing.T) {
 
 func TestWhatABriefingLeavesOutCanBeRecalled(t *testing.T) {
 	t.Parallel()
-	const rounds = 50
+	const rounds = 18
 	g, _ := manyChanges(t, rounds, func(c mt.Call) mt.Reply {
 		if c.Task == rounds+1 && c.Turn == 0 {
 			return mt.Use(mt.Tool("recall", "words", "wish 0:"))
@@ -89,7 +91,7 @@ func TestWhatABriefingLeavesOutCanBeRecalled(t *testing.T) {
 	})
 	calls := g.models.Made("Cora", "changes")
 	g.lacks(calls[rounds-1].Text(), "Wish 0:")
-	g.has(calls[rounds-1].Text(), "Wish 48:", "recall finds them")
+	g.has(calls[rounds-1].Text(), "Wish 16:", "recall finds them")
 	g.has(calls[rounds].News(), "Wish 0: give the second verse")
 }
 

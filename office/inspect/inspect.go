@@ -47,7 +47,9 @@ func (in *Inspector) Unrun(files *project.Draft) (results []work.CheckResult, er
 func (in *Inspector) Findings(r *work.Request, files *project.Draft) (fresh []work.Finding, older int, err error) {
 	var planned []string
 	for _, t := range r.Tasks {
-		planned = append(planned, t.Names()...)
+		if t.Kind != work.ChangesRound || t.Pass == r.Pass.Number {
+			planned = append(planned, t.Names()...)
+		}
 	}
 	all, err := in.Checker.Fit(files, planned...)
 	all = slices.DeleteFunc(slices.Clone(all), func(f work.Finding) bool { return r.ClientsOwn(f.File) })
