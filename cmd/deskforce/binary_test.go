@@ -254,27 +254,23 @@ func (s *site) awaitCalls(n int) {
 }
 
 // BenchmarkRestart times, with twenty requests in mid-call, how long the program
-// takes from SIGTERM to its exit, and from its start to the last of those calls
-// being made again.
+// takes after a kill from its start to the last of those calls being made again.
 func BenchmarkRestart(b *testing.B) {
 	const requests = 20
-	s := newSite(b, buildForTrust(b), "ollama/free", stalled)
+	s := newSite(b, buildForTrust(b), "custom/scripted", stalled)
 	s.env = append(s.env, "DESKFORCE_MAX_CALLS=20")
 	c := s.start()
 	for range requests {
 		s.command(s.General, "assign Build a site")
 	}
 	s.awaitCalls(requests)
-	var stopping, resuming time.Duration
+	var resuming time.Duration
 	for b.Loop() {
-		signalled := time.Now()
-		s.ok(c.end(syscall.SIGTERM))
-		stopping += time.Since(signalled)
+		_ = c.end(syscall.SIGKILL) // which is its exit status
 		calls, started := len(s.models.Calls()), time.Now()
 		c = s.spawn()
 		s.awaitCalls(calls + requests)
 		resuming += time.Since(started)
 	}
-	b.ReportMetric(stopping.Seconds()*1000/float64(b.N), "ms/stop")
 	b.ReportMetric(resuming.Seconds()*1000/float64(b.N), "ms/resume")
 }

@@ -80,6 +80,7 @@ func BenchmarkRoundWith5000Files(b *testing.B) {
 	runGit(b, upstream, "commit", "--quiet", "-m", "Start")
 	f := newStore(b)
 	must(b, f.Clone(b.Context(), name, upstream))
+	f.begin(BranchPrefix + "1")
 	round := func() {
 		d := f.draft(files{"pkg0/part0/file0.go": fmt.Sprintln("// round", f.keys)})
 		if len(d.Files()) != len(all) || f.commit(d).Commit == "" {
