@@ -174,7 +174,7 @@ func TestContinueProjectBuildsOnTheBranchUntilItIsMerged(t *testing.T) {
 	s.Click(s.Admin, "Files", "*Third*", branch)
 	s.Click(s.Admin, "Download", "has 4 files", "on `"+branch+"`")
 	fileIn(s, s.Admin.DM(), "shop-deskforce-1-first.zip")
-	s.Click(s.Admin, "main", "has 4 files")
+	s.Click(s.Admin, "main", "is in your DM", "has 4 files") // once the download has redrawn the list
 	s.Sees(s.Admin, "has 1 file", "on `main`")
 
 	o.git("merge", "--squash", branch)
