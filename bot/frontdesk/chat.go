@@ -43,6 +43,11 @@ func (d *Desk) talk(ctx context.Context, in *inbox.Input, about work.RequestID) 
 	case in.Edit:
 		files = nil // they came with the message as it first was
 	}
+	if about != 0 {
+		if err := in.ReviewRooms(ctx); err != nil {
+			return err
+		}
+	}
 	if said.Room, err = d.chatRoom(ctx, in); err != nil {
 		return err
 	}
