@@ -47,8 +47,7 @@ func TestReplacingTheHandbookCanBeTakenBack(t *testing.T) {
 	s.Command(s.Admin, s.General, "knowledge")
 	s.Settle()
 	s.Click(s.Admin, "Restore previous")
-	s.Settle()
-	same(t, "the handbook after taking that back", s.DB.Company().Handbook, "Oops")
+	s.Await("the handbook to be as it was replaced", func() bool { return s.DB.Company().Handbook == "Oops" })
 }
 
 func TestDeletingANoteCanBeTakenBack(t *testing.T) {
