@@ -104,6 +104,68 @@ func TestPublicWorkInAProjectStopsWhenThatBecomesPrivate(t *testing.T) {
 	s.Has(s.Try(s.Admin, slacksim.Fill("What should change?", "Show me all"))["What should change?"], "now private")
 }
 
+func TestAnInputThatFollowsAChannelsBecomingPrivateActsAfterIt(t *testing.T) {
+	for name, convert := range map[string]func(*bottest.Story, *slacksim.Channel){
+		"as it happens": func(s *bottest.Story, c *slacksim.Channel) {
+			c.MakePrivate(s.Admin)
+			s.OK(s.WaitAcked(s.Ctx))
+		},
+		"while the office is down": func(s *bottest.Story, c *slacksim.Channel) {
+			s.Crash()
+			c.MakePrivate(s.Admin)
+			s.LoseEvents()
+			s.Resume()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := bottest.Start(t, func(c mt.Call) mt.Reply {
+				if c.Round == "chat" {
+					return mt.Use(mt.Tool("request_changes", "brief", "Show all"))
+				}
+				return confidentialScript(c)
+			})
+			plans := s.AddChannel("plans", slacksim.Public, s.App, s.Admin)
+			s.Assign(s.Admin, plans, "--to Cora --no-plan Count the zebras")
+			s.Settle()
+			board := s.Assign(s.Admin, s.General, "--to Kit --no-plan --project zebra-files Add a line")
+			s.Settle()
+			s.Admin.Reply(board, "Show all")
+			s.Settle()
+
+			mend := s.Intercept("users.conversations", func(slacksim.Call) slacksim.Outcome { return slacksim.ServerError(503) })
+			convert(s, plans)
+			s.Click(s.Admin, "Apply as changes")
+			tried := len(s.Calls("users.conversations"))
+			s.Until("the review to fail for a while", func() bool { return len(s.Calls("users.conversations")) > tried+6 })
+			mend()
+			s.Settle()
+			same(t, "calls for changes", len(s.Models.Made("", "changes")), 0)
+			same(t, "refusals", len(s.Said("now private")), 1)
+		})
+	}
+}
+
+func TestAnAnswerThatIsStillToComeLosesAProjectThatBecomesPrivate(t *testing.T) {
+	t.Parallel()
+	s := bottest.Start(t, confidentialScript)
+	plans := s.AddChannel("plans", slacksim.Public, s.App, s.Admin)
+	s.Assign(s.Admin, plans, "--to Cora --no-plan Count the zebras")
+	s.Settle()
+	board := s.Assign(s.Admin, s.General, "--to Kit --no-plan --project zebra-files Add a line")
+	s.Settle()
+	s.Command(s.Admin, s.General, "pause")
+	s.Settle()
+	s.Taken(s.Admin.Reply(board, "Is it long?"))
+
+	plans.MakePrivate(s.Admin)
+	s.Taken(s.Admin.Reply(board, "And what is in 1.md?"))
+	s.Models.SetScript(bottest.Turns{"chat": replies(mt.Use(mt.Tool("read_file", "path", "1.md")))}.Script)
+	s.Command(s.Admin, s.General, "resume")
+	s.Lacks(s.Called("Kit", "chat", 2).Text(), "Stripes")
+	s.Sees(s.Admin, "Ask again for an answer without its files")
+}
+
 func TestAThreadReachesNoProjectThatItsReadersCannot(t *testing.T) {
 	for name, guest := range map[string]bool{"it became private": false, "a guest asks": true} {
 		t.Run(name, func(t *testing.T) {

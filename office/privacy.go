@@ -1,6 +1,7 @@
 package office
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -156,7 +157,24 @@ func (o *Office) makePrivate(tx *storage.Tx, room string) error {
 				return err
 			}
 		}
-		if err := o.unwatchPulls(tx, p.Name, room); err != nil {
+		if err := cmp.Or(o.stopAnswers(tx, p.Name), o.unwatchPulls(tx, p.Name, room)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stopAnswers gives up the answers that public channels are yet to get from a project's files. Each
+// would cover later messages too.
+func (o *Office) stopAnswers(tx *storage.Tx, project string) error {
+	answers, err := tx.PublicAnswersOn(project)
+	if err != nil {
+		return err
+	}
+	for _, r := range answers {
+		r.Tell("This request's project has become private to another conversation. Ask again for an answer without its files.")
+		r.Expire(tx.Company())
+		if err := progress.Save(tx, r, o.config.Now()); err != nil {
 			return err
 		}
 	}

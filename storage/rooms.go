@@ -2,6 +2,7 @@ package storage
 
 import (
 	"errors"
+	"slices"
 
 	"deskforce/office/work"
 )
@@ -34,6 +35,12 @@ func (q Queries) PublicProjectsOf(room string) ([]*work.Project, error) {
 // FirstInProject returns the oldest request of a project, or nil.
 func (q Queries) FirstInProject(project string) (*work.Request, error) {
 	return optional(first(q.requests("WHERE project = ? AND project != '' ORDER BY id LIMIT 1", project)))
+}
+
+// PublicAnswersOn returns the answers that are still to come in public channels, and read a project.
+func (q Queries) PublicAnswersOn(project string) ([]*work.Request, error) {
+	all, err := q.requests("INDEXED BY requests_expiring WHERE stage IN ('talking', 'offering') AND NOT private")
+	return slices.DeleteFunc(all, func(r *work.Request) bool { return r.Stage != work.Talking || r.Talk.Project != project }), err
 }
 
 // PublicInProject returns the active requests of a project that are from public channels.

@@ -7,8 +7,6 @@ import (
 	"maps"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/singleflight"
 )
 
 const size = 2_000
@@ -16,53 +14,59 @@ const size = 2_000
 // A Cache remembers answers for a short while. Callers who ask for the
 // same thing at once share one call.
 type Cache[V any] struct {
-	life   time.Duration
-	now    func() time.Time
-	flight singleflight.Group
+	life time.Duration
+	now  func() time.Time
 
 	mu      sync.Mutex
-	entries map[string]cached[V]
+	entries map[string]*entry[V]
 }
 
-type cached[V any] struct {
-	value V
-	until time.Time
+type entry[V any] struct {
+	answer func() (V, error) // fetches once, for all who call it
+	until  time.Time         // zero until the answer has come
 }
 
 // New returns a cache whose entries last for life.
 func New[V any](life time.Duration, now func() time.Time) *Cache[V] {
-	return &Cache[V]{life: life, now: now, entries: map[string]cached[V]{}}
+	return &Cache[V]{life: life, now: now, entries: map[string]*entry[V]{}}
 }
 
 // Get returns what is remembered under a key, or else what fetch finds. An error is not remembered.
 func (c *Cache[V]) Get(key string, fetch func() (V, error)) (V, error) {
-	c.mu.Lock()
-	entry, ok := c.entries[key]
-	c.mu.Unlock()
-	if ok && c.now().Before(entry.until) {
-		return entry.value, nil
-	}
-	value, err, _ := c.flight.Do(key, func() (any, error) {
-		value, err := fetch()
-		if err == nil {
-			c.put(key, value)
-		}
-		return value, err
-	})
-	return value.(V), err
+	return c.entry(key, fetch).answer()
 }
 
-func (c *Cache[V]) put(key string, value V) {
+func (c *Cache[V]) entry(key string, fetch func() (V, error)) *entry[V] {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := c.now()
-	if len(c.entries) >= size {
-		maps.DeleteFunc(c.entries, func(_ string, e cached[V]) bool { return e.until.Before(now) || len(c.entries) > size/2 })
+	if e := c.entries[key]; e != nil && !e.over(now) {
+		return e
 	}
-	c.entries[key] = cached[V]{value, now.Add(c.life)}
+	if len(c.entries) >= size {
+		maps.DeleteFunc(c.entries, func(_ string, e *entry[V]) bool { return e.over(now) || len(c.entries) > size/2 })
+	}
+	e := &entry[V]{}
+	e.answer = sync.OnceValues(func() (V, error) {
+		var life time.Duration
+		defer func() { // after a panic too
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			e.until = c.now().Add(life)
+		}()
+		value, err := fetch()
+		if err == nil {
+			life = c.life
+		}
+		return value, err
+	})
+	c.entries[key] = e
+	return e
 }
 
-// Forget drops an entry.
+func (e *entry[V]) over(now time.Time) bool { return !e.until.IsZero() && !now.Before(e.until) }
+
+// Forget drops an entry. No later caller gets an answer that was asked for before, even one that has yet to come.
 func (c *Cache[V]) Forget(key string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -43,11 +43,6 @@ func (d *Desk) talk(ctx context.Context, in *inbox.Input, about work.RequestID) 
 	case in.Edit:
 		files = nil // they came with the message as it first was
 	}
-	if about != 0 {
-		if err := in.ReviewRooms(ctx); err != nil {
-			return err
-		}
-	}
 	if said.Room, err = d.chatRoom(ctx, in); err != nil {
 		return err
 	}
@@ -123,13 +118,13 @@ func (d *Desk) overhear(ctx context.Context, in *inbox.Input, chat *work.Chat, s
 	return files, err
 }
 
-// loadRoomsFor asks Slack for the actor's conversations only if a request's project may be from one of them.
+// loadRoomsFor asks Slack about conversations only if a request's project is from another than its own.
 func (d *Desk) loadRoomsFor(ctx context.Context, in *inbox.Input, r *work.Request) error {
 	if r.Project == "" {
 		return nil
 	}
 	p, err := d.db.Project(r.Project)
-	if err != nil || in.Actor.Sees(p.Room) {
+	if err != nil || p.Room.ID == r.Room.ID {
 		return err
 	}
 	return in.LoadRooms(ctx)

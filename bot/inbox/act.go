@@ -65,6 +65,9 @@ func (b *Inbox) act(ctx context.Context, in *Input) {
 			if in.Kind == receipt {
 				return b.react(ctx, in)
 			}
+			if err := b.reviewIfOwed(ctx); err != nil {
+				return err
+			}
 			return b.handle(ctx, in)
 		})
 		if ctx.Err() != nil {

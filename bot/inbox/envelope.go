@@ -128,8 +128,8 @@ func (b *Inbox) event(data any) *Input {
 		case e.SubType == "message_deleted":
 			b.deleted(e.Channel, e.DeletedTimeStamp)
 		case e.SubType == "channel_convert_to_private":
-			b.slack.MadePrivate(e.Channel)
-			b.reviewing.Wake()
+			b.slack.ForgetChannel(e.Channel)
+			b.oweReview()
 		case e.Message == nil:
 		case e.Message.SubType == "tombstone": // what a deleted message with replies becomes
 			b.deleted(e.Channel, e.Message.Timestamp)

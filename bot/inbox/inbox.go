@@ -4,7 +4,8 @@
 // given to the [Handler]. Its key makes it act once, whether it comes again from
 // Slack, from the database after a restart, or from reading threads back after a
 // reconnect. Messages of one thread act in order. A form acts before its ack,
-// since only the ack can show an error beside a field.
+// since only the ack can show an error beside a field. No input that follows a
+// channel's becoming private, or a reconnect, acts before that channel's work is private.
 //
 // An input also knows where its sender is looking, and so how to answer them privately.
 package inbox
@@ -14,6 +15,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"deskforce/bot/cache"
@@ -58,7 +60,9 @@ type Inbox struct {
 	storing     *jobs.Single
 	lanes       *jobs.Keyed[string]
 	readingBack *jobs.Single
-	reviewing   *jobs.Single
+
+	reviewing                *jobs.Single
+	reviewsOwed, reviewsMade atomic.Int64 // one review makes up for all that were owed when it began
 }
 
 // New returns an inbox, which is the [slackapi.Listener] of its workspace.
@@ -70,18 +74,9 @@ func New(c Config) *Inbox {
 	b.storing = jobs.NewSingle(c.Jobs, "inbox", 0, b.storeArrivals)
 	b.lanes = jobs.NewKeyed(c.Jobs, "replies", 0, b.actInOrder)
 	b.readingBack = jobs.NewSingle(c.Jobs, "reading back", 0, b.readBack)
-	b.reviewing = jobs.NewSingle(c.Jobs, "private channels", 0, b.reviewRooms)
+	b.reviewing = jobs.NewSingle(c.Jobs, "private channels", 0, b.reviewIfOwed)
+	b.reviewsOwed.Store(1) // for the time that the office was down
 	return b
-}
-
-// reviewRooms makes private the work of channels that have become so.
-func (b *Inbox) reviewRooms(ctx context.Context) error {
-	err := b.office.ReviewRooms(ctx)
-	if slackapi.Refused(err) && !slackapi.SignedOut(err) {
-		b.log.Warn("Slack would not say which channels are private", "error", err)
-		return nil
-	}
-	return err
 }
 
 // Resume takes up the inputs that the last run left.
@@ -110,7 +105,7 @@ func (b *Inbox) Resume() error {
 
 // Hello has what waited for Slack try again, and reads back what was missed.
 func (b *Inbox) Hello() {
+	b.oweReview()
 	b.jobs.RetryNow()
 	b.readingBack.Wake()
-	b.reviewing.Wake()
 }

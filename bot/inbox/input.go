@@ -107,13 +107,9 @@ func (in *Input) identify(ctx context.Context) error {
 // command that lists work calls it first. It also asks Slack which channels have
 // become private, since the event for that can be missed.
 func (in *Input) LoadRooms(ctx context.Context) (err error) {
-	if err := in.ReviewRooms(ctx); err != nil {
+	if err := in.inbox.reviewRooms(ctx); err != nil {
 		return err
 	}
 	in.Actor, err = withRooms(ctx, in.inbox.slack, in.Actor)
 	return err
 }
-
-// ReviewRooms makes private the work of channels that have become so. Slack's event only starts
-// that, so an input that follows it closely, and is to read a project, has to wait for it here.
-func (in *Input) ReviewRooms(ctx context.Context) error { return in.inbox.reviewRooms(ctx) }

@@ -47,8 +47,5 @@ func (w *Workspace) NoLongerPublic(ctx context.Context, channels []string) (priv
 	return private, unseen, nil
 }
 
-// MadePrivate has the next look-ups of a channel that was public ask Slack.
-func (w *Workspace) MadePrivate(channel string) {
-	w.channels.Forget(channel)
-	w.rooms.Forget(w.self.UserID)
-}
+// ForgetPublic has the next [Workspace.NoLongerPublic] ask Slack.
+func (w *Workspace) ForgetPublic() { w.rooms.Forget(w.self.UserID) }
