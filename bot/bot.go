@@ -55,6 +55,9 @@ func New(c Config) *Bot {
 	return b
 }
 
+// Idle is [jobs.Group.Idle] for all that the bot does.
+func (b *Bot) Idle() <-chan struct{} { return b.jobs.Idle() }
+
 // Run serves Slack until ctx ends, and returns once all its work has stopped.
 // What is unfinished then is in the database, for the next bot. It returns an
 // error if it cannot start, or if Slack refuses the app token. A bot runs once.

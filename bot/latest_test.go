@@ -129,7 +129,8 @@ func TestHomeShowsNoPictureThatDisagreesWithItsWords(t *testing.T) {
 	s.Admin.OpenHome()
 	s.Until("the picture", func() bool { return pictureOn(s.Admin) != "" })
 	defer s.Hold("files.getUploadURLExternal")()
-	asked(s, s.General)
+	s.Models.SetScript(bottest.Turns{"Cora": asking("Which tone?")}.Script)
+	s.Assign(s.Admin, s.General, toCora)
 	homeWith(s, s.Admin, "*Cora* · waiting on a client")
 	same(t, "the picture of the idle office", pictureOn(s.Admin), "")
 }

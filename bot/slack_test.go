@@ -29,16 +29,10 @@ func TestADailySummaryOfABusyChannelStartsWithTheNewest(t *testing.T) {
 
 func TestSlacksOwnNoticesAreIgnored(t *testing.T) {
 	s := story(t, nil)
-	answers := func() (n int) { // and not the calls of start-up, which may still be under way
-		for _, method := range []string{"users.info", "reactions.add", "chat.postMessage", "chat.postEphemeral"} {
-			n += len(s.Calls(method))
-		}
-		return n
-	}
-	before := answers()
+	before := len(s.Calls())
 	s.SystemNotice(s.Admin.DM(), "You were added to a user group")
 	s.Settle()
-	same(t, "calls to Slack", answers(), before)
+	same(t, "calls to Slack", len(s.Calls()), before)
 	same(t, "model calls", len(s.Models.Calls()), 0)
 }
 

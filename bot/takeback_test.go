@@ -47,7 +47,8 @@ func TestReplacingTheHandbookCanBeTakenBack(t *testing.T) {
 	s.Command(s.Admin, s.General, "knowledge")
 	s.Settle()
 	s.Click(s.Admin, "Restore previous")
-	s.Await("the handbook to be as it was replaced", func() bool { return s.DB.Company().Handbook == "Oops" })
+	s.Settle()
+	same(t, "the handbook after taking that back", s.DB.Company().Handbook, "Oops")
 }
 
 func TestDeletingANoteCanBeTakenBack(t *testing.T) {

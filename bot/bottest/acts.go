@@ -135,53 +135,6 @@ func (s *Story) Called(employee, round string, n int) modeltest.Call {
 	return s.Models.Made(employee, round)[n-1]
 }
 
-// Settle waits until nothing more happens without a person: every event is
-// acknowledged, every input has acted, no round runs, the outbox is empty and
-// every board is true. What has not happened by then will not.
-func (s *Story) Settle() {
-	s.t.Helper()
-	s.RetryEvents()
-	s.OK(s.WaitAcked(s.Ctx))
-	s.Await("the office to come to rest", s.settled)
-	s.RetryEvents()
-	s.OK(s.WaitAcked(s.Ctx)) // the events of the app's own posts, which a dropped socket would leave waiting
-}
-
-// Await waits for something to be so in the database.
-func (s *Story) Await(what string, met func() bool) {
-	s.t.Helper()
-	changed, stop := s.DB.Signal(nil)
-	defer stop()
-	for !met() {
-		select {
-		case <-changed:
-		case <-s.Ctx.Done():
-			s.t.Fatalf("waited in vain for %s", what)
-		}
-	}
-}
-
-// settled looks in the order in which work flows, so that none slips past it.
-func (s *Story) settled() bool {
-	s.t.Helper()
-	left := 0
-	count := func(n int, err error) {
-		s.t.Helper()
-		s.OK(err)
-		left += n
-	}
-	for range 2 { // a board starts work, so the flow has one loop
-		count(length(s.DB.WaitingThreads()))
-		count(length(s.DB.Waiting("")))
-		count(length(s.DB.BusyRequests()))
-		count(length(s.DB.Addressees()))
-		count(length(s.DB.StaleBoards()))
-	}
-	return left == 0
-}
-
-func length[T any](list []T, err error) (int, error) { return len(list), err }
-
 // Turns is a script keyed by round, or for a work round by employee. A task's
 // calls get its replies in turn, and then a plain finish. The rest is the
 // standard script.

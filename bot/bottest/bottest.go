@@ -66,6 +66,7 @@ type Story struct {
 	t       testing.TB
 	options Options
 	ahead   atomic.Int64 // how far the clock has been moved
+	bot     *bot.Bot
 	halt    func(crash bool)
 }
 
@@ -90,7 +91,6 @@ func Start(t testing.TB, script modeltest.Script, adjust ...func(*Options)) *Sto
 	t.Cleanup(func() { s.promptly("the provider to close", s.Models.Close) })
 	t.Cleanup(s.finish)
 	s.Resume()
-	s.Await("the greeting", func() bool { return s.DB.Company().Greeted })
 	s.Settle()
 	s.Alter(func(c *work.Company) {
 		c.Prices = map[string]work.Price{Model: {Input: 2 * work.Dollar, Output: 10 * work.Dollar}}
@@ -145,7 +145,7 @@ func (s *Story) Resume() {
 	var ended error
 	running.Go(func() { o.Run(ctx) })
 	running.Go(func() { ended = b.Run(ctx) })
-	s.DB, s.Office, s.halt = db, o, func(crash bool) {
+	s.DB, s.Office, s.bot, s.halt = db, o, b, func(crash bool) {
 		closeDB := sync.OnceValue(db.Close)
 		s.promptly("the office to stop", func() {
 			if crash {

@@ -23,12 +23,14 @@ type Group struct {
 
 	mu      sync.Mutex
 	ctx     context.Context
-	running sync.WaitGroup
+	running int
+	idle    chan struct{} // closed while none runs, and replaced when one starts
 }
 
 // NewGroup returns a group whose failed jobs wait firstWait before their second try.
 func NewGroup(log *slog.Logger, firstWait time.Duration) *Group {
-	g := &Group{log: log, firstWait: firstWait}
+	g := &Group{log: log, firstWait: firstWait, idle: make(chan struct{})}
+	close(g.idle)
 	g.retryNow.Store(new(make(chan struct{})))
 	return g
 }
@@ -41,7 +43,7 @@ func (g *Group) Start(ctx context.Context) (stop func()) {
 		g.mu.Lock() // so that no job starts once the wait has begun
 		cancel()
 		g.mu.Unlock()
-		g.running.Wait()
+		<-g.Idle()
 	}
 }
 
@@ -49,9 +51,32 @@ func (g *Group) Start(ctx context.Context) (stop func()) {
 func (g *Group) Go(job func(context.Context)) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.ctx.Err() == nil {
-		g.running.Go(func() { job(g.ctx) })
+	if g.ctx.Err() != nil {
+		return
 	}
+	if g.running++; g.running == 1 {
+		g.idle = make(chan struct{})
+	}
+	go func() {
+		defer g.ended()
+		job(g.ctx)
+	}()
+}
+
+func (g *Group) ended() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.running--; g.running == 0 {
+		close(g.idle)
+	}
+}
+
+// Idle returns a channel that is closed once no job runs. From then on it returns the
+// same one until another job starts.
+func (g *Group) Idle() <-chan struct{} {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.idle
 }
 
 // Retry calls try until it succeeds or ctx ends, with growing waits. Job and key are for the log.

@@ -29,7 +29,7 @@ func TestWakesAreCoalescedAndFailuresRetriedLeavingNothingBehind(t *testing.T) {
 		for range 100 {
 			k.Wake(7)
 		}
-		g.running.Wait()
+		<-g.Idle()
 		if want := []time.Duration{5, 6, 8}; !slices.Equal(passes, want) {
 			t.Errorf("passes at %d s, want %d", passes, want)
 		}

@@ -3,6 +3,7 @@ package slacksim
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -51,7 +52,13 @@ func (s *Sim) emit(subscription, scope string, shared bool, event any) *envelope
 		return nil
 	}
 	s.usedEvents[subscription] = true
-	e := &envelope{Type: "events_api", Payload: encode(struct {
+	e := s.callback(shared, event)
+	s.deliver(e)
+	return &e
+}
+
+func (s *Sim) callback(shared bool, event any) envelope {
+	return envelope{Type: "events_api", Payload: encode(struct {
 		Type   string `json:"type"`
 		TeamID string `json:"team_id"`
 		AppID  string `json:"api_app_id"`
@@ -60,8 +67,6 @@ func (s *Sim) emit(subscription, scope string, shared bool, event any) *envelope
 		Shared bool   `json:"is_ext_shared_channel"`
 		Event  any    `json:"event"`
 	}{"event_callback", TeamID, AppID, s.newID("Ev"), s.opts.Now().Unix(), shared, event})}
-	s.deliver(*e)
-	return e
 }
 
 func (s *Sim) deliver(e envelope) {
@@ -109,11 +114,41 @@ func (s *Sim) WaitAcked(ctx context.Context) error {
 }
 
 // RetryEvents makes the next attempt now at each event that is waiting for one.
-func (s *Sim) RetryEvents() {
+func (s *Sim) RetryEvents() { s.change(s.retryEvents) }
+
+func (s *Sim) retryEvents() {
+	for _, d := range slices.Clone(s.events) {
+		s.retry(d)
+	}
+}
+
+// Flush is [Sim.WaitAcked] without Slack's pauses between attempts. It then sends an event that is
+// about nothing, whose ack shows that the app has heard all before it, such as a new socket's hello.
+func (s *Sim) Flush(ctx context.Context) error {
+	if err := s.hurryEvents(ctx); err != nil {
+		return err
+	}
 	s.change(func() {
-		for _, d := range slices.Clone(s.events) {
-			s.retry(d)
-		}
+		s.deliver(s.callback(false, tabOpened{Type: "app_home_opened", User: s.Admin.ID, Tab: "messages"}))
+	})
+	return s.hurryEvents(ctx)
+}
+
+// hurryEvents returns once the app is connected, and no event waits.
+func (s *Sim) hurryEvents(ctx context.Context) error {
+	return s.Wait(ctx, func() bool {
+		return read(s, func() bool {
+			if len(s.liveSockets()) == 0 {
+				return false
+			}
+			for _, e := range slices.Collect(maps.Values(s.unacked)) {
+				if e.Type == "events_api" && !e.socket.works() {
+					s.timeOut(e)
+				}
+			}
+			s.retryEvents()
+			return len(s.events) == 0
+		})
 	})
 }
 

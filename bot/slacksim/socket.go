@@ -44,6 +44,7 @@ type envelope struct {
 	Attempt     int             `json:"retry_attempt"`
 	Reason      string          `json:"retry_reason"`
 
+	socket *socket // on which it went
 	timer  *time.Timer
 	settle func(answer json.RawMessage, err error) // called once, under the lock
 }
@@ -191,18 +192,23 @@ func (s *Sim) send(e envelope) {
 	}
 	e.ID = s.newID("envelope-")
 	k := sockets[s.serial%len(sockets)]
-	s.unacked[e.ID] = &e
+	s.unacked[e.ID], e.socket = &e, k
 	k.write(encode(e))
-	e.timer = s.after(s.opts.Deadline, func() {
-		if s.unacked[e.ID] == nil {
-			return
-		}
-		delete(s.unacked, e.ID)
-		if !k.closed && !k.silent {
-			s.fault(NoAck, "%s: %.300s", e.Type, e.Payload)
-		}
-		e.settle(nil, ErrNoAck)
-	})
+	e.timer = s.after(s.opts.Deadline, func() { s.timeOut(&e) })
+}
+
+func (k *socket) works() bool { return !k.closed && !k.silent }
+
+func (s *Sim) timeOut(e *envelope) {
+	if s.unacked[e.ID] == nil {
+		return
+	}
+	delete(s.unacked, e.ID)
+	e.timer.Stop()
+	if e.socket.works() {
+		s.fault(NoAck, "%s: %.300s", e.Type, e.Payload)
+	}
+	e.settle(nil, ErrNoAck)
 }
 
 func (s *Sim) drop(k *socket) {

@@ -133,15 +133,17 @@ func (p *Person) OpenHome() { p.openTab("home") }
 // OpenMessages opens the app's Messages tab.
 func (p *Person) OpenMessages() { p.openTab("messages") }
 
+type tabOpened struct {
+	Type    string `json:"type"`
+	User    string `json:"user"`
+	Channel string `json:"channel"`
+	Tab     string `json:"tab"`
+	EventTS string `json:"event_ts"`
+}
+
 func (p *Person) openTab(tab string) {
 	p.sim.change(func() {
-		p.sim.emit("app_home_opened", "", false, struct {
-			Type    string `json:"type"`
-			User    string `json:"user"`
-			Channel string `json:"channel"`
-			Tab     string `json:"tab"`
-			EventTS string `json:"event_ts"`
-		}{"app_home_opened", p.ID, p.dm().ID, tab, p.sim.newTS()})
+		p.sim.emit("app_home_opened", "", false, tabOpened{"app_home_opened", p.ID, p.dm().ID, tab, p.sim.newTS()})
 	})
 }
 
