@@ -2,6 +2,7 @@ package office
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	"deskforce/office/ledger"
@@ -74,7 +75,7 @@ func (o *Office) RequestChanges(a Actor, id work.RequestID, of work.TaskID, m Me
 		if err != nil {
 			return err
 		}
-		if err := checkStillUsable(tx.Queries, a, r); err != nil {
+		if err := checkReach(tx.Queries, a, r); err != nil {
 			return err
 		}
 		return r.RequestChanges(cmp.Or(typed, &work.Remark{}), of, o.config.Now(), tx.Company())
@@ -149,12 +150,17 @@ func tellUnreportedCalls(tx *storage.Tx, r *work.Request) error {
 
 // HandOver makes another client the request's client.
 func (o *Office) HandOver(a Actor, id work.RequestID, to Actor) error {
-	return o.decide(a, id, func(r *work.Request, c *work.Company) error {
-		if !o.isClient(c, to.Person) {
+	return o.change(a, Decide, id, func(tx *storage.Tx, r *work.Request) error {
+		if !o.isClient(tx.Company(), to.Person) {
 			return work.RefuseField("person", "%s is not a client of this office. An admin can allow them with /deskforce allow.", to.Name)
 		}
 		if !to.Sees(r.Room) {
 			return work.RefuseField("person", "%s is not in this request's conversation. Invite them first.", to.Name)
+		}
+		if err := checkMaySteer(tx.Queries, to, r); errors.Is(err, errUnseenProject) {
+			return work.RefuseField("person", "%s is a guest, and cannot see this request's project. Invite them to its conversation first.", to.Name)
+		} else if err != nil {
+			return err
 		}
 		return r.HandOver(to.Person, a.Name)
 	})

@@ -54,10 +54,26 @@ func checkReach(q storage.Queries, a Actor, r *work.Request) error {
 	}
 	p, err := q.Project(r.Project)
 	if err == nil && !a.Sees(p.Room) {
-		return work.Refuse("This request's project is from a conversation that you are not in. Ask someone who is.")
+		return errUnseenProject
 	}
 	return err
 }
+
+// checkMaySteer refuses a guest's words for another's work in a project that the guest cannot see,
+// since the team could be told to show its files. A client saw it when the request became theirs.
+func checkMaySteer(q storage.Queries, a Actor, r *work.Request) error {
+	name := cmp.Or(r.Project, r.Unconfirmed)
+	if !a.Guest || a.ID == r.Client || name == "" {
+		return nil
+	}
+	p, err := q.Project(name)
+	if err == nil && !a.Sees(p.Room) {
+		return errUnseenProject
+	}
+	return err
+}
+
+var errUnseenProject = work.Refuse("This request's project is from a conversation that you are not in. Ask someone who is.")
 
 // ShareProject opens a private project's files to the whole office. That is for the client who
 // started it, and the admins. The requests that were made in private stay so.

@@ -1,6 +1,7 @@
 package office
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -28,7 +29,7 @@ func (o *Office) Hears(a Actor, id work.RequestID, reply Reply) error {
 	if err != nil {
 		return err
 	}
-	return addressed(o.db.Company(), a, r, reply)
+	return cmp.Or(checkMaySteer(o.db.Queries, a, r), addressed(o.db.Company(), a, r, reply))
 }
 
 func addressed(c *work.Company, a Actor, r *work.Request, reply Reply) error {
@@ -64,7 +65,7 @@ func (o *Office) Reply(a Actor, id work.RequestID, reply Reply) error {
 // nothing of it could be read.
 func remarkOf(tx *storage.Tx, a Actor, r *work.Request, m Message) (*work.Remark, error) {
 	text := strings.TrimSpace(m.Text)
-	if err := checkOptional(text); err != nil {
+	if err := cmp.Or(checkMaySteer(tx.Queries, a, r), checkOptional(text)); err != nil {
 		return nil, err
 	}
 	files, err := take(tx, r, m)

@@ -24,6 +24,7 @@ type message struct {
 	// On the first message, all else that the model is sent.
 	System string       `json:"system,omitzero"`
 	Tools  []model.Tool `json:"tools,omitzero"`
+	Guest  bool         `json:"guest,omitzero"` // it began with only what a guest may be told
 
 	Images []model.Part `json:"images,omitzero"` // of a tool's result
 

@@ -24,6 +24,11 @@ func (s *runner) open(ctx context.Context) (err error) {
 	if carried, err := s.carryOn(ctx); carried || err != nil {
 		return err
 	}
+	return s.beginAfresh(ctx)
+}
+
+// beginAfresh starts a conversation that keeps nothing of an earlier one but the draft, and what was done outside.
+func (s *runner) beginAfresh(ctx context.Context) error {
 	recap, err := s.doneOutside()
 	if err != nil {
 		return err
@@ -51,7 +56,7 @@ func (s *runner) begin(ctx context.Context, recap []string) error {
 	if err != nil {
 		return err
 	}
-	talk.messages[0].Tools = tools.Offered(s.env())
+	talk.messages[0].Tools, talk.messages[0].Guest = tools.Offered(s.env()), s.r.Guest
 	s.talk = talk
 	seen := len(s.r.Remarks)
 	s.edit(func(round *work.Round) { round.Seen, round.Question = seen, 0 })

@@ -20,6 +20,9 @@ const (
 
 // think gets the model's next reply, unless the round is going nowhere.
 func (s *runner) think(ctx context.Context) error {
+	if s.r.Guest && !s.talk.messages[0].Guest { // it may hold notes, requests and channels from elsewhere
+		return s.beginAfresh(ctx)
+	}
 	if err := s.checkProgress(); err != nil {
 		return err
 	}

@@ -96,6 +96,10 @@ func offerApart(tx *storage.Tx, r *work.Request, now time.Time) error {
 // is about. It reports whether that went into an offer which was already open.
 func offerChanges(tx *storage.Tx, chat *work.Chat, answer *work.Request, brief string, now time.Time) (added bool, err error) {
 	err = Update(tx, answer.Talk.About, now, func(r *work.Request) error {
+		if r.Stage != work.Reported && answer.Guest && answer.Talk.Project != r.Project { // it would steer without the client's click
+			r.Tell(answer.ClientName + "'s wish was not passed on, since changes have begun in a project that they cannot see. The client can repeat it here.")
+			return nil
+		}
 		files, err := passFiles(tx, chat, r)
 		if err != nil {
 			return err
