@@ -70,7 +70,7 @@ func mayImport(from, to string, ours bool) bool {
 	case under(to, "git"):
 		return under(from, "git", "office/project")
 	case from == "storage":
-		return to == "office/work"
+		return to == "office/work" || to == "office/memo"
 	case under(from, "bot/view", "bot/typed", "bot/picture"):
 		return under(to, "bot/typed", "office/work", "office/schedule")
 	case under(from, "bot/slackapi", "bot/jobs", "bot/cache") && (to == "office" || to == "storage"):

@@ -30,7 +30,7 @@ func Backup(ctx context.Context, dir, dest string) ([]*work.Project, error) {
 func peek[T any](path, options string, read func(Queries) (T, error)) (found T, err error) {
 	db, err := open(path, options)
 	if err == nil {
-		found, err = read(Queries{db})
+		found, err = read(Queries{db, newDecodedPages()})
 		err = errors.Join(err, db.Close())
 	}
 	if err != nil {

@@ -107,7 +107,7 @@ func (db *DB) connect(path string) (err error) {
 	}
 	db.readers.SetMaxOpenConns(4)
 	db.readers.SetMaxIdleConns(4)
-	db.Queries = Queries{db.readers}
+	db.Queries = Queries{db.readers, newDecodedPages()}
 	company, err := document[work.Company](db.Queries, "SELECT doc FROM company")
 	if errors.Is(err, ErrNotFound) {
 		return nil
@@ -158,7 +158,7 @@ func formatOf(path string) (version int64, err error) {
 		return 0, err
 	}
 	defer db.Close()
-	q := Queries{db}
+	q := Queries{conn: db}
 	if tables, err := value[int](q, "SELECT count(*) FROM sqlite_schema WHERE name = 'goose_db_version'"); err != nil || tables == 0 {
 		return 0, err
 	}

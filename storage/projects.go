@@ -37,9 +37,9 @@ type TaskCommit struct {
 // which their rounds ended. Those of the first release, which kept no such time, come first.
 func (q Queries) CommitsInProject(project string, sight work.Sight) ([]TaskCommit, error) {
 	return list(q, func(c *TaskCommit) []any { return []any{&c.Request, &c.Task, &c.Commit} },
-		`SELECT requests.id, round.value ->> 'task', round.value ->> 'commit' AS hash FROM requests, json_each(CAST(doc AS TEXT), '$.rounds') AS round
-		WHERE project = ? AND project != '' AND hash IS NOT NULL AND `+seen+`
-		ORDER BY unixepoch(round.value ->> 'landed', 'subsec'), requests.id, round.key`, project, doc{sight.Rooms}, sight.Public)
+		pagesOf("project = ? AND project != '' AND "+seen)+`
+		SELECT pages.id, round.value ->> 'task', round.value ->> 'commit' AS hash FROM pages, json_each(page, '$.rounds') AS round
+		WHERE hash IS NOT NULL ORDER BY unixepoch(round.value ->> 'landed', 'subsec'), pages.id, round.value ->> 'id'`, project, doc{sight.Rooms}, sight.Public)
 }
 
 // HiddenInProject counts the requests that [Queries.CommitsInProject] leaves out.

@@ -23,14 +23,17 @@ type Queries struct {
 		ExecContext(context.Context, string, ...any) (sql.Result, error)
 		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 	}
+	pages *decodedPages
 }
 
 // doc is a record as a JSON column: an argument, or with a pointer, a place to scan into.
 type doc struct{ record any }
 
-// Value leaves HTML's characters unescaped, so that JSON which a record holds
+func (d doc) Value() (driver.Value, error) { return d.encode() }
+
+// encode leaves HTML's characters unescaped, so that JSON which a record holds
 // raw, such as a provider's signed reasoning, comes back as it was.
-func (d doc) Value() (driver.Value, error) {
+func (d doc) encode() ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
@@ -39,14 +42,15 @@ func (d doc) Value() (driver.Value, error) {
 }
 
 // Scan reads a request with the next version of the standard library's decoder, which takes
-// a third of the time. Every transaction of a request reads the whole of it, however long it has grown.
+// a third of the time. Nearly every transaction reads one.
 func (d doc) Scan(column any) error {
 	data, ok := column.([]byte)
 	if !ok {
 		return fmt.Errorf("a document column holds %T", column)
 	}
-	if r, ok := d.record.(*work.Request); ok {
-		return jsonv2.Unmarshal(data, r, jsonv1.FormatDurationAsNano(true))
+	switch d.record.(type) {
+	case *work.Request, *requestPage:
+		return jsonv2.Unmarshal(data, d.record, jsonv1.FormatDurationAsNano(true))
 	}
 	return json.Unmarshal(data, d.record)
 }

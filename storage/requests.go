@@ -8,10 +8,26 @@ import (
 
 // requests returns the requests that the rest of a query selects.
 func (q Queries) requests(where string, args ...any) ([]*work.Request, error) {
-	return list(q, func(r **work.Request) []any {
-		*r = &work.Request{}
-		return []any{&(*r).ID, doc{*r}}
-	}, "SELECT id, doc FROM requests "+where, args...)
+	type row struct {
+		r      *work.Request
+		hashes string
+	}
+	rows, err := list(q, func(row *row) []any {
+		row.r = &work.Request{}
+		return []any{&row.r.ID, doc{row.r}, &row.hashes}
+	}, "SELECT id, doc, "+pageHashes+" FROM requests "+where, args...)
+	if err != nil {
+		return nil, err
+	}
+	var all []*work.Request
+	for _, row := range rows {
+		r, err := q.withAllPages(row.r, row.hashes)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, r)
+	}
+	return all, nil
 }
 
 // Request returns a request, or [ErrNotFound].
@@ -47,10 +63,13 @@ func (tx *Tx) SaveRequest(r *work.Request, now time.Time) error {
 // SaveProgress is [Tx.SaveRequest] for a change to a round's own bookkeeping,
 // of which nobody needs to be told.
 func (tx *Tx) SaveProgress(r *work.Request, now time.Time) error {
+	if err := tx.savePages(r); err != nil {
+		return err
+	}
 	return tx.exec(`UPDATE requests SET client = ?, room = ?, private = ?, project = ?, stage = ?,
 		active = ?, busy = ?, waiting = ?, stalled = ?, updated = ?, doc = ? WHERE id = ?`,
 		r.Client, r.Room.ID, r.Room.Private, r.Project, r.Stage,
-		r.Active() && r.Talk == nil, r.Busy(), len(r.Waits()) > 0, r.Stalled(), now.UnixMilli(), doc{r}, r.ID)
+		r.Active() && r.Talk == nil, r.Busy(), len(r.Waits()) > 0, r.Stalled(), now.UnixMilli(), doc{withFirstPage(*r)}, r.ID)
 }
 
 // BusyRequests returns the requests that have a running round.
@@ -59,9 +78,8 @@ func (q Queries) BusyRequests() ([]*work.Request, error) { return q.requests("WH
 // ActiveWith returns the ids of the requests that are not over, and have a task
 // of any of these employees that is not yet vacant.
 func (q Queries) ActiveWith(employees []work.EmployeeID) ([]work.RequestID, error) {
-	return values[work.RequestID](q, `SELECT id FROM requests WHERE active AND EXISTS (
-		SELECT 1 FROM json_each(CAST(doc AS TEXT), '$.tasks') AS task
-		WHERE task.value ->> 'vacant' IS NULL AND task.value ->> 'employee' IN (SELECT value FROM json_each(CAST(? AS TEXT))))`, doc{employees})
+	return values[work.RequestID](q, pagesOf("active")+`SELECT DISTINCT pages.id FROM pages, json_each(page, '$.tasks') AS task
+		WHERE task.value ->> 'vacant' IS NULL AND task.value ->> 'employee' IN (SELECT value FROM json_each(CAST(? AS TEXT)))`, doc{employees})
 }
 
 // StalledRequests returns the ids of those that wait for the cap or for the office to resume.

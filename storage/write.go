@@ -174,7 +174,7 @@ func (db *DB) transact(w *write, urgent bool) (batch []*write, company *work.Com
 		if err := db.exec("SAVEPOINT write"); err != nil {
 			return batch, nil, err
 		}
-		w.tx = Tx{Queries: Queries{db.writer}, company: company}
+		w.tx = Tx{Queries: Queries{db.writer, db.pages}, company: company}
 		w.err = w.try()
 		if w.err == nil {
 			company = w.tx.company

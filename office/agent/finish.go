@@ -55,7 +55,7 @@ func (s *runner) conclude(ctx context.Context, o work.Outcome) (_ tools.Result, 
 		if !round.Landing && r.Steered(round) {
 			return nil
 		}
-		round.Replaced = slices.DeleteFunc(round.Replaced, func(path string) bool { return slices.Contains(o.Paths, path) })
+		round.Replaced = slices.DeleteFunc(slices.Clone(round.Replaced), func(path string) bool { return slices.Contains(o.Paths, path) })
 		if o.Commit != "" {
 			round.Landed = landed
 		}

@@ -36,6 +36,17 @@ func (c *Cache[K, V]) Put(key K, value V) {
 	c.add(key, value)
 }
 
+// Forget drops a value that will not be asked for again.
+func (c *Cache[K, V]) Forget(key K) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if value, ok := c.young[key]; ok {
+		c.held -= c.Size(value)
+	}
+	delete(c.young, key)
+	delete(c.old, key)
+}
+
 func (c *Cache[K, V]) add(key K, value V) {
 	size := c.Size(value)
 	if size > c.Limit {

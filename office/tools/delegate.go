@@ -37,7 +37,7 @@ var delegate = define(spec[handOffArgs]{
 			return Result{}, mistake("This request has reached its limit of %d tasks. Do the rest yourself.", work.MaxTasks)
 		}
 		return done("%s starts when you finish.", name).recording(func(_ *storage.Tx, _ *work.Request, round *work.Round) error {
-			round.HandOffs = append(round.HandOffs, step)
+			round.HandOffs = append(slices.Clip(round.HandOffs), step)
 			return nil
 		}), nil
 	},

@@ -29,7 +29,7 @@ var saveNote = define(spec[noteArgs]{
 		}
 		return done("Noted.").recording(func(tx *storage.Tx, r *work.Request, round *work.Round) error {
 			t := r.Task(round.Task)
-			t.Notes = append(t.Notes, text)
+			t.Notes = append(slices.Clip(t.Notes), text)
 			return tx.AddNote(work.Note{Text: text, Employee: round.Employee, Request: r.ID, Room: r.Room, Created: env.Now()})
 		}), nil
 	},

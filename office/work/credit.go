@@ -84,7 +84,7 @@ func (t *Task) noteCredits(c *Company) (credits []Credit) {
 // passTo makes a task another employee's. Its notes so far stay their authors'.
 func (t *Task) passTo(id EmployeeID) {
 	for len(t.NotedBy) < len(t.Notes) {
-		t.NotedBy = append(t.NotedBy, t.Employee)
+		t.NotedBy = append(slices.Clip(t.NotedBy), t.Employee)
 	}
 	t.Employee = id
 }

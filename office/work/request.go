@@ -28,6 +28,9 @@ const (
 
 // A Request is one piece of work from a client, with all that became of it.
 // Tasks, rounds, questions and meetings are numbered from 1 within it.
+//
+// A list within a task, round or remark is replaced, and never changed in place: the
+// transactions of a long request share such lists.
 type Request struct {
 	ID         RequestID `json:"-"`
 	Text       string    `json:"text"`
