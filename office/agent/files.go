@@ -47,6 +47,7 @@ func (b *briefing) chooseFiles(files []work.File, landed map[string]work.RoundID
 	mentions := strings.ToLower(about)
 	needed = slices.Clone(b.Drafted)
 	near := b.nearest(slices.DeleteFunc(slices.Clone(b.R.Tasks), func(t *work.Task) bool { return t.State != work.Done }))
+	underWay := b.filesUnderWay()
 	var older []work.File
 	var olderSize int64
 	for _, f := range files {
@@ -57,6 +58,7 @@ func (b *briefing) chooseFiles(files []work.File, landed map[string]work.RoundID
 			if by := b.R.Task(b.R.Round(landed[f.Path]).Task); len(b.R.Tasks) <= work.BriefedTasks || slices.Contains(near, by) {
 				extra = append(extra, f.Path)
 			}
+		case underWay[f.Path]:
 		case b.R.Scheduled && work.IsProse(f.Path): // earlier reports, of which the last is quoted
 		case slices.Contains(manifests, f.Path) && f.Size <= shortManifest:
 			extra = append(extra, f.Path)
@@ -82,6 +84,24 @@ func (b *briefing) chooseFiles(files []work.File, landed map[string]work.RoundID
 		extra = append(extra, f.Path)
 	}
 	return needed, extra
+}
+
+// filesUnderWay returns, of a request with many tasks, the files that colleagues are yet to deliver. Any of
+// them may have landed since the request was read, and would pass for what the project held before.
+func (b *briefing) filesUnderWay() map[string]bool {
+	if len(b.R.Tasks) <= work.BriefedTasks {
+		return nil
+	}
+	files := map[string]bool{}
+	for _, t := range b.R.Tasks {
+		if t.Over() {
+			continue
+		}
+		for _, name := range t.Files {
+			files[name] = true
+		}
+	}
+	return files
 }
 
 // fillBudget shows the needed files that fit, and then, within a smaller budget, the extras.

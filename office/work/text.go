@@ -12,6 +12,9 @@ import (
 // Unicode normal form, the style of quotes and runs of space. Accents count:
 // Zoë and Zoe are two people.
 func Fold(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || r > '~' }) { // as nearly every file's name
+		return strings.ToLower(s)
+	}
 	s = cases.Fold().String(norm.NFKC.String(strings.Map(typewriterRune, s)))
 	return strings.Join(strings.Fields(norm.NFKC.String(s)), " ")
 }
