@@ -98,7 +98,7 @@ func TestAFileToDeliverMustExistAndComesOnce(t *testing.T) {
 	both := finishWith("summary", "Done.", "deliver", []string{"a.json", "b.json"})
 	s := bottest.Start(t, bottest.Turns{
 		"Maya":    {mt.Use(mt.Write("a.json", "1"), both), mt.Use(mt.Write("b.json", "2"), both)},
-		"changes": {mt.Use(mt.Write("b.json", "3"), both)},
+		"changes": {mt.Use(mt.Write("b.json", "3"), mt.Finish("Done."))},
 	}.Script)
 	s.Assign(s.Admin, s.General, "--no-plan Count")
 	s.Has(s.Called("Maya", "work", 2).Text(), "There is no file b.json to deliver")

@@ -62,12 +62,18 @@ func Choose(r *work.Request, t Tree, d *work.Delivery) {
 
 // Named returns the files that the names spell, or that lie in the folders that they spell, in the names' order.
 func Named(files []work.File, names []string) (found []work.File) {
-	seen := map[string]bool{}
+	if len(names) == 0 {
+		return nil
+	}
+	within, seen := map[string][]work.File{"": files}, map[string]bool{}
+	for _, f := range files {
+		for place := work.Fold(f.Path); place != ""; place = place[:max(strings.LastIndexByte(place, '/'), 0)] {
+			within[place] = append(within[place], f)
+		}
+	}
 	for _, name := range names {
-		name = work.Fold(path.Clean("/" + strings.ReplaceAll(strings.Trim(name, " `"), `\`, "/"))[1:])
-		for _, f := range files {
-			folded := work.Fold(f.Path)
-			if !seen[f.Path] && (name == "" || folded == name || strings.HasPrefix(folded, name+"/")) {
+		for _, f := range within[work.Fold(path.Clean("/" + strings.ReplaceAll(strings.Trim(name, " `"), `\`, "/"))[1:])] {
+			if !seen[f.Path] {
 				found, seen[f.Path] = append(found, f), true
 			}
 		}

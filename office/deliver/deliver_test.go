@@ -80,6 +80,37 @@ func TestUnchangedFilesAreNotSentAgain(t *testing.T) {
 	}
 }
 
+func TestAPassWithNoListKeepsTheLastOne(t *testing.T) {
+	files := tree{"a.pdf": "1", "b.pdf": "2", "c.pdf": "3", "make.py": "pass"}
+	pass := func(number int, changed, named string) *work.Round {
+		return &work.Round{Kind: work.ChangesRound, State: work.Finished, Pass: number, Paths: strings.Fields(changed), Deliver: strings.Fields(named)}
+	}
+	first := pass(1, "a.pdf make.py", "a.pdf")
+	for name, c := range map[string]struct {
+		branch string
+		rounds []*work.Round
+		want   string
+	}{
+		"with what it changed":        {"", []*work.Round{first, pass(2, "b.pdf", "")}, "a.pdf b.pdf"},
+		"if it changed nothing":       {"", []*work.Round{first, pass(2, "", "")}, "a.pdf"},
+		"over several passes":         {"", []*work.Round{first, pass(2, "b.pdf", ""), pass(3, "c.pdf a.pdf", "")}, "a.pdf b.pdf c.pdf"},
+		"if only one colleague lists": {"", []*work.Round{first, pass(2, "b.pdf make.py", "b.pdf"), pass(2, "c.pdf", "")}, "a.pdf b.pdf c.pdf"},
+		"until there is a new one":    {"", []*work.Round{first, pass(2, "b.pdf", "b.pdf")}, "b.pdf"},
+		"beside a diff":               {"work", []*work.Round{first, pass(2, "b.pdf", "")}, "a.pdf"},
+		"unless there was none":       {"", []*work.Round{pass(1, "a.pdf", ""), pass(2, "b.pdf", "")}, ""},
+	} {
+		var d work.Delivery
+		deliver.Choose(&work.Request{Branch: c.branch, Pass: work.Pass{Number: c.rounds[len(c.rounds)-1].Pass}, Rounds: c.rounds}, files, &d)
+		var sent []string
+		for _, file := range d.Chosen {
+			sent = append(sent, file.Name)
+		}
+		if got := strings.Join(sent, " "); got != c.want || d.Zip != (c.want == "") {
+			t.Errorf("%s: sent %q, want %q; the whole project: %v", name, got, c.want, d.Zip)
+		}
+	}
+}
+
 func TestShortTextsAndTablesAreShown(t *testing.T) {
 	files := tree{"a.md": "\ufeffRye leads.\r\n", "t.csv": "Loaf,Sum\n\"a|b\",=A1*B1\n", "long.csv": "a,b\n" + strings.Repeat("1,2\n", 40), "x.py": "pass"}
 	want := "Rye leads.\n\n| Loaf | Sum |\n|---|---|\n| a\\|b | =A1\\*B1 |"

@@ -45,9 +45,11 @@ func (r *Request) takeChecklist(round *Round, checklist []Item) {
 // landed returns the pass's finished rounds whose drafts were kept, oldest first.
 func (r *Request) landed() []*Round {
 	return slices.DeleteFunc(slices.Clone(r.Rounds), func(round *Round) bool {
-		return round.Pass != r.Pass.Number || round.State != Finished || !round.Kind.Has(Lands)
+		return round.Pass != r.Pass.Number || !round.landed()
 	})
 }
+
+func (r *Round) landed() bool { return r.State == Finished && r.Kind.Has(Lands) }
 
 // Summary returns what the client reads first about this pass: the words of whoever
 // judged it last, or else of those who answer for it.
@@ -73,23 +75,42 @@ func (r *Request) Words() string {
 	return strings.TrimSpace(strings.Join(slices.Compact(said), "\n\n"))
 }
 
-// Chosen returns the files that this pass named as meant for the client. A judge's
-// list replaces those before it. Without one, there is a list only if everyone
-// who wrote a file gave theirs, so that nobody's work is left out.
+// Chosen returns the files that are meant for the client. A pass that gives no list keeps that
+// of the pass before it, and adds what it changed, unless a diff shows that.
 func (r *Request) Chosen() (paths []string) {
-	whole := true
-	for _, round := range r.landed() {
-		switch {
-		case round.Judges() && len(round.Deliver) > 0:
-			paths, whole = slices.Clone(round.Deliver), true
-		case len(round.Deliver) > 0:
-			paths = append(paths, round.Deliver...)
-		case len(round.Paths) > 0 && round.Kind.Has(HandsOff):
-			whole = false
+	passes := make([][]*Round, r.Pass.Number+1)
+	for _, round := range r.Rounds {
+		if round.landed() {
+			passes[round.Pass] = append(passes[round.Pass], round)
 		}
 	}
-	if !whole {
-		return nil
+	for _, rounds := range passes {
+		switch named, unnamed, whole := listed(rounds); {
+		case whole && len(named) > 0:
+			paths = named
+		case len(paths) > 0 && r.Branch != "":
+			paths = append(paths, named...)
+		case len(paths) > 0:
+			paths = append(append(paths, named...), unnamed...)
+		}
 	}
 	return paths
+}
+
+// listed returns the files that one pass's rounds named for the client, and what those that named none changed.
+// A judge's list replaces those before it. Without one, the list is whole only if everyone who wrote a file
+// gave theirs, so that nobody's work is left out.
+func listed(rounds []*Round) (named, unnamed []string, whole bool) {
+	whole = true
+	for _, round := range rounds {
+		switch {
+		case round.Judges() && len(round.Deliver) > 0:
+			named, unnamed, whole = slices.Clone(round.Deliver), nil, true
+		case len(round.Deliver) > 0:
+			named = append(named, round.Deliver...)
+		case len(round.Paths) > 0:
+			unnamed, whole = append(unnamed, round.Paths...), whole && !round.Kind.Has(HandsOff)
+		}
+	}
+	return named, unnamed, whole
 }
