@@ -57,17 +57,30 @@ func TestDocumentsAreReadWithNoSandbox(t *testing.T) {
 	}
 }
 
+func TestTextUnderADocumentsNameIsReadOrNamedAsThat(t *testing.T) {
+	t.Parallel()
+	g := newRig(t, turns{}.script)
+	report := g.report(g.sending("Sum up",
+		work.Upload{Name: "sales.XLSX", Data: []byte("\ufeffday;loaves\r\n" + strings.Repeat("1;20,5\r\n", 9000))},
+		work.Upload{Name: "costs.xlsx", Data: []byte("<html>Sign in, please\n<p>Or, register\n")}))
+	g.has(g.models.Calls()[0].Text(), "It is plain text, not the workbook that its name says. It is a table of 2 columns, with 9000 rows")
+	if len(report.Unread) != 1 || report.Unread[0].Name != "costs.xlsx" {
+		t.Fatalf("unread: %v", report.Unread)
+	}
+	g.has(report.Unread[0].Problem, "it is plain text, not the workbook that its name says")
+}
+
 func TestAFileThatIsNotWhatItsNameSaysIsRefused(t *testing.T) {
 	t.Parallel()
 	g := newRig(t, turns{"Sam": {
-		finishing(mt.Write("summary.docx", "Words"), mt.Write("testdata/bad.pdf", "Words"),
+		finishing(mt.Write("summary.docx", "Words"), mt.Write("testdata/bad.pdf", "Words"), mt.Write("loaf.svg", "Words"),
 			mt.Tool("copy_file", "from", "attachments/logo.jpg", "to", "logo.pdf")),
 		finishing(running("echo Words > chart.png; mv attachments/logo.jpg logo.jpg")),
 	}}.script)
 	checksOn(g)
 	report := g.report(g.sending("Sum up", work.Upload{Name: "logo.jpg", Data: dt.PNG(1, 1)}))
 	calls := g.models.Calls()
-	g.has(calls[1].News(), "summary.docx was not saved: it is plain text, not a Word document", "logo.pdf was not saved", "Not finished yet")
+	g.has(calls[1].News(), "summary.docx was not saved: it is plain text, not a Word document", "logo.pdf was not saved", "as one <svg> element", "Not finished yet")
 	g.has(calls[2].News(), "chart.png was not saved", "Not finished yet")
 	if got := strings.Join(report.Files, " "); got != "logo.jpg testdata/bad.pdf" {
 		t.Errorf("files: %s", got)

@@ -15,7 +15,7 @@ import (
 // slow for a large one, so it is done before the file's transaction.
 func (o *Office) Examine(ctx context.Context, file *work.Upload) {
 	opened, err := material.Reader{Documents: o.config.Checker.Documents}.Decode(ctx, file.Name, file.Data)
-	if err == nil && opened.Kind == "" && document.NamedKind(file.Name) != "" { // text, under a document's name
+	if err == nil && opened.Kind == "" && document.NamedKind(file.Name) != "" && !opened.IsTable() { // text, under a document's name
 		_, err = o.config.Checker.Documents.Read(ctx, file.Name, file.Data)
 	}
 	if problem, ok := errors.AsType[document.Problem](err); ok {

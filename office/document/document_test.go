@@ -279,6 +279,14 @@ func TestMismatch(t *testing.T) {
 		{"a.xls", "a,b", "plain text, not a .xls file"},
 		{"a.csv", string(dt.Workbook("")), "a workbook, not a .csv file"},
 		{"a.docx", string(dt.Word("")), ""}, {"a.pdf", string(dt.PDF("", "")), ""}, {"a.png", string(dt.PNG(1, 1)), ""},
+		{"a.SVG", "A loaf, drawn in brown", "plain text, not an SVG drawing"}, {"a.svg", "", "plain text, not an SVG drawing"},
+		{"a.svg", "<html><svg/></html>", "plain text, not an SVG drawing"}, {"a.svg", "\x00\x01", "something else, not an SVG drawing"},
+		{"a.svg", "```svg\n<svg/>\n```", "an SVG drawing with other text around it"},
+		{"a.svg", "<svg>\n<text>Rye & spelt</text></svg>", "not well-formed XML (line 2: invalid character entity & (no semicolon))"},
+		{"a.svg", "<svg><g>", "not well-formed XML (line 1: unexpected EOF)"},
+		{"a.svg", "\ufeff<?xml version='1.0'?>\r\n<!-- Rye --><!DOCTYPE svg><s:svg xmlns:s='s'/>\r\n", ""},
+		{"a.svg", "<?xml version='1.0' encoding='ISO-8859-1'?><svg><text>Caf\xe9</text></svg>", ""},
+		{"a.svg", `<!DOCTYPE svg [<!ENTITY ns "s">]><svg xmlns="&ns;"/>`, ""}, {"a.svg", "{% load x %}<svg {{ size }}/>", ""},
 		{"a.md", "BMW files begin with %PDF-1.4", ""}, {"a.txt", "GIF89a is a format", ""},
 	} {
 		if got := Mismatch(test.name, []byte(test.content)); got != test.want {

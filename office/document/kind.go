@@ -8,8 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"deskforce/office/textfile"
 )
 
 // A Kind is a format that can be read. Its value is its name in a sentence.
@@ -128,6 +126,8 @@ func unsupported(name string, kind Kind, content []byte) Problem {
 		return Problem(fmt.Sprintf(".%s files are not supported; please send it %s", extension(name), substitute(name)))
 	case bytes.HasPrefix(content, []byte(compoundMark)) && named != "":
 		return "it is encrypted with a password, or in an old Office format; please save it again, with no password"
+	case named != "" && kind == "" && describe(content) == plainText:
+		return Problem(fmt.Sprintf("it is plain text, not the %s that its name says; please save or export it again", named))
 	case named != "" && (kind == "" || kind == Zip && named != Zip):
 		return Problem(fmt.Sprintf("it is damaged, or not the %s that its name says; please save or export it again", named))
 	case kind == "":
@@ -137,27 +137,3 @@ func unsupported(name string, kind Kind, content []byte) Problem {
 }
 
 const errEncrypted Problem = "it is encrypted with a password; please send a copy without one"
-
-// Mismatch says how a file's content is not what its name promises, as in "plain text, not a PDF", or returns "".
-func Mismatch(name string, content []byte) string {
-	kind, named, ext := KindOf(content), NamedKind(name), extension(name)
-	is := "a " + string(kind)
-	if _, text := textfile.Decode(content); kind == "" && text {
-		is = "plain text"
-	} else if kind == "" {
-		is = "something else"
-	}
-	format := pictureFormat(content)
-	switch {
-	case named != "" && kind != named && (named != Zip || !bytes.HasPrefix(content, []byte("PK"))):
-		return fmt.Sprintf("%s, not a %s", is, named)
-	case named == PDF && !bytes.Contains(content, []byte("%%EOF")):
-		return "only the start of a PDF"
-	case named == Picture && format[:2] != ext[:2]:
-		return fmt.Sprintf("a %s picture, not a .%s file", strings.ToUpper(format), ext)
-	case is == "plain text" && (substitute(name) != "" || slices.Contains([]string{"mp3", "mp4", "wav", "woff", "woff2", "ttf", "ico", "epub", "parquet", "sqlite"}, ext)),
-		kind != "" && slices.Contains([]string{"txt", "md", "csv", "tsv", "html", "json", "svg"}, ext):
-		return fmt.Sprintf("%s, not a .%s file", is, ext)
-	}
-	return ""
-}

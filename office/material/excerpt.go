@@ -2,7 +2,6 @@ package material
 
 import (
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"path"
@@ -41,7 +40,7 @@ func Excerpts(files *project.Draft, paths []string, budget int) ([]Excerpt, int,
 func (r Reader) Excerpts(ctx context.Context, paths []string, budget int) ([]Excerpt, int, error) {
 	waiting := map[string]bool{} // those that are sure of room for their start
 	for _, p := range paths {
-		if kind := document.NamedKind(p); (kind != "" && kind != document.Picture || isTable(p)) && len(waiting)*startSize < budget/2 {
+		if kind := document.NamedKind(p); (kind != "" && kind != document.Picture || namesTable(p)) && len(waiting)*startSize < budget/2 {
 			waiting[p] = true
 		}
 	}
@@ -51,7 +50,7 @@ func (r Reader) Excerpts(ctx context.Context, paths []string, budget int) ([]Exc
 		switch {
 		case kind == document.Picture || room < startSize/3 && kind != "":
 			return Excerpt{}, nil
-		case kind == "" && !isTable(f.Path) && (path.Ext(f.Path) != "" || path.Dir(f.Path) != "attachments"):
+		case kind == "" && !namesTable(f.Path) && (path.Ext(f.Path) != "" || path.Dir(f.Path) != "attachments"):
 			return plain(r.Files, f, spare)
 		}
 		file, err := r.Open(ctx, f.Path)
@@ -94,16 +93,11 @@ func plain(files *project.Draft, f work.File, room int) (Excerpt, error) {
 	return Excerpt{}, err
 }
 
-func isTable(name string) bool {
-	ext := strings.ToLower(path.Ext(name))
-	return ext == ".csv" || ext == ".tsv"
-}
-
 // Excerpt returns the whole file if it fits in room and is no large table, and otherwise its start.
 func (f File) Excerpt(room int) Excerpt {
 	rest := "read_file gives the rest."
 	e := Excerpt{f.Path, f.Text, f.Note}
-	table := f.Kind == "" && isTable(f.Path)
+	table := f.IsTable()
 	if table || f.Kind == document.Excel || f.Kind == document.Zip {
 		room = min(room, largeTable)
 	}
@@ -150,17 +144,4 @@ func firstLines(text string, lines, size int) string {
 		return Clip(text, size)
 	}
 	return text[:end]
-}
-
-// describeTable counts the rows and columns of separated values, whichever the separator.
-func describeTable(text string) string {
-	heading, _, _ := strings.Cut(text, "\n")
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.LazyQuotes, reader.ReuseRecord, reader.FieldsPerRecord = true, true, -1
-	reader.Comma = slices.MaxFunc([]rune(",;\t|"), func(a, b rune) int { return strings.Count(heading, string(a)) - strings.Count(heading, string(b)) })
-	rows, columns := -1, 0
-	for record, err := reader.Read(); err == nil; record, err = reader.Read() {
-		rows, columns = rows+1, max(columns, len(record))
-	}
-	return fmt.Sprintf("It is a table of %d columns, with %d rows below the first.", columns, max(rows, 0))
 }

@@ -88,6 +88,9 @@ func (r Reader) Decode(ctx context.Context, path string, content []byte) (File, 
 	if document.KindOf(content) == "" {
 		if text, ok := textfile.Decode(content); ok {
 			file.Text, file.Note = text.Text, text.Note()
+			if named := document.NamedKind(path); named != "" {
+				file.Note = strings.TrimSpace(fmt.Sprintf("It is plain text, not the %s that its name says. %s", named, file.Note))
+			}
 			return file, nil
 		}
 	}

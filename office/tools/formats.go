@@ -26,6 +26,9 @@ func mismatch(file string, content []byte) string {
 
 // howToMake says what to do in order to deliver a file of the format that its name gives.
 func howToMake(ctx context.Context, env *Env, file string) string {
+	if strings.EqualFold(path.Ext(file), ".svg") {
+		return "Write it again as one <svg> element, with & and < escaped in its text."
+	}
 	programs := env.Inspector.Programs(ctx)
 	if recipes := recipe.For(file, programs); len(recipes) > 0 {
 		return "Make it with run. " + strings.Join(recipes, "\n")
