@@ -432,3 +432,15 @@ func TestAScheduledRunNamesAConnectionThatGoesDownWhileItWorks(t *testing.T) {
 		})
 	}
 }
+
+func TestAReplyToAHeldCallIsToldThatItTakesAClick(t *testing.T) {
+	s := connect(t, bottest.Turns{"Cora": replies(mt.Use(filing("Door")))})
+	board := s.Assign(s.Admin, s.General, toCora)
+	s.Sees(s.Admin, "needs your approval")
+	s.Admin.Reply(board, "never mind")
+	s.Settle()
+	same(t, "reminders", len(s.Said("Cora still waits for Approve or Decline on tracker/create_issue")), 1)
+	s.Click(s.Admin, "Decline", "Door")
+	s.Has(s.Called("Cora", "work", 2).News(), "The client declined this", "never mind")
+	same(t, "filed", s.filed(), "")
+}

@@ -156,8 +156,18 @@ func (r *Request) Reply(m *Remark, sent time.Time, c *Company) error {
 	default:
 		r.addRemark(m)
 		redirected("the whole team")
+		r.remindOfHeldCalls(m, c)
 	}
 	return nil
+}
+
+// remindOfHeldCalls says that a reply, which may well be "yes" or "never mind", has decided no held call.
+func (r *Request) remindOfHeldCalls(m *Remark, c *Company) {
+	for _, round := range r.Rounds {
+		if round.State == Awaiting && (m.To == 0 || m.To == round.Employee) {
+			r.Tell(fmt.Sprintf("%s still waits for Approve or Decline on %s, and reads your reply after that. Press one of them above.", c.Employee(round.Employee).Name, round.Doing))
+		}
+	}
 }
 
 func (r *Request) takesRemarks() error {
