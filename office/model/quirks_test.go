@@ -146,3 +146,44 @@ func TestACallWrittenAsTextIsMarked(t *testing.T) {
 		same(t, "calls in "+answer, len(m.Calls), 0)
 	}
 }
+
+func TestACallWrittenInsideASentenceIsMarked(t *testing.T) {
+	c := newChat(t, "custom/m")
+	c.Tools = append(c.Tools, model.Tool{Name: "run", Schema: json.RawMessage(`{"type":"object","properties":{"command":{"type":"string"}}}`)})
+	for text, tool := range map[string]string{
+		`I will save it with write_file(path="a.md", content="Hi") and be done.`: "write_file",
+		`Saving it: functions.write_file({"path": "a.md"})`:                      "write_file",
+		`Next comes write_file with arguments {"path": "a.md"}.`:                 "write_file",
+		`Here goes {"write_file": {"path": "a.md"}} for you.`:                    "write_file",
+		`Sure. {"name": "write_file", "path": "a.md"} That is all.`:              "write_file",
+		`Sure. <write_file path="a.md">Hi</write_file>`:                          "write_file",
+		`Sure. <write_file><path>a.md</path></write_file>`:                       "write_file",
+		`Let me call write_file("a.md", "Hi") now.`:                              "write_file",
+		"I’ll call `write_file(path='a.md')` now.":                               "write_file",
+		`To count them, run(command="wc -l a.csv") will do.`:                     "run",
+		`Now I'll use run {"command": "ls"} to look.`:                            "run",
+	} {
+		m := c.ask(modeltest.Say(text)).Message
+		if len(m.Calls) != 1 || !m.Calls[0].Written || m.Calls[0].Name != tool {
+			t.Errorf("%q gave the calls %+v", text, m.Calls)
+		}
+	}
+	for _, answer := range []string{
+		"Your script calls `write_file(path=\"a.md\")` twice.",
+		"I will explain. Your script calls `write_file(path=\"a.md\")` twice.",
+		`Its signature is write_file(path: str, content: str).`,
+		`It ends in write_file(path=target), which fails.`,
+		`It fails at write_file("a.md", text), on line 3.`,
+		`Use docker.run(command="ls") or dry_run(command="ls") there.`,
+		`Let me show docker.run(command="ls") first.`,
+		`Your settings have {"run": {"command": "make"}} in them.`,
+		`The step is run: {"command": "make"}.`,
+		`The job is {"name": "run", "steps": 2}.`,
+		"Like this:\n```json\n{\"name\": \"run\", \"type\": \"shell\"}\n```",
+		"I'll show you:\n```python\nsaved = write_file(path=\"a.md\")\n```",
+	} {
+		m := c.ask(modeltest.Say(answer)).Message
+		same(t, "text", m.Text(), answer)
+		same(t, "calls in "+answer, len(m.Calls), 0)
+	}
+}

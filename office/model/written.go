@@ -9,7 +9,7 @@ import (
 )
 
 // A callShape is one way in which models write a tool call as text, when their
-// server has no parser for it. Its pattern captures the tool's name.
+// server has no parser for it. Its pattern captures the tool's name, and in JSON may capture the next key.
 type callShape struct {
 	pattern *regexp.Regexp
 	marked  bool // it is a chat template's own markup, so it is a call whatever the name
@@ -24,7 +24,7 @@ var callShapes = []callShape{
 	{regexp.MustCompile(`(?:\[TOOL_CALLS\]|\[TOOL_REQUEST\]|<\|python_tag\|>|<[|｜]tool[_▁]calls?[\w▁]*[|｜]?>|<start_function_call>)\s*(?:call:)?([\w.-]*)`), true},
 	{regexp.MustCompile(`(?:<\|\w+\|>\w*\s*)*\bto=functions\.([\w-]+)`), true},
 	// JSON, with the name before or after the arguments.
-	{regexp.MustCompile(`\{[^{}]{0,80}?(?:"function"\s*:\s*\{\s*)?["'](?:name|tool|tool_name|function|action)["']\s*:\s*["']([\w.-]+)["']\s*,\s*["']\w+["']\s*:`), false},
+	{regexp.MustCompile(`\{[^{}]{0,80}?(?:"function"\s*:\s*\{\s*)?["'](?:name|tool|tool_name|function|action)["']\s*:\s*["']([\w.-]+)["']\s*,\s*["'](\w+)["']\s*:`), false},
 	{regexp.MustCompile(`(?s)\{\s*"(?:arguments|parameters|args)"\s*:.*"name"\s*:\s*"([\w.-]+)"\s*\}`), false},
 	// JSON with the name as its key. Settings have keys such as run, so the name is of several words.
 	{regexp.MustCompile(`(?m)^\s*\[?\{\s*"([a-z]+_\w+)"\s*:\s*\{`), false},
@@ -37,9 +37,10 @@ var callShapes = []callShape{
 
 var (
 	// A line such as write_file(path="a") or finish {"summary": "b"}. It captures the name, and the first argument's if it has one.
-	spelledCall = regexp.MustCompile(`(?m)^[\s\[` + "`" + `]*(?:print\()?(?:\w+\.)?(\w+)\s*(?:\(\s*\{?|:?\s*\{)\s*(?:["']?(\w+)["']?\s*[=:]|["'])`)
-	code        = regexp.MustCompile(`(?s)` + codeSpan)
-	openFence   = regexp.MustCompile("(?:```\\w*)?[\\s\\[]*\\z")
+	spelledCall  = regexp.MustCompile(`(?m)^[\s\[` + "`" + `]*(?:print\()?(?:\w+\.)?(\w+)\s*(?:\(\s*\{?|:?\s*\{)\s*(?:["']?(\w+)["']?\s*[=:]|["'])`)
+	argumentsKey = regexp.MustCompile(`["'](?:\w+_)?(?:arguments|parameters|args|params|input)["']\s*:`)
+	code         = regexp.MustCompile(`(?s)` + codeSpan)
+	openFence    = regexp.MustCompile("(?:```\\w*)?[\\s\\[]*\\z")
 )
 
 // withWrittenCall makes a tool call that the reply wrote as text into a
@@ -74,6 +75,9 @@ func findWrittenCall(text string, tools []Tool) (start int, name string) {
 	for _, shape := range callShapes {
 		for _, at := range shape.pattern.FindAllStringSubmatchIndex(text, -1) {
 			tool := toolCalled(tools, group(text, at, 1))
+			if key := group(text, at, 2); key != "" && tool.oneWord() && !tool.takes(key) && !argumentsKey.MatchString(text[at[0]:min(at[1]+80, len(text))]) {
+				continue // a record that happens to have such a name
+			}
 			if tool.Name != "" || shape.marked && prose[at[0]] != ' ' {
 				found(at[0], cmp.Or(tool.Name, unnamedTool))
 			}
@@ -87,11 +91,43 @@ func findWrittenCall(text string, tools []Tool) (start int, name string) {
 			found(at[0], tool.Name)
 		}
 	}
+	findInSentences(text, prose, tools, found)
 	return start, name
 }
 
+// Calls inside a sentence, each with a value written out. They capture the name, and the first argument's if it has one.
+var (
+	inlineFunction = regexp.MustCompile(inlineName + `\(\s*\{?\s*(?:["']?(\w+)["']?\s*[=:]\s*)?["'\[\d]`)
+	inlineObject   = regexp.MustCompile(inlineName + `["'\x60]?[:,\s]*(?:with\s[\w\s]{0,24}:?\s*)?\x60?\{\s*["']?(\w+)["']?\s*:\s*[^{\s]`)
+	inlineTag      = regexp.MustCompile(`<(\w+)(?:>\s*<|\s+)(\w+)(?:>|=")`)
+
+	// The words before a call that the writer means to make.
+	announcement = regexp.MustCompile(`(?i)(?:\b(?:I['’]ll|I will|I(?:['’]| a)m going to|let me)\b[^.!?\n]{0,60}\b(?:call|use|invoke|run|with|using)|` +
+		`(?:\A|[.!?\n])\s*(?:now )?(?:calling|invoking))(?: the)?(?: tool)?[:\s\x60]*\z`)
+)
+
+const inlineName = `(?:\A|[^\w.])(?:(?:functions|default_api|tools)\.)?(\w+)`
+
+// findInSentences reports the calls that do not start a line. That is also where an answer quotes
+// programs and settings, so one counts only if the writer announces it, or it stands outside code
+// with one of its tool's own arguments.
+func findInSentences(text, prose string, tools []Tool, found func(at int, tool string)) {
+	for _, shape := range []*regexp.Regexp{inlineFunction, inlineObject, inlineTag} {
+		for _, at := range shape.FindAllStringSubmatchIndex(text, -1) {
+			tool, argument := toolCalled(tools, group(text, at, 1)), group(text, at, 2)
+			if tool.Name == "" || argument != "" && !tool.takes(argument) {
+				continue
+			}
+			setting := shape == inlineObject && tool.oneWord()
+			if argument != "" && prose[at[2]] != ' ' && !setting || announcement.MatchString(text[max(at[2]-120, 0):at[2]]) {
+				found(at[0], tool.Name)
+			}
+		}
+	}
+}
+
 func group(text string, at []int, n int) string {
-	if at[2*n] < 0 {
+	if 2*n >= len(at) || at[2*n] < 0 {
 		return ""
 	}
 	return text[at[2*n]:at[2*n+1]]
@@ -105,6 +141,9 @@ func toolCalled(tools []Tool, name string) Tool {
 	}
 	return Tool{}
 }
+
+// oneWord reports whether the tool has a name, such as run, that anything else might have too.
+func (t Tool) oneWord() bool { return !strings.Contains(t.Name, "_") }
 
 // takes reports whether the tool has an argument of this name.
 func (t Tool) takes(argument string) bool {
