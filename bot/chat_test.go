@@ -436,3 +436,21 @@ func TestACommandMayNameSomeoneWhomTheOneBeforeItHires(t *testing.T) {
 	s.Sees(s.Admin, "Noor it is.", "Draw a logo", "[Confirm]")
 	same(t, "calls", len(s.Models.Calls()), 1)
 }
+
+func TestAConversationAboutARequestThatWasWrappedUpAtOnceHasItsFiles(t *testing.T) {
+	s := story(t, poem())
+	s.Assign(s.Admin, s.General, toCora)
+	s.Settle()
+	s.Models.SetScript(bottest.Turns{
+		"plan": asking("Which verse?"),
+		"chat": replies(mt.Use(mt.Tool("read_file", "path", "poem.md"), mt.Tool("read_file", "path", "attachments/logo.txt")), mt.Say("One verse.")),
+	}.Script)
+	s.Admin.Say(s.General, "@Deskforce assign --project poem Add the logo", slacksim.WithFile("logo.txt", []byte("a wheatsheaf")))
+	board := s.Board(s.General, 2)
+	s.Click(s.Admin, "Wrap up", "Add the logo")
+	s.Settle()
+
+	s.Admin.Reply(board, "What is there so far?")
+	s.Has(s.Called("", "chat", 2).News(), "Crust and crumb", "a wheatsheaf")
+	s.Sees(s.Admin, "One verse.")
+}

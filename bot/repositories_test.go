@@ -243,3 +243,16 @@ func TestAPrivateRequestsWordsStayOutOfAnOpenRepository(t *testing.T) {
 	s.Lacks(o.git("log", "--all", "--format=%D %B"), "merger")
 	s.Has(o.git("log", "--format=%s", "deskforce/1"), "Revert \"Add flags.md\"\nAdd flags.md")
 }
+
+func TestAConversationAboutARequestWithNoBranchYetReadsTheDefaultOne(t *testing.T) {
+	t.Parallel()
+	o := newOrigin(t, "prices.md", "Rye 4.20\n")
+	s, _ := withShop(t, o.dir, nil)
+	s.OK(os.RemoveAll(filepath.Join(o.dir, ".git")))
+	board := s.Assign(s.Admin, s.General, "--project shop Raise the prices")
+	s.Click(s.Admin, "Wrap up", "Raise the prices")
+	s.Settle()
+	s.Models.SetScript(bottest.Turns{"chat": replies(mt.Use(mt.Tool("read_file", "path", "prices.md")))}.Script)
+	s.Admin.Reply(board, "What are they now?")
+	s.Has(s.Called("", "chat", 2).News(), "Rye 4.20")
+}

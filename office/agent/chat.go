@@ -123,7 +123,7 @@ func (s *runner) answer(o work.Outcome) (tools.Result, error) {
 		o.Summary = cmp.Or(o.Summary, strings.TrimSpace(last.reply.Text()))
 	}
 	a := progress.Answer{Outcome: o}
-	delivered, err := s.Projects.Draft(s.r.Talk.Project, s.r.Talk.Base, nil)
+	delivered, err := s.Projects.Draft(s.r.Talk.Project, s.round.Base, nil)
 	if err != nil {
 		return tools.Result{}, err
 	}

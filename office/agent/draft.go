@@ -28,15 +28,16 @@ func (s *runner) openDraft(ctx context.Context) error {
 		return s.layDraft()
 	}
 	var head, byHand string
-	if s.r.Talk != nil {
-		head = s.r.Talk.Base
-	}
 	folder, err := s.plannersFolder()
 	if err != nil {
 		return err
 	}
 	working := !s.round.Kind.Has(work.Plans)
-	if folder != nil {
+	if s.r.Talk != nil {
+		if head, err = s.mounter.TalkBase(s.r.Talk); err != nil {
+			return err
+		}
+	} else if folder != nil {
 		head, byHand = folder.Base(), folder.Fingerprint()
 	} else if s.r.Project != "" || working && s.r.Plan != nil {
 		r, err := s.mounter.Mount(ctx, s.r, working)
@@ -83,13 +84,29 @@ func (s *runner) layDraft() error {
 		if err != nil {
 			return err
 		}
-		name, changes = talk.Project, append(scratch, changes...)
+		attached, err := s.attachedToSubject()
+		if err != nil {
+			return err
+		}
+		name, changes = talk.Project, slices.Concat(attached, scratch, changes)
 	}
 	s.draft, err = s.Projects.Draft(name, s.round.Base, slices.AppendSeq(changes, maps.Values(s.own)))
 	if err == nil && s.r.Branch != "" {
 		s.draft.Lend(changes)
 	}
 	return err
+}
+
+// attachedToSubject returns the attachments that no commit holds, of the request that an answer is about.
+func (s *runner) attachedToSubject() ([]work.Change, error) {
+	if s.r.Talk.About == 0 {
+		return nil, nil
+	}
+	about, err := s.DB.Request(s.r.Talk.About)
+	if err != nil {
+		return nil, err
+	}
+	return s.mounter.Attachments(about, mount.Saved(about))
 }
 
 // receivedBytes is how much text of newly attached files is shown unasked.

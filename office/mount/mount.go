@@ -64,6 +64,29 @@ func (m *Mounter) Folder(r *work.Request) (*project.Draft, error) {
 	return m.Projects.Current(p.Name)
 }
 
+// TalkBase returns the commit that an answer reads: that at which its subject left the project, or
+// the project's latest if the subject ended before any work. It commits nothing.
+func (m *Mounter) TalkBase(t *work.Talk) (string, error) {
+	if t.Base != "" || t.Project == "" {
+		return t.Base, nil
+	}
+	p, err := m.DB.Project(t.Project)
+	switch {
+	case err != nil:
+		return "", err
+	case p.Remote != "":
+		_, commit, err := m.Projects.Default(p.Name)
+		return commit, err
+	case !p.Made:
+		return "", nil
+	}
+	folder, err := m.Projects.Current(p.Name)
+	if err != nil {
+		return "", err
+	}
+	return folder.Base(), nil
+}
+
 func (m *Mounter) mountFolder(r *work.Request, p *work.Project, attach bool) (*work.Request, error) {
 	if !p.Made {
 		if err := m.Projects.Create(p.Name); err != nil {
