@@ -4,7 +4,11 @@ import "deskforce/office/work"
 
 // Company returns the company as last committed, from memory, or nil in a new
 // database. The value is shared: change only a clone.
-func (db *DB) Company() *work.Company { return db.company.Load() }
+func (db *DB) Company() *work.Company {
+	db.changingCompany.RLock()
+	defer db.changingCompany.RUnlock()
+	return db.company
+}
 
 // Company returns the company as this transaction sees it. The value is shared.
 func (tx *Tx) Company() *work.Company { return tx.company }

@@ -20,7 +20,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"sync/atomic"
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
@@ -43,7 +42,9 @@ type DB struct {
 	lock             *flock.Flock
 	readers, writers *sql.DB
 	writer           *sql.Conn
-	company          atomic.Pointer[work.Company]
+
+	changingCompany sync.RWMutex
+	company         *work.Company
 
 	queue   chan *write
 	urgent  chan *write
@@ -112,7 +113,7 @@ func (db *DB) connect(path string) (err error) {
 	if errors.Is(err, ErrNotFound) {
 		return nil
 	}
-	db.company.Store(company)
+	db.company = company
 	return err
 }
 

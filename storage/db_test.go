@@ -2,7 +2,9 @@ package storage
 
 import (
 	"bytes"
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -131,5 +133,27 @@ func TestANewerDatabaseIsRefusedUntouched(t *testing.T) {
 	after, _ := os.ReadFile(filepath.Join(dir, FileName))
 	if err == nil || !strings.Contains(err.Error(), "newer version") || !bytes.Equal(before, after) || len(before) == 0 {
 		t.Errorf("Open: %v; unchanged: %t", err, bytes.Equal(before, after))
+	}
+}
+
+func TestTheCompanyIsNeverOlderThanWhatWasReadBeforeIt(t *testing.T) {
+	db := mustOpen(t, t.TempDir())
+	defer db.Close()
+	mustWrite(t, db, func(tx *Tx) error { return tx.SaveCompany(&work.Company{}) })
+	var reader sync.WaitGroup
+	defer reader.Wait()
+	done, finish := context.WithCancel(t.Context())
+	defer finish()
+	reader.Go(func() {
+		for done.Err() == nil {
+			stored, err := document[work.Company](db.Queries, "SELECT doc FROM company")
+			if known := db.Company(); err != nil || known.Handbook < stored.Handbook {
+				t.Errorf("after reading %+v (%v), the handbook is %q", stored, err, known.Handbook)
+				return
+			}
+		}
+	})
+	for n := range 300 {
+		mustWrite(t, db, func(tx *Tx) error { return tx.SaveCompany(&work.Company{Handbook: fmt.Sprintf("%03d", n)}) })
 	}
 }

@@ -126,11 +126,9 @@ func (db *DB) next() (w *write, urgent bool) {
 // commit runs a transaction and those that wait behind it in one commit, and then
 // lets them all return.
 func (db *DB) commit(first *write, urgent bool) {
-	batch, company, err := db.transact(first, urgent)
+	batch, err := db.transact(first, urgent)
 	if err != nil {
 		_ = db.exec("ROLLBACK") // after some errors, SQLite has already rolled back
-	} else {
-		db.company.Store(company)
 	}
 	for _, w := range batch {
 		if err != nil {
@@ -164,25 +162,25 @@ func Unwritable(err error) bool {
 }
 
 // transact runs each transaction within a savepoint, until none waits, the batch is
-// full or an urgent one has run. It returns the company as they leave it.
-func (db *DB) transact(w *write, urgent bool) (batch []*write, company *work.Company, err error) {
-	batch, company = []*write{w}, db.company.Load()
+// full or an urgent one has run.
+func (db *DB) transact(w *write, urgent bool) ([]*write, error) {
+	batch, company := []*write{w}, db.Company()
 	if err := db.exec("BEGIN IMMEDIATE"); err != nil {
-		return batch, nil, err
+		return batch, err
 	}
 	for {
 		if err := db.exec("SAVEPOINT write"); err != nil {
-			return batch, nil, err
+			return batch, err
 		}
 		w.tx = Tx{Queries: Queries{db.writer, db.pages}, company: company}
 		w.err = w.try()
 		if w.err == nil {
 			company = w.tx.company
 		} else if err := db.exec("ROLLBACK TO write"); err != nil {
-			return batch, nil, w.err // it took the whole batch with it
+			return batch, w.err // it took the whole batch with it
 		}
 		if err := db.exec("RELEASE write"); err != nil {
-			return batch, nil, err
+			return batch, err
 		}
 		if urgent || len(batch) == maxBatch {
 			break
@@ -193,7 +191,22 @@ func (db *DB) transact(w *write, urgent bool) (batch []*write, company *work.Com
 		}
 		batch = append(batch, w)
 	}
-	return batch, company, db.exec("COMMIT")
+	return batch, db.commitWith(company)
+}
+
+// commitWith commits. If that changes the company, [DB.Company] waits meanwhile, so that
+// nobody reads the commit's rows and then the company from before it.
+func (db *DB) commitWith(company *work.Company) error {
+	if company == db.Company() {
+		return db.exec("COMMIT")
+	}
+	db.changingCompany.Lock()
+	defer db.changingCompany.Unlock()
+	err := db.exec("COMMIT")
+	if err == nil {
+		db.company = company
+	}
+	return err
 }
 
 func (w *write) try() (err error) {
