@@ -68,19 +68,24 @@ func (b *batch) mkdir(dir string) error {
 
 // replace stages a file, or a symbolic link to content if mode says so.
 func (b *batch) replace(path string, content []byte, mode fs.FileMode, wanted func() bool) error {
-	f := stagedFile{b.scratch + strconv.Itoa(len(b.staged)), path, mode == fs.ModeSymlink, wanted}
-	write := func() error {
-		if f.link {
-			return os.Symlink(string(content), f.scratch)
+	link := mode == fs.ModeSymlink
+	return b.stage(stagedFile{path: path, link: link, wanted: wanted}, func(scratch string) error {
+		if link {
+			return os.Symlink(string(content), scratch)
 		}
-		return create(f.scratch, content, mode, false)
-	}
-	err := write()
+		return create(scratch, content, mode, false)
+	})
+}
+
+// stage has write create a file under a scratch name.
+func (b *batch) stage(f stagedFile, write func(scratch string) error) error {
+	f.scratch = b.scratch + strconv.Itoa(len(b.staged))
+	err := write(f.scratch)
 	if errors.Is(err, fs.ErrExist) { // left by a crash
 		if err := os.Remove(f.scratch); err != nil {
 			return err
 		}
-		err = write()
+		err = write(f.scratch)
 	}
 	if err != nil {
 		return err

@@ -10,23 +10,34 @@ import (
 
 // create writes a file that must not exist yet, and leaves none on failure.
 func create(path string, content []byte, perm fs.FileMode, flush bool) error {
+	return createWith(path, perm, func(f *os.File) error {
+		_, err := f.Write(content)
+		if err == nil && flush {
+			err = f.Sync()
+		}
+		return err
+	})
+}
+
+// createWith is create for content that a function writes.
+func createWith(path string, perm fs.FileMode, write func(*os.File) error) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(content)
-	if err == nil && flush {
-		err = f.Sync()
-	}
-	if err := errors.Join(err, f.Close()); err != nil {
+	if err := errors.Join(write(f), f.Close()); err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil
 }
 
-// readFile reads a file, but not through a symbolic link.
+// openFile opens a file for reading, but not through a symbolic link.
+func openFile(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
+}
+
 func readFile(path string) ([]byte, error) {
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
+	f, err := openFile(path)
 	if err != nil {
 		return nil, err
 	}

@@ -1,13 +1,14 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
-	"errors"
+	"cmp"
+	"compress/zlib"
 	"fmt"
 	"io"
 	"os"
 	"sync"
-	"syscall"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
@@ -37,18 +38,31 @@ func (o *objects) loosePath(h Hash) string {
 	return o.gitDir + "/objects/" + id[:2] + "/" + id[2:]
 }
 
-// write stages a loose object.
+// A deflater compresses loose objects at git's own level for them, which soon gives up on what does not shrink.
+type deflater struct {
+	*zlib.Writer
+	out *bufio.Writer
+}
+
+var deflaters = sync.Pool{New: func() any {
+	w, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
+	return &deflater{w, bufio.NewWriterSize(nil, 64<<10)}
+}}
+
+// write stages a loose object, and makes no copy of it in memory.
 func (o *objects) write(b *batch, kind plumbing.ObjectType, content []byte) (Hash, error) {
-	var out bytes.Buffer
-	w := objfile.NewWriter(&out)
-	if err := w.WriteHeader(kind, int64(len(content))); err != nil {
-		return Hash{}, err
-	}
-	_, err := w.Write(content)
-	if err := errors.Join(err, w.Close()); err != nil {
-		return Hash{}, err
-	}
-	return w.Hash(), b.replace(o.loosePath(w.Hash()), out.Bytes(), 0o444, nil)
+	h := plumbing.ComputeHash(kind, content)
+	return h, b.stage(stagedFile{path: o.loosePath(h)}, func(scratch string) error {
+		return createWith(scratch, 0o444, func(f *os.File) error {
+			d := deflaters.Get().(*deflater)
+			defer deflaters.Put(d)
+			d.out.Reset(f)
+			d.Reset(d.out)
+			fmt.Fprintf(d, "%s %d\x00", kind, len(content))
+			_, _ = d.Write(content) // Close reports its error
+			return cmp.Or(d.Close(), d.out.Flush())
+		})
+	})
 }
 
 // encode stages a tree or a commit.
@@ -97,11 +111,12 @@ func (o *objects) read(kind plumbing.ObjectType, h Hash) ([]byte, error) {
 }
 
 func (o *objects) readLoose(kind plumbing.ObjectType, h Hash) ([]byte, error) {
-	compressed, err := readFile(o.loosePath(h))
+	f, err := openFile(o.loosePath(h))
 	if err != nil {
 		return nil, err
 	}
-	r, err := objfile.NewReader(bytes.NewReader(compressed))
+	defer f.Close()
+	r, err := objfile.NewReader(f)
 	if err != nil {
 		return nil, err
 	}
@@ -110,12 +125,16 @@ func (o *objects) readLoose(kind plumbing.ObjectType, h Hash) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, err := io.ReadAll(r)
-	if err == nil && (found != kind || size != int64(len(content))) {
+	content := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), trustedSize)+bytes.MinRead))
+	_, err = content.ReadFrom(r)
+	if err == nil && (found != kind || size != int64(content.Len())) {
 		err = objfile.ErrHeader
 	}
-	return content, err
+	return content.Bytes(), err
 }
+
+// trustedSize is the most memory that is set aside on the word of a header, which may be damaged.
+const trustedSize = 32 << 20
 
 func contentOf(encoded plumbing.EncodedObject) ([]byte, error) {
 	r, err := encoded.Reader()
@@ -171,7 +190,7 @@ func (r *Repo) Blob(h Hash) ([]byte, error) { return r.objects.read(plumbing.Blo
 
 // hashFile returns the blob id of a file without holding it in memory.
 func hashFile(path string, size int64) (Hash, error) {
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
+	f, err := openFile(path)
 	if err != nil {
 		return Hash{}, err
 	}

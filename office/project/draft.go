@@ -163,8 +163,10 @@ func (d *Draft) Read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, err := d.content(e)
-	return bytes.Clone(content), err
+	if held, ok := d.contents[e.Hash]; ok {
+		return bytes.Clone(held), nil
+	}
+	return d.content(e)
 }
 
 // file finds an existing file.

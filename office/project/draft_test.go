@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -97,7 +98,9 @@ func TestProjectLimits(t *testing.T) {
 }
 
 func TestZip(t *testing.T) {
-	want := files{"index.html": strings.Repeat("<p>", 5000), "bin/run": "#!/bin/sh\n"}
+	noise := make([]byte, 300<<10)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	want := files{"index.html": strings.Repeat("<p>", 100_000), "bin/run": "#!/bin/sh\n", "noise": string(noise)}
 	f := newProject(t, want)
 	must(t, os.Chmod(f.path("bin/run"), 0o755))
 	var data bytes.Buffer
@@ -106,6 +109,8 @@ func TestZip(t *testing.T) {
 	must(t, err)
 	equal(t, len(archive.File), len(want))
 	equal(t, archive.File[0].Mode(), 0o755)
+	equal(t, archive.File[1].Method, zip.Deflate)
+	equal(t, archive.File[2].Method, zip.Store)
 	for path, content := range want {
 		got, err := fs.ReadFile(archive, "site/"+path)
 		must(t, err)
