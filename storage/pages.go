@@ -38,7 +38,9 @@ func (d *decodedPages) decode(hash string, data []byte) (decodedPage, error) {
 }
 
 // pageHashes lists the hashes of a request's further pages, in a query on requests.
-const pageHashes = "(SELECT coalesce(group_concat(hash, ' ' ORDER BY number), '') FROM request_pages WHERE request = requests.id)"
+// Most have none, and are spared the sorting.
+const pageHashes = `iif(EXISTS (SELECT 1 FROM request_pages WHERE request = requests.id),
+	(SELECT group_concat(hash, ' ' ORDER BY number) FROM request_pages WHERE request = requests.id), '')`
 
 // withAllPages completes a request that was read with these [pageHashes].
 func (q Queries) withAllPages(r *work.Request, hashes string) (*work.Request, error) {

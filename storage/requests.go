@@ -66,10 +66,13 @@ func (tx *Tx) SaveProgress(r *work.Request, now time.Time) error {
 	if err := tx.savePages(r); err != nil {
 		return err
 	}
-	return tx.exec(`UPDATE requests SET client = ?, room = ?, private = ?, project = ?, stage = ?,
-		active = ?, busy = ?, waiting = ?, stalled = ?, updated = ?, doc = ? WHERE id = ?`,
-		r.Client, r.Room.ID, r.Room.Private, r.Project, r.Stage,
-		r.Active() && r.Talk == nil, r.Busy(), len(r.Waits()) > 0, r.Stalled(), now.UnixMilli(), doc{withFirstPage(*r)}, r.ID)
+	if err := tx.exec("UPDATE requests SET updated = ?, doc = ? WHERE id = ?", now.UnixMilli(), doc{withFirstPage(*r)}, r.ID); err != nil {
+		return err
+	}
+	// SQLite rewrites the indexes of each column that is set, even to the value that it has.
+	const copies, values = "(client, room, private, project, stage, active, busy, waiting, stalled)", "(?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
+	return tx.exec("UPDATE requests SET "+copies+" = "+values+" WHERE id = ?1 AND "+copies+" != "+values, r.ID,
+		r.Client, r.Room.ID, r.Room.Private, r.Project, r.Stage, r.Active() && r.Talk == nil, r.Busy(), len(r.Waits()) > 0, r.Stalled())
 }
 
 // BusyRequests returns the requests that have a running round.
