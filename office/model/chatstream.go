@@ -7,6 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // A chatChunk holds the fields of a Chat Completions event that matter here.
@@ -32,6 +36,13 @@ type chatChunk struct {
 	} `json:"usage"`
 }
 
+// asLenientAsV1 has the standard library's next decoder accept what its present one does.
+var asLenientAsV1 = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true),
+	jsonv2.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true))
+
+// decodeEvent is [json.Unmarshal] in a third of the time. A stream has an event for every token or two.
+func decodeEvent(data []byte, into any) error { return jsonv2.Unmarshal(data, into, asLenientAsV1) }
+
 // chatContent is a delta's content: a string, or from Mistral's reasoning models a list of parts.
 type chatContent struct {
 	text     string
@@ -40,7 +51,7 @@ type chatContent struct {
 
 func (c *chatContent) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' {
-		return json.Unmarshal(data, &c.text)
+		return decodeEvent(data, &c.text)
 	}
 	var parts []struct {
 		Text     string
@@ -114,7 +125,7 @@ func readChat(x *exchange, next func() ([]byte, error)) (*received, error) {
 
 func (a *chatAssembly) add(data []byte) error {
 	var chunk chatChunk
-	if err := json.Unmarshal(data, &chunk); err != nil {
+	if err := decodeEvent(data, &chunk); err != nil {
 		return err
 	}
 	before := a.output

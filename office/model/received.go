@@ -118,7 +118,7 @@ type arguments string
 
 func (a *arguments) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' || string(data) == "null" {
-		return json.Unmarshal(data, (*string)(a))
+		return decodeEvent(data, (*string)(a))
 	}
 	*a = arguments(data)
 	return nil
