@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/singleflight"
+
 	"deskforce/office/ledger"
 	"deskforce/office/progress"
 	"deskforce/office/project"
@@ -22,6 +24,8 @@ type Mounter struct {
 	DB       *storage.DB
 	Projects *project.Store
 	Now      func() time.Time
+
+	naming singleflight.Group // by request, whose first rounds start together
 }
 
 // Mount makes a request's project ready. A repository that was added gets the
@@ -33,8 +37,12 @@ func (m *Mounter) Mount(ctx context.Context, r *work.Request, attach bool) (_ *w
 	if ready() {
 		return r, nil
 	}
-	if r, err = m.name(r); err != nil {
-		return nil, err
+	if r.Project == "" {
+		named, err, _ := m.naming.Do(fmt.Sprint(r.ID), func() (any, error) { return m.name(r) })
+		if err != nil {
+			return nil, err
+		}
+		r = named.(*work.Request)
 	}
 	defer m.Projects.Reserve(r.Project, r.Branch)()
 	r, err = m.DB.Request(r.ID)
@@ -148,9 +156,6 @@ var errTaken = errors.New("the name is taken")
 // name gives a request that has no project a new one, under a name that is safe
 // and free: the one wanted, or else that with the request's number.
 func (m *Mounter) name(r *work.Request) (*work.Request, error) {
-	if r.Project != "" {
-		return r, nil
-	}
 	wanted := r.Wanted
 	if r.Plan != nil {
 		wanted = cmp.Or(r.Plan.Project, wanted)
@@ -158,13 +163,14 @@ func (m *Mounter) name(r *work.Request) (*work.Request, error) {
 	words := strings.Fields(r.Text)
 	stem := project.SafeName(cmp.Or(strings.TrimSpace(wanted), strings.Join(words[:min(len(words), 5)], " ")))
 	for name, n := stem, max(r.ID, 2); ; name, n = fmt.Sprintf("%s-%d", stem, n), n+1 {
-		_, unknown := m.DB.Project(name)
-		stray := unknown != nil && m.Projects.Exists(name) // someone's own folder
+		if _, err := m.DB.Project(name); err == nil || m.Projects.Exists(name) { // the latter may be someone's own folder
+			continue
+		}
 		named, err := m.update(r.ID, func(tx *storage.Tx, r *work.Request) error {
 			if r.Project != "" { // by a colleague's round
 				return nil
 			}
-			if _, err := tx.Project(name); err == nil || stray {
+			if _, err := tx.Project(name); err == nil {
 				return errTaken
 			}
 			r.Project = name
