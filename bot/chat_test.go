@@ -131,7 +131,7 @@ func TestAMentionIsAnsweredInItsThreadWithWhatWasSaidThere(t *testing.T) {
 func TestAChartComesAsAPictureAndScratchFilesExpire(t *testing.T) {
 	s := chatting(t, func(c mt.Call) mt.Reply {
 		if c.Request == 1 && c.Turn == 0 {
-			return mt.Use(mt.Tool("run", "command", `(printf '\211PNG\r\n\032\n\0'; cat attachments/sales.csv) > chart.png; echo 'draw()' > chart.py`))
+			return mt.Use(mt.Tool("run", "command", `(printf '\211PNG\r\n\032\n\0'; head -c 4200000 /dev/zero; cat attachments/sales.csv) > chart.png; echo 'draw()' > chart.py`))
 		}
 		return numbered(c)
 	})

@@ -110,6 +110,21 @@ func (r *Repo) Store(tree *Tree, contents map[Hash][]byte, by Author, message st
 	return h, err
 }
 
+// AddBlobs puts files on disk ahead of the commit that is to have them, and reads one at a time.
+func (r *Repo) AddBlobs(files []func() ([]byte, error)) error {
+	b := r.newBatch()
+	for _, read := range files {
+		content, err := read()
+		if err != nil {
+			return err
+		}
+		if _, err := r.objects.write(b, plumbing.BlobObject, content); err != nil {
+			return err
+		}
+	}
+	return b.flush()
+}
+
 func (r *Repo) writeBlobs(b *batch, deltas []Delta, contents map[Hash][]byte) error {
 	for _, d := range deltas {
 		if content, ok := contents[d.New.Hash]; ok {

@@ -1,9 +1,11 @@
 package office_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"deskforce/office"
@@ -45,6 +47,34 @@ func TestACommandsFilesJoinTheDraftAndOutliveACrash(t *testing.T) {
 		t.Errorf("go.sh: %v, %v; b.bin: %q", info, err, g.file("oven", "b.bin"))
 	}
 	g.noFoldersLeft()
+}
+
+func TestACommandsLargeFilesAreStoredApartAndOutliveACrash(t *testing.T) {
+	t.Parallel()
+	const size = 4_200_000
+	gate := make(chan struct{})
+	g := newRig(t, turns{"Sam": {
+		mt.Use(naming("oven"), running(fmt.Sprintf("yes rye | head -c %d > rye.log; echo small > z.txt", size))),
+		finishing().After(gate), // lost in the crash
+		finishing(running("tr r R < rye.log > loud.log")).After(gate),
+	}}.script)
+	checksOn(g)
+	id := g.direct("Sam", "Bake")
+	second := g.called("Sam", "work", 2)[1]
+	g.has(second.News(), "rye.log (4200000 bytes)")
+	g.crash()
+	draft, err := g.db.DraftChanges(id, work.TaskID(second.Task))
+	if err != nil || len(draft) != 2 || draft[0].Stored == nil || len(draft[0].Content) > 0 || draft[1].Stored != nil {
+		t.Fatalf("of the draft's %d files, only the large one should be in parts: %v", len(draft), err)
+	}
+	close(gate)
+	g.report(id)
+	if g.file("oven", "rye.log") != strings.Repeat("rye\n", size/4) || g.file("oven", "loud.log") != strings.Repeat("Rye\n", size/4) {
+		t.Error("the files did not land whole")
+	}
+	if _, err := draft[0].Read(); err == nil {
+		t.Error("the parts outlived their draft")
+	}
 }
 
 func TestOnlyAFailedCommandHoldsFinishBack(t *testing.T) {

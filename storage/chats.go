@@ -57,14 +57,24 @@ func (tx *Tx) SaveScratch(id work.ChatID, now time.Time, changes ...work.Change)
 	if len(changes) == 0 {
 		return nil
 	}
+	size := 0 // of a change and those after it
 	for _, c := range changes {
-		err := tx.exec("DELETE FROM scratch WHERE chat = ? AND path = ?", id, c.Path)
-		if err == nil && !c.Deleted {
-			err = tx.exec("INSERT INTO scratch VALUES (NULL, ?, ?, ?, ?, coalesce(?, x''))", id, c.Path, now.UnixMilli(), c.Mode, c.Content)
-		}
-		if err != nil {
+		size += c.Size()
+	}
+	for _, c := range changes {
+		if err := tx.exec("DELETE FROM scratch WHERE chat = ? AND path = ?", id, c.Path); err != nil {
 			return err
 		}
+		if !c.Deleted && size <= work.MaxScratchSize {
+			content, err := c.Read()
+			if err == nil {
+				err = tx.exec("INSERT INTO scratch VALUES (NULL, ?, ?, ?, ?, coalesce(?, x''))", id, c.Path, now.UnixMilli(), c.Mode, content)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		size -= c.Size()
 	}
 	return tx.exec(`DELETE FROM scratch WHERE id IN (SELECT id FROM (
 		SELECT id, count(*) OVER newer AS files, sum(length(content)) OVER newer AS size

@@ -77,6 +77,35 @@ func TestAnInputIsClaimedOnce(t *testing.T) {
 	}
 }
 
+func TestPartsLastAsLongAsTheirDraftHasTheFile(t *testing.T) {
+	db := mustOpen(t, t.TempDir())
+	defer db.Close()
+	r := &work.Request{}
+	r.Start(1, time.Now())
+	readable := func() (texts string) {
+		for _, hash := range []string{"kept", "replaced"} {
+			content, _ := db.StoredFile(r.ID, 1, hash, 3).Read() // one that is gone has none
+			texts += string(content)
+		}
+		return texts
+	}
+	for _, step := range []struct {
+		write func(*Tx) error
+		want  string
+	}{
+		{func(tx *Tx) error {
+			return errors.Join(tx.AddRequest(r), tx.AddParts(r.ID, 1, Part{"kept", 2, []byte("e")}, Part{"kept", 0, []byte("ry")}, Part{"replaced", 0, []byte("oat")}),
+				tx.AddToDraft(r.ID, 1, work.Change{Path: "a", Stored: &work.StoredFile{Hash: "kept", Size: 3}}), tx.DropUnusedParts(r.ID, 2))
+		}, "ryeoat"},
+		{func(tx *Tx) error { return tx.DropUnusedParts(r.ID, 1) }, "rye"},
+		{func(tx *Tx) error { return tx.DropRounds(r) }, ""},
+	} {
+		if mustWrite(t, db, step.write); readable() != step.want {
+			t.Errorf("got %q, want %q", readable(), step.want)
+		}
+	}
+}
+
 func TestADraftTellsEmptyFromDeleted(t *testing.T) {
 	db := mustOpen(t, t.TempDir())
 	defer db.Close()

@@ -1,7 +1,9 @@
 package storage
 
 import (
+	"cmp"
 	"database/sql"
+	"errors"
 
 	"deskforce/office/work"
 )
@@ -22,8 +24,17 @@ const Attachments work.TaskID = 0
 
 // DraftChanges returns what a task's round has written and not yet committed.
 func (q Queries) DraftChanges(id work.RequestID, task work.TaskID) ([]work.Change, error) {
-	return list(q, func(c *work.Change) []any { return []any{&c.Path, &c.Content, &c.Mode, &c.Deleted} },
-		"SELECT path, content, mode, content IS NULL FROM drafts WHERE request = ? AND task = ? ORDER BY path", id, task)
+	changes, err := list(q, func(c *work.Change) []any {
+		c.Stored = new(work.StoredFile)
+		return []any{&c.Path, &c.Content, &c.Mode, &c.Deleted, &c.Stored.Hash, &c.Stored.Size}
+	}, "SELECT path, content, mode, content IS NULL, hash, size FROM drafts WHERE request = ? AND task = ? ORDER BY path", id, task)
+	for i, c := range changes {
+		changes[i].Stored = nil
+		if c.Stored.Hash != "" {
+			changes[i].Stored = q.StoredFile(id, task, c.Stored.Hash, c.Stored.Size)
+		}
+	}
+	return changes, err
 }
 
 // AddToDraft stores changes, each in place of any earlier one to its path.
@@ -33,14 +44,15 @@ func (tx *Tx) AddToDraft(id work.RequestID, task work.TaskID, changes ...work.Ch
 		if content.V == nil {
 			content.V = []byte{} // the driver would store nil as NULL
 		}
-		if err := tx.exec("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?)", id, task, c.Path, content, c.Mode); err != nil {
+		stored := cmp.Or(c.Stored, &work.StoredFile{})
+		if err := tx.exec("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?, ?)", id, task, c.Path, content, c.Mode, stored.Hash, stored.Size); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// DropDraft forgets a task's draft.
+// DropDraft forgets a task's draft, but for its [Part]s.
 func (tx *Tx) DropDraft(id work.RequestID, task work.TaskID) error {
 	return tx.exec("DELETE FROM drafts WHERE request = ? AND task = ?", id, task)
 }
@@ -65,5 +77,6 @@ func (tx *Tx) DropRounds(r *work.Request) error {
 	for _, t := range r.Unfinished() {
 		keep = append(keep, t.ID)
 	}
-	return tx.exec("DELETE FROM drafts WHERE request = ? AND task NOT IN (SELECT value FROM json_each(CAST(? AS TEXT)))", r.ID, doc{keep})
+	const others = " WHERE request = ? AND task NOT IN (SELECT value FROM json_each(CAST(? AS TEXT)))"
+	return errors.Join(tx.exec("DELETE FROM drafts"+others, r.ID, doc{keep}), tx.exec("DELETE FROM draft_parts"+others, r.ID, doc{keep}))
 }

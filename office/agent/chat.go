@@ -136,6 +136,11 @@ func (s *runner) answer(o work.Outcome) (tools.Result, error) {
 	}
 	var left int
 	a.Posted, left = s.toPost(o.Summary)
+	for i, file := range a.Posted {
+		if a.Posted[i].Content, err = file.Read(); err != nil {
+			return tools.Result{}, err
+		}
+	}
 	if left > 0 {
 		a.Summary += fmt.Sprintf("\n\n_An answer takes %d files and %d MB, which leaves out %d. Ask for them as a zip, or as a request._", mostPosted, mostPostedSize>>20, left)
 	}
@@ -154,7 +159,7 @@ func (s *runner) toPost(text string) (posted []work.Change, left int) {
 	var named, pictures []work.Change
 	for _, name := range slices.Sorted(maps.Keys(s.own)) {
 		switch file := s.own[name]; {
-		case len(file.Content) == 0:
+		case file.Size() == 0:
 		case strings.Contains(text, path.Base(name)):
 			named = append(named, file)
 		case slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp"}, strings.ToLower(path.Ext(name))):
@@ -163,8 +168,8 @@ func (s *runner) toPost(text string) (posted []work.Change, left int) {
 	}
 	room := mostPostedSize
 	for _, file := range append(named, pictures...) {
-		if len(posted) < mostPosted && len(file.Content) <= room {
-			posted, room = append(posted, file), room-len(file.Content)
+		if len(posted) < mostPosted && file.Size() <= room {
+			posted, room = append(posted, file), room-file.Size()
 		}
 	}
 	return posted, len(named) + len(pictures) - len(posted)

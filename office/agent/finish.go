@@ -60,7 +60,7 @@ func (s *runner) conclude(ctx context.Context, o work.Outcome) (_ tools.Result, 
 			round.Landed = landed
 		}
 		r.Finish(round, o, tx.Company())
-		return tx.DropDraft(r.ID, round.Task)
+		return errors.Join(tx.DropDraft(r.ID, round.Task), tx.DropUnusedParts(r.ID, round.Task))
 	})
 }
 

@@ -14,7 +14,7 @@ import (
 func (s *runner) env() *tools.Env {
 	env := &tools.Env{
 		Services: s.services, Company: s.DB.Company(), Request: s.r, Round: s.round,
-		Files: s.draft, Changed: s.own, Open: &s.resources, Brief: s.briefColleague,
+		Files: s.draft, Changed: s.own, Open: &s.resources, Store: s.store, Brief: s.briefColleague,
 	}
 	if last, ok := s.talk.last(); ok {
 		env.Reply = tools.Reply{Calls: last.reply.Calls, Unseen: last.unseen(), HandedOff: s.handedOff}

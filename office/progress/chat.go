@@ -27,7 +27,7 @@ func Conclude(tx *storage.Tx, r *work.Request, round *work.Round, a Answer, now 
 		return err
 	}
 	links, err := tx.Links(r.ID)
-	if err := cmp.Or(err, tx.SaveScratch(chat.ID, now, a.Scratch...), tx.DropDraft(r.ID, round.Task)); err != nil {
+	if err := cmp.Or(err, tx.SaveScratch(chat.ID, now, a.Scratch...), tx.DropDraft(r.ID, round.Task), tx.DropUnusedParts(r.ID, round.Task)); err != nil {
 		return err
 	}
 	chat.Link(links)

@@ -142,7 +142,7 @@ func (b *batch) add(c work.Change) error {
 		return err
 	}
 	old := b.tree.At(c.Path)
-	if err := checkRoom(c.Path, len(c.Content), old, b.files, b.size); err != nil {
+	if err := checkRoom(c.Path, c.Size(), old, b.files, b.size); err != nil {
 		return err
 	}
 	if !old.Exists() {
@@ -151,8 +151,8 @@ func (b *batch) add(c work.Change) error {
 		}
 		b.files++
 	}
-	b.size += int64(len(c.Content)) - old.Size
-	b.entries[c.Path] = withMode(b.hold(c.Path, c.Content), c.Mode)
+	b.size += int64(c.Size()) - old.Size
+	b.entries[c.Path] = b.take(c.Path, c)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -62,8 +63,8 @@ func (d *Draft) checkCommittable(path string) error {
 
 // asStored returns the draft with its changes as git would commit them.
 func (d *Draft) asStored() (*Draft, error) {
-	stored := d.store.draftOver(d.name, d.repo, d.commit, d.base)
-	stored.contents = maps.Clone(d.contents)
+	result := d.store.draftOver(d.name, d.repo, d.commit, d.base)
+	result.contents, result.stored = maps.Clone(d.contents), d.stored
 	entries := map[string]git.Entry{}
 	for _, c := range git.Compare(d.base, d.tree) {
 		entries[c.Path] = c.New
@@ -73,10 +74,16 @@ func (d *Draft) asStored() (*Draft, error) {
 		if err := d.checkCommittable(c.Path); err != nil {
 			return nil, err
 		}
-		e := stored.hold(c.Path, d.conversion(c.Path).Stored(d.contents[c.New.Hash], func() []byte { return stored.text(c.Path) }))
-		e.Mode = c.New.Mode
-		entries[c.Path] = e
+		content, err := d.content(c.New)
+		if err != nil {
+			return nil, err
+		}
+		if converted := d.conversion(c.Path).Stored(content, func() []byte { return result.text(c.Path) }); !bytes.Equal(converted, content) {
+			e := result.hold(c.Path, converted)
+			e.Mode = c.New.Mode
+			entries[c.Path] = e
+		}
 	}
-	stored.tree = stored.tree.With(entries)
-	return stored, nil
+	result.tree = result.tree.With(entries)
+	return result, nil
 }

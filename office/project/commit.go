@@ -198,9 +198,21 @@ func (b *ownBranch) resolve(unresolved git.Commit, d *Draft, deed Deed) (Landing
 	return l, err
 }
 
+// applyDraft first moves the files that are stored elsewhere into the repository, one at a time.
 func (m *merge) applyDraft(d *Draft) error {
 	maps.Copy(m.contents, d.contents)
-	return m.apply(git.Compare(d.base, d.tree))
+	maps.Copy(m.stored, d.stored)
+	deltas := git.Compare(d.base, d.tree)
+	var files []func() ([]byte, error)
+	for _, delta := range deltas {
+		if _, held := d.contents[delta.New.Hash]; !held && d.stored[delta.New.Hash] != nil {
+			files = append(files, d.stored[delta.New.Hash].Read)
+		}
+	}
+	if err := m.repo.AddBlobs(files); err != nil {
+		return err
+	}
+	return m.apply(deltas)
 }
 
 // land has write commit the merge, unless it conflicts or changes nothing.

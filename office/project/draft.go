@@ -20,7 +20,8 @@ type Draft struct {
 	repo       *git.Repo // nil over the empty tree
 	commit     git.Hash
 	base, tree *git.Tree
-	contents   map[git.Hash][]byte // of the files written
+	contents   map[git.Hash][]byte           // of the files written
+	stored     map[git.Hash]*work.StoredFile // of those that are not held in memory
 	lent       []string
 
 	attributes struct {
@@ -61,7 +62,7 @@ func (d *Draft) Lay(changes []work.Change) (*Draft, error) {
 		}
 		entries[path] = (git.Entry{})
 		if !c.Deleted {
-			entries[path] = withMode(d.hold(path, c.Content), c.Mode)
+			entries[path] = d.take(path, c)
 		}
 	}
 	d.tree = d.tree.With(entries)
@@ -94,7 +95,7 @@ func (d *Draft) Fingerprint() string {
 }
 
 func (s *Store) draftOver(name string, repo *git.Repo, commit git.Hash, base *git.Tree) *Draft {
-	return &Draft{store: s, name: name, repo: repo, commit: commit, base: base, tree: base, contents: map[git.Hash][]byte{}}
+	return &Draft{store: s, name: name, repo: repo, commit: commit, base: base, tree: base, contents: map[git.Hash][]byte{}, stored: map[git.Hash]*work.StoredFile{}}
 }
 
 func treeAt(repo *git.Repo, commit string) (*git.Tree, error) {
@@ -107,13 +108,31 @@ func treeAt(repo *git.Repo, commit string) (*git.Tree, error) {
 
 // hold keeps content, and returns its entry as the file at path.
 func (d *Draft) hold(path string, content []byte) git.Entry {
-	e := git.Entry{Mode: git.Regular, Hash: git.HashBlob(content), Size: int64(len(content))}
-	if d.base.At(path).Mode == git.Executable {
-		e.Mode = git.Executable
-	}
+	e := d.entry(path, git.HashBlob(content), len(content))
 	d.contents[e.Hash] = content
 	return e
 }
+
+// take is hold for a change, whose content may be stored elsewhere.
+func (d *Draft) take(path string, c work.Change) git.Entry {
+	if c.Stored == nil {
+		return withMode(d.hold(path, c.Content), c.Mode)
+	}
+	h, _ := git.ParseHash(c.Stored.Hash) // it is from HashOf
+	d.stored[h] = c.Stored
+	return withMode(d.entry(path, h, c.Stored.Size), c.Mode)
+}
+
+func (d *Draft) entry(path string, h git.Hash, size int) git.Entry {
+	e := git.Entry{Mode: git.Regular, Hash: h, Size: int64(size)}
+	if d.base.At(path).Mode == git.Executable {
+		e.Mode = git.Executable
+	}
+	return e
+}
+
+// HashOf returns the [work.File.Hash] of a file with this content.
+func HashOf(content []byte) string { return git.HashBlob(content).String() }
 
 func (d *Draft) set(path string, e git.Entry) { d.tree = d.tree.With(map[string]git.Entry{path: e}) }
 
@@ -121,6 +140,12 @@ func (d *Draft) set(path string, e git.Entry) { d.tree = d.tree.With(map[string]
 func (d *Draft) blob(e git.Entry) ([]byte, error) {
 	if content, ok := d.contents[e.Hash]; ok {
 		return content, nil
+	}
+	if stored := d.stored[e.Hash]; stored != nil {
+		// A copy of a committed file is no longer stored once it has been deleted, and the original is still read.
+		if content, err := stored.Read(); err == nil || d.repo == nil {
+			return content, err
+		}
 	}
 	return d.repo.Blob(e.Hash)
 }
@@ -152,7 +177,11 @@ func (d *Draft) Files() []work.File {
 func (d *Draft) Changes() []work.Change {
 	var changes []work.Change
 	for _, c := range git.Compare(d.base, d.tree) {
-		changes = append(changes, work.Change{Path: c.Path, Content: d.contents[c.New.Hash], Deleted: !c.New.Exists(), Mode: newMode(c.Old, c.New)})
+		change, held := work.Change{Path: c.Path, Deleted: !c.New.Exists(), Mode: newMode(c.Old, c.New)}, false
+		if change.Content, held = d.contents[c.New.Hash]; !held {
+			change.Stored = d.stored[c.New.Hash]
+		}
+		changes = append(changes, change)
 	}
 	return changes
 }

@@ -60,19 +60,20 @@ type scan struct {
 	folders map[string]bool // that hold a laid file
 	seen    map[string]bool // the laid files that are still there
 
+	take    func(work.Change) (work.Change, error)
 	changes []work.Change
 	size    int
 	left    []string
 }
 
 // readBack returns, by path, what a command that began at a time has changed.
-func (f *Folder) readBack(tree Tree, began time.Time) (changes []work.Change, left []string, err error) {
+func (f *Folder) readBack(tree Tree, began time.Time, take func(work.Change) (work.Change, error)) (changes []work.Change, left []string, err error) {
 	root, err := openFolder(f.projectDir())
 	if err != nil {
 		return nil, nil, err
 	}
 	defer root.Close()
-	s := &scan{Folder: f, doubt: began.Add(-clockStep).UnixNano(), folders: map[string]bool{}, seen: make(map[string]bool, len(f.laid))}
+	s := &scan{Folder: f, take: take, doubt: began.Add(-clockStep).UnixNano(), folders: map[string]bool{}, seen: make(map[string]bool, len(f.laid))}
 	s.ignored = tree.Ignores(func(file string) string {
 		content, _ := readRegular(root, file) // as in git, an unreadable file has no rules
 		return string(content)
@@ -188,13 +189,24 @@ func (s *scan) file(dir *os.Root, info fs.FileInfo, file string) error {
 	if known && now.sum == was.sum && now.mode == was.mode {
 		now.hash = was.hash
 	} else {
-		s.changes, s.size = append(s.changes, work.Change{Path: file, Content: content, Mode: now.mode}), s.size+len(content)
+		err = s.add(work.Change{Path: file, Content: content, Mode: now.mode})
 	}
 	s.laid[file] = now
-	if len(s.changes) > maxChanged || s.size > maxChangedSize {
+	return err
+}
+
+func (s *scan) add(c work.Change) (err error) {
+	s.size += len(c.Content)
+	switch {
+	case len(s.changes) == maxChanged || s.size > maxChangedSize:
 		return errTooMuch
+	case s.take == nil:
+		c.Content = nil
+	default:
+		c, err = s.take(c)
 	}
-	return nil
+	s.changes = append(s.changes, c)
+	return err
 }
 
 // leave says, once, that something stays in the folder and is no part of the draft.

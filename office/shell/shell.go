@@ -83,7 +83,14 @@ type Command struct {
 	Dir         string            // where it starts, within the project
 	Temporary   map[string]string // files to put in /tmp first, by name
 	WholeOutput bool              // rather than its start and end
+
+	// Take is given each file that was written as soon as it is read, and returns the change as the result is
+	// to have it. Without it, the result's changes have no content.
+	Take func(work.Change) (work.Change, error)
 }
+
+// Hold is a [Command.Take] that keeps the content in memory.
+func Hold(c work.Change) (work.Change, error) { return c, nil }
 
 // A Result is what came of a command.
 type Result struct {
@@ -181,7 +188,7 @@ func (f *Folder) run(ctx context.Context, tree Tree, c Command) (Result, error) 
 		result.Left = []string{"None of its changes is kept, and /tmp was emptied."}
 		return result, f.clear()
 	}
-	result.Changes, result.Left, err = f.readBack(tree, began)
+	result.Changes, result.Left, err = f.readBack(tree, began, c.Take)
 	if errors.Is(err, errTooMuch) {
 		result.Left = []string{fmt.Sprintf("None of its changes is kept, and /tmp was emptied: it wrote more than %d files or %d MB into the project.", maxChanged, maxChangedSize>>20)}
 		return result, f.clear()

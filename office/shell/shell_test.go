@@ -52,7 +52,7 @@ func open(t testing.TB, r *Runner, name string, initial files) *bench {
 // try runs a command and throws its changes away.
 func (b *bench) try(line string) Result {
 	b.t.Helper()
-	result, err := b.Run(b.t.Context(), b.draft, Command{Line: line})
+	result, err := b.Run(b.t.Context(), b.draft, Command{Line: line, Take: Hold})
 	must(b.t, err)
 	return result
 }
@@ -166,7 +166,7 @@ func TestExitStatusAndBothEndsOfTheOutput(t *testing.T) {
 
 func TestACommandThatRunsOutOfTimeKeepsWhatItWrote(t *testing.T) {
 	b := open(t, newRunner(t), "", nil)
-	got, err := b.Run(t.Context(), b.draft, Command{Line: "printf half >a; sleep 600", Time: time.Second})
+	got, err := b.Run(t.Context(), b.draft, Command{Line: "printf half >a; sleep 600", Time: time.Second, Take: Hold})
 	must(t, err)
 	equal(t, got.Stopped, "it ran for more than 1s")
 	equal(t, changed(got), files{"a": "half"})

@@ -21,8 +21,8 @@ var copyFile = define(spec[copyArgs]{
 		if err != nil {
 			return Result{}, err
 		}
-		if _, refused := withoutMismatches(env.Files, []work.Change{{Path: args.To, Content: content}}); len(refused) > 0 {
-			return Result{}, mistake("%s", refused[0])
+		if problem := newMismatch(env.Files, work.Change{Path: args.To, Content: content}); problem != "" {
+			return Result{}, mistake("%s", problem)
 		}
 		change, err := env.Files.Write(args.To, content)
 		return done("Copied.").changing(change), err

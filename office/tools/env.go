@@ -44,6 +44,8 @@ type Env struct {
 	Call    work.ToolCall // the record of the call that runs, if it is stored
 	Open    *Resources
 
+	// Store makes a transaction now, if the round still runs. It is for what is too large for the result's own.
+	Store func(Record) error
 	// Brief returns a call that puts a question about the round's task to a colleague.
 	Brief func(ctx context.Context, colleague work.EmployeeID, question string) (model.Request, error)
 }

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"path"
@@ -39,24 +38,16 @@ func howToMake(ctx context.Context, env *Env, file string) string {
 	return "Make it with run, if the programs here can. Otherwise deliver it as .md, .csv, .svg or .html, and say that an admin can add formats with deskforce toolkit."
 }
 
-// withoutMismatches takes the files that are not what their names say out of a command's changes. One that
-// was only moved or copied is no worse than it was.
-func withoutMismatches(files *project.Draft, changes []work.Change) (sound []work.Change, refused []string) {
-	for _, c := range changes {
-		original := func(f work.File) bool {
-			if f.Size != int64(len(c.Content)) || path.Ext(f.Path) != path.Ext(c.Path) {
-				return false
-			}
-			content, err := files.Read(f.Path)
-			return err == nil && bytes.Equal(content, c.Content)
-		}
-		if problem := mismatch(c.Path, c.Content); problem != "" && !c.Deleted && !slices.ContainsFunc(files.Files(), original) {
-			refused = append(refused, problem)
-		} else {
-			sound = append(sound, c)
-		}
+// newMismatch is [mismatch] for a file that may only have been moved or copied, which is no worse than it was.
+func newMismatch(files *project.Draft, c work.Change) string {
+	problem := mismatch(c.Path, c.Content)
+	original := func(f work.File) bool {
+		return f.Size == int64(len(c.Content)) && path.Ext(f.Path) == path.Ext(c.Path) && f.Hash == project.HashOf(c.Content)
 	}
-	return sound, refused
+	if problem == "" || slices.ContainsFunc(files.Files(), original) {
+		return ""
+	}
+	return problem
 }
 
 // calculate stores the values of the formulas in the workbooks among changes, which are in the draft already. It
@@ -67,7 +58,7 @@ func calculate(ctx context.Context, env *Env, changes []work.Change) (warning st
 		if document.NamedKind(c.Path) != document.Excel || c.Deleted {
 			continue
 		}
-		if d, _ := env.Inspector.Checker.Documents.Read(ctx, c.Path, c.Content); d.Uncalculated > 0 { // one that is unreadable has none
+		if file, _ := env.reader().Open(ctx, c.Path); file.Uncalculated > 0 { // one that is unreadable has none
 			workbooks = append(workbooks, c.Path)
 		}
 	}
@@ -77,6 +68,7 @@ func calculate(ctx context.Context, env *Env, changes []work.Change) (warning st
 	ended, err := env.folder().Run(ctx, env.Files, shell.Command{
 		Line:      "python3 /tmp/.calculate/workbooks.py /tmp/.calculate/list 2>/dev/null",
 		Temporary: map[string]string{".calculate/workbooks.py": recipe.Calculate, ".calculate/list": strings.Join(workbooks, "\x00")},
+		Take:      shell.Hold,
 	})
 	calculated, _ := env.Files.Apply(slices.DeleteFunc(ended.Changes, func(c work.Change) bool { return ended.Failed() || !slices.Contains(workbooks, c.Path) }))
 	for _, c := range calculated {

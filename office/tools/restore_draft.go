@@ -31,7 +31,11 @@ var restoreDraft = define(spec[restoreArgs]{
 		if i < 0 {
 			return Result{}, mistake("No draft of %s was cut short. Write it yourself.", path)
 		}
-		change, err := env.Files.Write(path, drafts[i].Content)
+		content, err := drafts[i].Read()
+		if err != nil {
+			return Result{}, err
+		}
+		change, err := env.Files.Write(path, content)
 		return done("Restored.").changing(change), err
 	},
 })

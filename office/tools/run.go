@@ -55,7 +55,14 @@ func runCommand(ctx context.Context, env *Env, args runArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	ended, err := folder.Run(ctx, env.Files, shell.Command{Line: args.Command, Time: limit, Temporary: scratch})
+	command, in := shell.Command{Line: args.Command, Time: limit, Temporary: scratch}, &intake{env: env, refused: map[string]string{}}
+	if env.Round.Kind.Has(work.Writes) {
+		command.Take = in.take
+	}
+	ended, err := folder.Run(ctx, env.Files, command)
+	if err := in.flush(); err != nil {
+		return Result{}, err
+	}
 	if err != nil || ended.Stopped != "" || len(ended.Left) > 0 {
 		env.Open.laid = nil // /tmp may have been emptied
 	}
@@ -69,7 +76,7 @@ func runCommand(ctx context.Context, env *Env, args runArgs) (Result, error) {
 	result := Result{Failed: ended.Failed(), MustSee: ended.Failed()}
 	switch {
 	case env.Round.Kind.Has(work.Writes):
-		sound, faults := withoutMismatches(env.Files, ended.Changes)
+		sound, faults := in.sort(ended.Changes)
 		taken, refused := env.Files.Apply(sound)
 		if warning := calculate(ctx, env, taken); warning != "" {
 			faults = append(faults, warning)
@@ -107,7 +114,7 @@ func describeChanges(changes []work.Change) (lines []string) {
 		if c.Deleted {
 			deleted = append(deleted, c.Path)
 		} else {
-			written = append(written, fmt.Sprintf("%s (%d bytes)", c.Path, len(c.Content)))
+			written = append(written, fmt.Sprintf("%s (%d bytes)", c.Path, c.Size()))
 		}
 	}
 	if len(written) > 0 {

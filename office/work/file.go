@@ -29,8 +29,32 @@ type File struct {
 type Change struct {
 	Path    string
 	Content []byte
+	Stored  *StoredFile // in place of Content, for much of what a command wrote
 	Mode    FileMode
 	Deleted bool
+}
+
+// A StoredFile is content that is read when it is needed, for as long as its draft has it.
+type StoredFile struct {
+	Hash string // git's blob id
+	Size int
+	Read func() ([]byte, error)
+}
+
+// Size returns the length of the new content.
+func (c Change) Size() int {
+	if c.Stored != nil {
+		return c.Stored.Size
+	}
+	return len(c.Content)
+}
+
+// Read returns the new content, in bytes that the caller must not change.
+func (c Change) Read() ([]byte, error) {
+	if c.Stored != nil {
+		return c.Stored.Read()
+	}
+	return c.Content, nil
 }
 
 // A Finding is one way in which a project's files do not fit together.
