@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"text/tabwriter"
 
 	"deskforce/bot/typed"
@@ -46,14 +47,14 @@ func readComparison(args []string, models *model.Client) (c comparison, err erro
 	jobs, budget := flags.String("jobs", "", ""), flags.String("budget", "2", "")
 	flags.BoolVar(&c.json, "json", false, "")
 	flags.BoolVar(&c.yes, "yes", false, "")
+	var names []string
 	for ; err == nil && len(args) > 0; args = flags.Args()[min(1, flags.NArg()):] { // options may follow the models
 		err = flags.Parse(args)
-		if err == nil && flags.NArg() > 0 {
-			var name string
-			name, err = models.Resolve(flags.Arg(0))
-			if !slices.Contains(c.models, name) {
-				c.models = append(c.models, name)
-			}
+		names = append(names, strings.FieldsFunc(flags.Arg(0), func(r rune) bool { return r == ',' })...)
+	}
+	for i := 0; i < len(names) && err == nil; i++ {
+		if names[i], err = models.Resolve(names[i]); !slices.Contains(c.models, names[i]) {
+			c.models = append(c.models, names[i])
 		}
 	}
 	if err != nil {
@@ -125,6 +126,12 @@ func (p program) compareModels(ctx context.Context, getenv func(string) string, 
 		}
 		fmt.Fprintf(notes, "[%d/%d] %s, %s (calls: %d, $%.2f, %.0f s) %s\n", ended, len(c.jobs)*len(c.models), name, s.Job, s.Calls, s.Cost, s.Seconds, verdict)
 	}}
+	var troubles sync.Map
+	bench.Setback = func(name, problem string) {
+		if _, told := troubles.LoadOrStore(name+problem, true); !told {
+			fmt.Fprintf(notes, "%s: %s It is being tried again.\n", name, problem)
+		}
+	}
 	var totals []compare.Total
 	for i := 0; i < len(c.models) && err == nil; i++ {
 		var total compare.Total
@@ -134,6 +141,8 @@ func (p program) compareModels(ctx context.Context, getenv func(string) string, 
 	}
 	if ctx.Err() != nil {
 		err = errors.New("stopped; the results are those of the jobs that had ended")
+	} else if err == nil && !slices.ContainsFunc(totals, func(t compare.Total) bool { return t.Problem == "" }) {
+		err = errors.New("no model answered, so nothing was measured")
 	}
 	return errors.Join(err, c.print(config.blotter(p.out), totals))
 }
@@ -166,8 +175,14 @@ func (c *comparison) print(out io.Writer, totals []compare.Total) error {
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "Model\tPasses\tWrong, but called done\tCalls\tTokens\tCost\tTime")
+	var unmeasured string
 	for _, t := range totals {
+		if t.Problem != "" {
+			unmeasured += fmt.Sprintf("\n%s answered no call, so it was not measured: %s\n", t.Model, t.Problem)
+			continue
+		}
 		fmt.Fprintf(table, "%s\t%d of %d\t%d\t%d\t%d\t$%.2f\t%.0f s\n", t.Model, t.Passes, len(t.Jobs), t.FalseDone, t.Calls, t.Tokens, t.Cost, t.Seconds)
 	}
+	fmt.Fprint(table, unmeasured)
 	return table.Flush()
 }

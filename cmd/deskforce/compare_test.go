@@ -5,7 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"deskforce/cmd/deskforce/compare"
 	"deskforce/office/model"
@@ -14,9 +16,12 @@ import (
 
 func TestCompareAsksFirstAndGradesEachModel(t *testing.T) {
 	const right = "name,email\n\"One, Customer\",one@example.org\nKundin Drei,drei@example.org\nClienté Cinq,cinq@example.org\n"
+	var limited atomic.Bool
 	provider, err := mt.Start(func(c mt.Call) mt.Reply {
 		careful := c.Model == "custom/careful"
 		switch {
+		case c.Model == "custom/broke" && !limited.Swap(true):
+			return mt.RateLimit(time.Second)
 		case c.Model == "custom/broke":
 			return mt.EmptyAccount()
 		case strings.Contains(c.Text(), "invoice") && careful:
@@ -40,7 +45,7 @@ func TestCompareAsksFirstAndGradesEachModel(t *testing.T) {
 	run := func(answer string, more ...string) error {
 		out.Reset()
 		p := program{getenv: func(name string) string { return env[name] }, envFile: filepath.Join(home, ".env"), in: strings.NewReader(answer), out: &out, logs: &notes}
-		return p.command(t.Context(), append([]string{"compare", "custom/careful", "--jobs", "Question,contacts", "custom/hasty", "custom/broke"}, more...))
+		return p.command(t.Context(), append([]string{"compare", "custom/careful", "--jobs", "Question,contacts", "custom/hasty,custom/broke,"}, more...))
 	}
 
 	if err := run(""); err == nil || len(provider.Calls()) > 0 {
@@ -59,14 +64,14 @@ func TestCompareAsksFirstAndGradesEachModel(t *testing.T) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
-	if broke := totals[2]; broke.Passes+broke.FalseDone > 0 || broke.Cost > 0 || broke.Jobs[0].Problem == "" {
+	if broke := totals[2]; broke.Passes+broke.FalseDone > 0 || broke.Cost > 0 || broke.Problem == "" {
 		t.Errorf("an empty account gave %+v", broke)
 	}
-	has(t, notes.String(), "[6/6]", "the figure 13923 is missing")
+	has(t, notes.String(), "[6/6]", "the figure 13923 is missing", "It is being tried again.")
 	if err := run("", "--yes"); err != nil {
 		t.Fatal(err)
 	}
-	has(t, out.String(), "Passes", "2 of 2", "1 of 2", "0 of 2")
+	has(t, out.String(), "Passes", "2 of 2", "1 of 2", "custom/broke answered no call, so it was not measured")
 	if left, _ := os.ReadDir(home); len(left) > 0 {
 		t.Errorf("it left %v in the home directory", left)
 	}

@@ -215,6 +215,9 @@ func parseName(name string) (provider, string, error) {
 	if len(name) > maxNameLength || strings.ContainsFunc(name, unicode.IsControl) {
 		return provider{}, "", fmt.Errorf("a model's name is one line of at most %d characters", maxNameLength)
 	}
+	if strings.Contains(name, ",") {
+		return provider{}, "", fmt.Errorf("%q has a comma: name one model, as provider/model", name)
+	}
 	prefix, id, qualified := strings.Cut(name, "/")
 	id = strings.TrimSpace(id)
 	if p, ok := providerNamed(strings.ToLower(strings.TrimSpace(prefix))); ok && id != "" {

@@ -48,6 +48,7 @@ func TestResolveNamesWhatIsWrong(t *testing.T) {
 		"acme/gpt-4o":                        "provider/model",
 		"openai/":                            "provider/model",
 		"":                                   "provider/model",
+		"custom/a, custom/b":                 "name one model",
 		"custom/a\nb":                        "one line",
 		"custom/" + strings.Repeat("x", 200): "at most 200",
 	} {

@@ -17,6 +17,7 @@ type client struct {
 	db       *storage.DB
 	projects *project.Store
 	budget   work.Money
+	setback  func(problem string)
 }
 
 var (
@@ -80,6 +81,11 @@ func (c client) follow(ctx context.Context, id work.RequestID) (r *work.Request,
 		r, err = c.db.Request(id)
 		if err != nil || !r.Active() && r.Reserved() == 0 {
 			return r, failure, err
+		}
+		for _, round := range r.Rounds {
+			if round.State == work.Running && round.Setbacks > 0 {
+				c.setback(round.Problem)
+			}
 		}
 		if waits := r.Waits(); len(waits) > 0 {
 			stopped, err := c.decide(r, waits[0])

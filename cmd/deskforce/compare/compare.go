@@ -38,6 +38,8 @@ type Bench struct {
 
 	// Progress is told of each job as it ends, by one goroutine at a time.
 	Progress func(model string, s Score)
+	// Setback is told why a call failed for as long as it waits to be tried again, by any goroutine.
+	Setback func(model, problem string)
 }
 
 // A Score is how one model did at one job.
@@ -63,6 +65,8 @@ type Total struct {
 	Model     string `json:"model"`
 	Passes    int    `json:"passes"`
 	FalseDone int    `json:"false_done"`
+	// Problem says why the model answered no call at all, in which case its failures say nothing of it.
+	Problem string `json:"problem,omitzero"`
 	Effort
 	Jobs []Score `json:"jobs"`
 }
@@ -92,6 +96,7 @@ func (b Bench) Run(ctx context.Context, name string, jobs []Job) (total Total, e
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 	c := client{db: db, projects: project.NewStore(filepath.Join(dir, "projects"), func(string) string { return "" }), budget: b.Budget}
+	c.setback = func(problem string) { b.Setback(name, problem) }
 	if c.office, err = b.open(c, name, len(jobs)); err != nil {
 		return total, err
 	}
@@ -123,6 +128,9 @@ func (b Bench) Run(ctx context.Context, name string, jobs []Job) (total Total, e
 		if score.Job != "" {
 			total.add(score)
 		}
+	}
+	if len(total.Jobs) > 0 && total.Tokens+total.Passes+total.FalseDone == 0 {
+		total.Problem = total.Jobs[0].Problem
 	}
 	return total, err
 }
