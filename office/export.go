@@ -1,7 +1,6 @@
 package office
 
 import (
-	"slices"
 	"time"
 
 	"deskforce/office/officefile"
@@ -24,10 +23,10 @@ func Export(setup storage.Setup, now time.Time) (f *officefile.File, leftOut int
 	for name, price := range c.Prices {
 		f.Prices[name] = officefile.Price{Input: new(officefile.Dollars(price.Input)), Output: new(officefile.Dollars(price.Output))}
 	}
+	taken := map[string]bool{} // a shared channel's template may have the name of another
 	for _, t := range setup.Templates {
-		namesake := func(other officefile.Template) bool { return work.Fold(other.Name) == work.Fold(t.Name) } // a shared channel's may be one
-		if !t.Free() && !slices.ContainsFunc(f.Templates, namesake) {
-			f.Templates = append(f.Templates, exportTemplate(c, t, now))
+		if name := work.Fold(t.Name); !t.Free() && !taken[name] {
+			f.Templates, taken[name] = append(f.Templates, exportTemplate(c, t, now)), true
 		}
 	}
 	return f, setup.Private + len(setup.Templates) - len(f.Templates)

@@ -136,12 +136,13 @@ func (in *importer) roles(f *officefile.File) error {
 }
 
 func (in *importer) staff(f *officefile.File) error {
+	listed := map[work.EmployeeID]bool{}
+	for _, e := range f.Staff {
+		named, _ := in.was.Named(e.Name)
+		listed[named.ID] = true
+	}
 	for _, e := range in.was.Staff() {
-		listed := func(other officefile.Employee) bool {
-			named, _ := in.was.Named(other.Name)
-			return named.ID == e.ID
-		}
-		if f.Staff != nil && !slices.ContainsFunc(f.Staff, listed) {
+		if f.Staff != nil && !listed[e.ID] {
 			in.c.Employees[e.ID-1].Gone = true
 			in.note("Let %s go (%s)", e.Name, in.was.Role(e.Role).Name)
 		}

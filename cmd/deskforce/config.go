@@ -137,7 +137,10 @@ func (c config) logger(out io.Writer) *slog.Logger {
 }
 
 // blotter blots the configured secrets out, should a server ever quote one in an error.
-func (c config) blotter(out io.Writer) io.Writer {
+func (c config) blotter(out io.Writer) io.Writer { return blotter{out, c.secrets()} }
+
+// secrets returns what replaces the configured secrets.
+func (c config) secrets() *strings.Replacer {
 	secrets := append(project.Secrets(c.getenv), c.slack.BotToken, c.slack.AppToken)
 	for _, endpoint := range c.models.Endpoints {
 		secrets = append(secrets, endpoint.Key)
@@ -148,7 +151,7 @@ func (c config) blotter(out io.Writer) io.Writer {
 			pairs = append(pairs, secret, "[secret]")
 		}
 	}
-	return blotter{out, strings.NewReplacer(pairs...)}
+	return strings.NewReplacer(pairs...)
 }
 
 // A blotter replaces secrets in each line that is written.

@@ -7,9 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"time"
 
 	"deskforce/office"
+	"deskforce/office/connect"
 	"deskforce/office/officefile"
 	"deskforce/storage"
 )
@@ -28,15 +31,23 @@ func (p program) export(getenv func(string) string, path string) error {
 		return err
 	}
 	f, leftOut := office.Export(setup, time.Now())
-	var plain, blotted bytes.Buffer
-	if err := officefile.Write(&plain, f); err != nil {
-		return err
+	hub := connect.New(c.connections)
+	defer hub.Close()
+	blotConnections, err := hub.Blotter()
+	if err != nil {
+		fmt.Fprintf(p.logs, "Note: %v, so its secrets were not looked for.\n", err)
 	}
-	_, _ = c.blotter(&blotted).Write(plain.Bytes()) // to memory
-	if path == "" {
-		_, err = p.out.Write(blotted.Bytes())
-	} else {
-		err = writeNew(path, blotted.Bytes())
+	var file bytes.Buffer
+	configured, blotted := c.secrets(), false
+	err = officefile.Write(&file, f, func(text string) string {
+		clean := blotKeys(blotConnections(configured.Replace(text)))
+		blotted = blotted || clean != text
+		return clean
+	})
+	if err == nil && path == "" {
+		_, err = p.out.Write(file.Bytes())
+	} else if err == nil {
+		err = writeNew(path, file.Bytes())
 	}
 	if err != nil {
 		return err
@@ -45,10 +56,28 @@ func (p program) export(getenv func(string) string, path string) error {
 	if leftOut > 0 {
 		fmt.Fprintf(p.logs, "Left out private templates, reminders and digests: %d.\n", leftOut)
 	}
-	if !bytes.Equal(plain.Bytes(), blotted.Bytes()) {
-		fmt.Fprintln(p.logs, "One of the office's keys or tokens was in a text, and is written [secret]. Take it out of the office too.")
+	if blotted {
+		fmt.Fprintln(p.logs, "A key, token or password was in a text, and is written [secret]. Take it out of the office too.")
 	}
 	return nil
+}
+
+// The forms in which secrets are known without being configured, as the office's own are not in a
+// shell that lacks the service's environment.
+var (
+	issuedKey  = regexp.MustCompile(`\b(?:xox[a-z]-|xapp-|sk-|sk_live_|xai-|gh[pousr]_|github_pat_|glpat-|AIza|AKIA)[\w-]{16,}`)
+	privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END [A-Z ]*PRIVATE KEY-----`)
+	password   = regexp.MustCompile(`(://[^\s/:@]*:)[^\s/@]+@`)
+)
+
+func blotKeys(text string) string {
+	text = issuedKey.ReplaceAllStringFunc(text, func(key string) string {
+		if !strings.ContainsAny(key, "0123456789") { // words with hyphens
+			return key
+		}
+		return "[secret]"
+	})
+	return password.ReplaceAllString(privateKey.ReplaceAllLiteralString(text, "[secret]"), "$1[secret]@")
 }
 
 func writeNew(path string, content []byte) error {

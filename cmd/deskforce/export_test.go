@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -8,6 +10,7 @@ import (
 
 	"deskforce/bot/bottest"
 	"deskforce/bot/slacksim"
+	"deskforce/office/officefile"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -73,9 +76,34 @@ func TestAnOfficeMovesAsOneFile(t *testing.T) {
 	to.Sees(to.Admin, "runs every weekday at 09:00", "reports in #"+to.General.Name)
 }
 
+func TestAnExportHoldsNoSecretAndStaysYAML(t *testing.T) {
+	data := t.TempDir()
+	secrets := []string{"tracker-8c1f0d2e7a", "ghp_" + strings.Repeat("a1B2", 9), "xoxb-" + strings.Repeat("12-ab", 5), "hunter2"}
+	handbook := fmt.Sprintf("%s or %s or %s at postgres://ana:%s@db/shop with sk-learn-and-its-many-friends", secrets[0], secrets[1], secrets[2], secrets[3])
+	connections := `{"mcpServers": {"tracker": {"command": "tracker", "env": {"TOKEN": "` + secrets[0] + `"}}}}`
+	_, err := onData(t, data, "y\n", "import", fileOf(t, "handbook: "+handbook))
+	if err := errors.Join(err, os.WriteFile(filepath.Join(data, connectionsFile), []byte(connections), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	exported, _ := onData(t, data, "", "export")
+	f, err := officefile.Read(strings.NewReader(exported))
+	if want := "[secret] or [secret] or [secret] at postgres://ana:[secret]@db/shop with sk-learn-and-its-many-friends"; err != nil || *f.Handbook != want {
+		t.Errorf("%v:\n%s", err, exported)
+	}
+}
+
 func TestABadFileIsNamedAndChangesNothing(t *testing.T) {
 	data, start := t.TempDir(), "handbook: Changed\n"
+	shown, err := onData(t, data, "n\n", "import", fileOf(t, start))
+	if left, _ := os.ReadDir(data); err == nil || len(left) > 0 || !strings.Contains(shown, "In a new office in") {
+		t.Errorf("a no gave %v, left %v and showed %s", err, left, shown)
+	}
+	if _, err := onData(t, data, "y\n", "import", fileOf(t, "handbook: First")); err != nil {
+		t.Fatal(err)
+	}
 	for text, want := range map[string]string{
+		"staff:\n\t- name: A":                 "line 2: indent with spaces",
+		"PK\x03\x04\x00":                      "it is not text",
 		"":                                    "it is empty",
 		"deskforce: 2\nnovelty: 1":            "a newer version",
 		start + "staf: []":                    `line 2: there is no setting "staf"`,
@@ -96,7 +124,7 @@ func TestABadFileIsNamedAndChangesNothing(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
-	if setup, err := storage.ReadSetup(data); err != nil || setup.Company.Handbook != "" || len(setup.Templates) > 0 {
+	if setup, err := storage.ReadSetup(data); err != nil || setup.Company.Handbook != "First" || len(setup.Templates) > 0 {
 		t.Errorf("afterwards: %+v, %v", setup, err)
 	}
 	if _, err := onData(t, data, "", "export", fileOf(t, "mine")); err == nil || !strings.Contains(err.Error(), "never overwrites") {

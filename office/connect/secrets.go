@@ -105,6 +105,12 @@ func (b *blotter) learn(secrets ...string) {
 	}
 }
 
+// Blotter returns a function that takes the secrets of the connections, as the file now has them, out of a text.
+func (h *Hub) Blotter() (func(string) string, error) {
+	_, err := h.load()
+	return h.secrets.blot, err
+}
+
 func (b *blotter) blot(text string) string {
 	b.mu.Lock()
 	if b.replacer == nil {

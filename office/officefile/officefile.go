@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"deskforce/office/textfile"
 	"deskforce/office/work"
 )
 
@@ -97,13 +98,13 @@ func (d *Dollars) UnmarshalYAML(node *yaml.Node) error {
 	return nil
 }
 
-// Write writes a file.
-func Write(out io.Writer, f *File) error {
+// Write writes a file, with each of its texts as blot returns it.
+func Write(out io.Writer, f *File, blot func(string) string) error {
 	var root yaml.Node
 	if err := root.Encode(f); err != nil {
 		return err
 	}
-	disguiseEmoji(&root)
+	prepare(&root, blot)
 	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
@@ -124,13 +125,22 @@ var (
 	disguised = regexp.MustCompile(`\x{E000}[0-9a-f]{6}`)
 )
 
-func disguiseEmoji(node *yaml.Node) {
+// prepare readies the values under a node for the encoder.
+func prepare(node *yaml.Node, blot func(string) string) {
+	if node.Tag == "!!str" {
+		node.Value = blot(node.Value)
+	}
 	if emoji.MatchString(node.Value) {
 		node.Style = 0
 		node.Value = emoji.ReplaceAllStringFunc(node.Value, func(char string) string { return fmt.Sprintf("\uE000%06x", []rune(char)[0]) })
 	}
-	for _, child := range node.Content {
-		disguiseEmoji(child)
+	if smartQuoted.MatchString(node.Value) {
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	for i, child := range node.Content {
+		if node.Kind != yaml.MappingNode || i%2 == 1 {
+			prepare(child, blot)
+		}
 	}
 }
 
@@ -138,6 +148,8 @@ func disguiseEmoji(node *yaml.Node) {
 var (
 	unknownField = regexp.MustCompile(`field (.*) not found in type \S+`)
 	wrongKind    = regexp.MustCompile(`cannot unmarshal !!\w+ (.*)into \S+`)
+	plainer      = strings.NewReplacer("\n  ", "; ",
+		"found character that cannot start any token", "indent with spaces, not tabs, and put a value that begins with @, % or ` in quotes")
 )
 
 // Read reads a file. An error names the line at fault where there is one.
@@ -149,8 +161,12 @@ func Read(in io.Reader) (*File, error) {
 	if len(text) > MaxSize {
 		return nil, fmt.Errorf("it is over %d MB, which no office's file is", MaxSize>>20)
 	}
+	decoded, ok := textfile.Decode(text)
+	if !ok {
+		return nil, errors.New(`it is not text; "deskforce export" writes such a file`)
+	}
 	var f File
-	decoder := yaml.NewDecoder(strings.NewReader(string(text)))
+	decoder := yaml.NewDecoder(strings.NewReader(asMeant(decoded.Text)))
 	decoder.KnownFields(true)
 	err = decoder.Decode(&f)
 	switch {
@@ -161,7 +177,7 @@ func Read(in io.Reader) (*File, error) {
 	case err != nil:
 		problem := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "unmarshal errors:\n  ")
 		problem = wrongKind.ReplaceAllString(unknownField.ReplaceAllString(problem, `there is no setting "$1" here`), "the value ${1}is of the wrong kind")
-		return nil, errors.New(work.Headline(strings.ReplaceAll(problem, "\n  ", "; "), 600))
+		return nil, errors.New(work.Headline(plainer.Replace(problem), 600))
 	case !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF):
 		return nil, errors.New("it holds more than one document; take out the line --- between them")
 	}
