@@ -1,6 +1,7 @@
 package frontdesk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/slack-go/slack"
+	"golang.org/x/sync/errgroup"
 
 	"deskforce/bot/inbox"
 	"deskforce/bot/jobs"
@@ -20,6 +22,9 @@ import (
 // attachedAtOnce bounds the bytes that one message's files take in memory.
 const attachedAtOnce = 4 * work.MaxAttachmentSize
 
+// examinedAtOnce is how many of them are opened side by side.
+const examinedAtOnce = 2
+
 var errTooMany = fmt.Errorf("one message brings %d files and %d MB at most; send it on its own", work.MaxAttachments, attachedAtOnce>>20)
 
 // attach downloads files into a message. One that cannot be had is named there
@@ -27,6 +32,7 @@ var errTooMany = fmt.Errorf("one message brings %d files and %d MB at most; send
 // returns an error instead, so that the input acts later with all its files.
 func (d *Desk) attach(ctx context.Context, m *office.Message, files []slack.File) error {
 	size := 0
+	var documents []int // their places in m.Files
 	for _, file := range files {
 		said, _ := typed.Transcript(file)
 		data, err := []byte(nil), errTooMany
@@ -41,16 +47,24 @@ func (d *Desk) attach(ctx context.Context, m *office.Message, files []slack.File
 			m.Unread = append(m.Unread, work.Source{Name: name, Problem: err.Error() + "."})
 			continue
 		}
-		upload := work.Upload{Name: name, Data: data}
+		m.Files, size = append(m.Files, work.Upload{Name: name, Data: data}), size+len(data)
 		if file.Transcription == nil {
-			d.office.Examine(ctx, &upload)
-		}
-		m.Files, size = append(m.Files, upload), size+len(data)
-		if file.Transcription != nil {
+			documents = append(documents, len(m.Files)-1)
+		} else {
 			d.hear(ctx, m, file, said)
 		}
 	}
-	return ctx.Err()
+	var readers errgroup.Group
+	readers.SetLimit(examinedAtOnce)
+	for _, i := range documents {
+		readers.Go(func() error {
+			return jobs.Safely(func() error {
+				d.office.Examine(ctx, &m.Files[i])
+				return nil
+			})
+		})
+	}
+	return cmp.Or(readers.Wait(), ctx.Err())
 }
 
 // hear gives a message what is said in a clip, beyond what came with the message.

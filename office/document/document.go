@@ -73,8 +73,8 @@ type Reader struct {
 func NewReader(dir string) *Reader {
 	return &Reader{
 		compiled: dir, time: maxTime, memory: maxMemory, slots: make(chan struct{}, atOnce),
-		known: memo.Cache[[sha256.Size]byte, reply]{Limit: maxText + 2<<20, Size: func(r reply) int {
-			return 256 + len(r.Document.Text) + len(r.Document.Start) + len(r.Document.Scaled)
+		known: memo.Cache[[sha256.Size]byte, reply]{Limit: 2 * maxText, Size: func(r reply) int {
+			return 256 + len(r.Text) + len(r.Document.Start) + len(r.Document.Scaled)
 		}},
 	}
 }
@@ -94,7 +94,7 @@ func (r *Reader) Read(ctx context.Context, name string, content []byte) (Documen
 		}
 		r.known.Put(key, got)
 	}
-	return got.Document, got.err()
+	return got.document()
 }
 
 // Draw returns pictures of a PDF's pages, which are numbered from 1, and how many it has.

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -268,6 +269,22 @@ func TestAHostileFileMeetsTheLimits(t *testing.T) {
 	r = NewReader("")
 	r.time = 20 * time.Millisecond
 	refuses(t, r, "a.docx", bomb, "more than 20ms")
+}
+
+func TestSeveralLongDocumentsAreRememberedAtOnce(t *testing.T) {
+	t.Parallel()
+	r := NewReader("")
+	r.known.Limit = 50_000
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	for _, ctx := range []context.Context{t.Context(), stopped} { // with which no worker starts
+		for _, word := range []string{"rye", "oat", "bun"} {
+			text := strings.Repeat(word, 20_000)
+			if d, err := r.Read(ctx, "a.docx", dt.Word(text)); err != nil || !strings.Contains(d.Text, text) {
+				t.Fatalf("%s: %v", word, err)
+			}
+		}
+	}
 }
 
 func TestMismatch(t *testing.T) {

@@ -2,13 +2,16 @@ package document
 
 import (
 	"bytes"
+	"compress/flate"
 	"context"
 	"encoding/gob"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -38,6 +41,7 @@ type reply struct {
 	Begun bool // the file's time starts now, and the real reply follows
 
 	Document Document
+	Text     []byte // the document's, deflated, so that a request's large files can all be remembered at once
 	Pictures [][]byte
 	Problem  Problem
 }
@@ -47,6 +51,25 @@ func (r reply) err() error {
 		return nil
 	}
 	return r.Problem
+}
+
+// document returns the document with its text.
+func (r reply) document() (Document, error) {
+	if r.Problem != "" {
+		return r.Document, r.Problem
+	}
+	var text strings.Builder
+	_, err := io.Copy(&text, flate.NewReader(bytes.NewReader(r.Text)))
+	r.Document.Text = text.String()
+	return r.Document, err
+}
+
+func deflate(text string) []byte {
+	var out bytes.Buffer
+	w, _ := flate.NewWriter(&out, flate.BestSpeed) // the level is valid, and a buffer takes anything
+	_, _ = io.WriteString(w, text)
+	_ = w.Close()
+	return out.Bytes()
 }
 
 // ask has a new worker do a job. An error says nothing about the file.
@@ -122,7 +145,7 @@ func work() {
 	if err != nil {
 		got = reply{Problem: explain(err)}
 	}
-	got.Document.Kind, got.Document.Text = j.Kind, bounded(got.Document.Text)
+	got.Text, got.Document.Kind, got.Document.Text = deflate(bounded(got.Document.Text)), j.Kind, ""
 	_ = replies.Encode(got)
 	os.Exit(0)
 }
