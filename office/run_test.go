@@ -77,6 +77,24 @@ func TestACommandsLargeFilesAreStoredApartAndOutliveACrash(t *testing.T) {
 	}
 }
 
+func TestWrapUpSendsTheDraftsThatFitAndKeepsTheRest(t *testing.T) {
+	t.Parallel()
+	g := newRig(t, turns{
+		"Sam":     {mt.Use(naming("oven"), running("truncate -s 11M large.bin; echo rye > small.txt"), mt.Tool("ask_client", "question", "More?"))},
+		"changes": {mt.Use(mt.Tool("restore_draft", "path", "large.bin"), running("wc -c large.bin; rm large.bin"))},
+	}.script)
+	checksOn(g)
+	id := g.direct("Sam", "Bake")
+	g.waiting(id, work.WaitQuestion)
+	g.ok(g.WrapUp(ada, id))
+	report := g.report(id)
+	g.has(strings.Join(report.Problems, "\n"), "too large to attach: 1.")
+	g.has(string(report.Extras[0].Data), "small.txt")
+	g.lacks(string(report.Extras[0].Data), "large.bin")
+	g.ok(g.RequestChanges(ada, id, 0, saying("Send the rest")))
+	g.has(g.called("Sam", "changes", 2)[1].News(), "11534336 large.bin")
+}
+
 func TestOnlyAFailedCommandHoldsFinishBack(t *testing.T) {
 	t.Parallel()
 	g := newRig(t, turns{"Sam": {

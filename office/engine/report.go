@@ -18,6 +18,7 @@ const (
 	listedFiles      = 100
 	mostFindings     = 200
 	largestDiffShown = 5 << 20
+	largestDrafts    = 10 << 20 // in all, since their archive is stored in the report
 )
 
 // runChecks runs the project's syntax checks and tests.
@@ -194,6 +195,15 @@ func (e *Engine) attachDrafts(r *work.Request, d *work.Delivery) error {
 		for _, c := range changes {
 			c.Path = fmt.Sprintf("%s-%d/%s", project.SafeName(round.Speaker), round.Task, c.Path)
 			drafts = append(drafts, c)
+		}
+	}
+	slices.SortStableFunc(drafts, func(a, b work.Change) int { return a.Size() - b.Size() })
+	size := 0
+	for i, c := range drafts {
+		if size += c.Size(); size > largestDrafts {
+			d.Problems = append(d.Problems, fmt.Sprintf("Unfinished files that are too large to attach: %d. To get them, ask for them under Request changes.", len(drafts)-i))
+			drafts = drafts[:i]
+			break
 		}
 	}
 	files, err := e.Projects.Draft("", "", drafts)
