@@ -3,12 +3,8 @@ package bot_test
 import (
 	"context"
 	"net/http"
-	"net/http/cgi"
 	"net/http/httptest"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -53,17 +49,9 @@ type hosted struct {
 func host(t *testing.T, sim *forgetest.Sim) *hosted {
 	t.Parallel()
 	h := &hosted{Sim: sim, origin: newOrigin(t, "README.md", "The shop\n")}
-	program, _ := exec.LookPath("git") // newOrigin has found it
-	prefix := sim.Page().Path + ".git"
-	backend := http.StripPrefix(prefix, &cgi.Handler{
-		Path: program, Args: []string{"http-backend"},
-		Env: []string{"GIT_PROJECT_ROOT=" + filepath.Join(h.dir, ".git"), "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=office"},
-	})
+	sim.ServeGit(h.dir)
 	sim.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		if strings.HasPrefix(r.URL.Path, prefix+"/") {
-			r.TransferEncoding = nil // the handler refuses chunks, though git reads them
-			backend.ServeHTTP(w, r)
-		} else if trouble := h.trouble.Load(); trouble != nil {
+		if trouble := h.trouble.Load(); trouble != nil {
 			(*trouble)(w, r, next)
 		} else {
 			next.ServeHTTP(w, r)

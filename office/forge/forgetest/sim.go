@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/cgi"
 	"net/http/httptest"
 	"net/url"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +23,7 @@ const (
 	pageSize = 2 // whatever is asked for, so that every list has pages
 )
 
-// A Sim is a simulated GitHub Enterprise or GitLab. It has no git behind it.
+// A Sim is a simulated GitHub Enterprise or GitLab. It has no git behind it until [Sim.ServeGit].
 type Sim struct {
 	t      testing.TB
 	server *httptest.Server
@@ -29,6 +32,7 @@ type Sim struct {
 	mu        sync.Mutex
 	pulls     []*Pull
 	serial    int64
+	git       http.Handler
 	intercept Interceptor
 	counts    map[int]int // answers, by status
 }
@@ -79,16 +83,34 @@ func newSim(t testing.TB, path string, routes func(*Sim) map[string]route) *Sim 
 	}
 	s.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
-		intercept := s.intercept
+		git, intercept := s.git, s.intercept
 		s.mu.Unlock()
-		if intercept == nil {
-			mux.ServeHTTP(w, r)
-		} else {
+		switch {
+		case git != nil && strings.HasPrefix(r.URL.Path, path+".git/"):
+			r.TransferEncoding = nil // the handler refuses chunks, though git reads them
+			git.ServeHTTP(w, r)
+		case intercept != nil:
 			intercept(w, r, mux)
+		default:
+			mux.ServeHTTP(w, r)
 		}
 	}))
 	t.Cleanup(s.server.Close)
 	return s
+}
+
+// ServeGit has real git serve a repository's folder at the page's address with ".git", past any interceptor.
+func (s *Sim) ServeGit(dir string) {
+	program, err := exec.LookPath("git")
+	if err != nil {
+		s.t.Skip("git is not installed")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.git = http.StripPrefix(s.path+".git", &cgi.Handler{
+		Path: program, Args: []string{"http-backend"},
+		Env: []string{"GIT_PROJECT_ROOT=" + filepath.Join(dir, ".git"), "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=office"},
+	})
 }
 
 func (s *Sim) serve(w http.ResponseWriter, r *http.Request, answer route) {
