@@ -141,7 +141,7 @@ func TestAChartComesAsAPictureAndScratchFilesExpire(t *testing.T) {
 	s.Alter(func(c *work.Company) { c.Settings.Checks = true })
 	s.Has(chat(s, "Chart this", slacksim.WithFile("sales.csv", []byte("rye,3\n"))).Text(), "rye,3")
 	s.Has(string(fileIn(s, s.Admin.DM(), "chart.png")), "rye,3")
-	s.Has(chat(s, "And now?").News(), "attachments/sales.csv", "chart.py")
+	s.Has(chat(s, "And now?").News(), "attachments/sales.csv", "chart.py", "chart.png")
 	s.Lacks(slacksim.Transcript(s.Admin.DM().Messages()), "chart.py")
 	s.Has(answerTo(s, s.Admin, "projects"), "No projects")
 

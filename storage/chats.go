@@ -46,6 +46,25 @@ func (q Queries) Scratch(id work.ChatID) ([]work.Change, error) {
 		"SELECT path, content, mode FROM scratch WHERE chat = ? ORDER BY path", id)
 }
 
+// largeScratch is the size past which a chat's file is read only when it is needed.
+const largeScratch = 64 << 10
+
+// ScratchDraft is [Queries.Scratch], in no order, with the large files left where they are stored.
+func (q Queries) ScratchDraft(id work.ChatID) ([]work.Change, error) {
+	small, err := list(q, func(c *work.Change) []any { return []any{&c.Path, &c.Content, &c.Mode} },
+		"SELECT path, content, mode FROM scratch WHERE chat = ? AND hash = ''", id)
+	large, unlisted := list(q, func(c *work.Change) []any {
+		c.Stored = new(work.StoredFile)
+		return []any{&c.Path, &c.Mode, &c.Stored.Hash, &c.Stored.Size}
+	}, "SELECT path, mode, hash, size FROM scratch WHERE chat = ? AND hash > ''", id)
+	for _, c := range large {
+		c.Stored.Read = func() ([]byte, error) {
+			return value[[]byte](q, "SELECT content FROM scratch WHERE chat = ? AND hash = ? LIMIT 1", id, c.Stored.Hash)
+		}
+	}
+	return append(small, large...), errors.Join(err, unlisted)
+}
+
 // ScratchPaths returns the paths of a chat's files.
 func (q Queries) ScratchPaths(id work.ChatID) ([]string, error) {
 	return values[string](q, "SELECT path FROM scratch WHERE chat = ?", id)
@@ -66,11 +85,7 @@ func (tx *Tx) SaveScratch(id work.ChatID, now time.Time, changes ...work.Change)
 			return err
 		}
 		if !c.Deleted && size <= work.MaxScratchSize {
-			content, err := c.Read()
-			if err == nil {
-				err = tx.exec("INSERT INTO scratch VALUES (NULL, ?, ?, ?, ?, coalesce(?, x''))", id, c.Path, now.UnixMilli(), c.Mode, content)
-			}
-			if err != nil {
+			if err := tx.addScratch(id, now, c); err != nil {
 				return err
 			}
 		}
@@ -79,6 +94,18 @@ func (tx *Tx) SaveScratch(id work.ChatID, now time.Time, changes ...work.Change)
 	return tx.exec(`DELETE FROM scratch WHERE id IN (SELECT id FROM (
 		SELECT id, count(*) OVER newer AS files, sum(length(content)) OVER newer AS size
 		FROM scratch WHERE chat = ? WINDOW newer AS (ORDER BY id DESC)) WHERE files > ? OR size > ?)`, id, work.MaxScratchFiles, work.MaxScratchSize)
+}
+
+func (tx *Tx) addScratch(id work.ChatID, now time.Time, c work.Change) error {
+	content, err := c.Read()
+	if err != nil {
+		return err
+	}
+	var hash string
+	if len(content) > largeScratch {
+		hash = work.HashOf(content)
+	}
+	return tx.exec("INSERT INTO scratch VALUES (NULL, ?, ?, ?, ?, coalesce(?, x''), ?, ?)", id, c.Path, now.UnixMilli(), c.Mode, content, hash, len(content))
 }
 
 // ForgetChats deletes the files of chats that were saved before one time, and the

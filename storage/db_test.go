@@ -106,6 +106,22 @@ func TestPartsLastAsLongAsTheirDraftHasTheFile(t *testing.T) {
 	}
 }
 
+func TestAChatsLargeFileIsReadOnlyWhenItIsNeeded(t *testing.T) {
+	db := mustOpen(t, t.TempDir())
+	defer db.Close()
+	large := make([]byte, largeScratch+1)
+	mustWrite(t, db, func(tx *Tx) error {
+		return tx.SaveScratch(1, time.Now(), work.Change{Path: "large", Content: large}, work.Change{Path: "small", Content: []byte("rye")})
+	})
+	files, err := db.ScratchDraft(1)
+	if err != nil || len(files) != 2 || string(files[0].Content) != "rye" || files[1].Content != nil || files[1].Size() != len(large) {
+		t.Fatalf("%d files, %v", len(files), err)
+	}
+	if content, err := files[1].Read(); err != nil || work.HashOf(content) != files[1].Stored.Hash {
+		t.Errorf("read %d bytes, %v", len(content), err)
+	}
+}
+
 func TestADraftTellsEmptyFromDeleted(t *testing.T) {
 	db := mustOpen(t, t.TempDir())
 	defer db.Close()

@@ -80,7 +80,7 @@ func (s *runner) layDraft() error {
 	}
 	name := s.r.Project
 	if talk := s.r.Talk; talk != nil { // the files of the report that it is about, and the chat's own
-		scratch, err := s.DB.Scratch(talk.Chat)
+		scratch, err := s.DB.ScratchDraft(talk.Chat)
 		if err != nil {
 			return err
 		}

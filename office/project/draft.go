@@ -118,8 +118,8 @@ func (d *Draft) take(path string, c work.Change) git.Entry {
 	if c.Stored == nil {
 		return withMode(d.hold(path, c.Content), c.Mode)
 	}
-	h, _ := git.ParseHash(c.Stored.Hash) // it is from HashOf
-	d.stored[h] = c.Stored
+	h, _ := git.ParseHash(c.Stored.Hash)        // it is from work.HashOf
+	d.stored[h] = cmp.Or(d.stored[h], c.Stored) // the original may outlast its copy
 	return withMode(d.entry(path, h, c.Stored.Size), c.Mode)
 }
 
@@ -130,9 +130,6 @@ func (d *Draft) entry(path string, h git.Hash, size int) git.Entry {
 	}
 	return e
 }
-
-// HashOf returns the [work.File.Hash] of a file with this content.
-func HashOf(content []byte) string { return git.HashBlob(content).String() }
 
 func (d *Draft) set(path string, e git.Entry) { d.tree = d.tree.With(map[string]git.Entry{path: e}) }
 

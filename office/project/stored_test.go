@@ -9,7 +9,7 @@ import (
 
 func storedChange(path, content string) work.Change {
 	read := func() ([]byte, error) { return []byte(content), nil }
-	return work.Change{Path: path, Stored: &work.StoredFile{Hash: HashOf([]byte(content)), Size: len(content), Read: read}}
+	return work.Change{Path: path, Stored: &work.StoredFile{Hash: work.HashOf([]byte(content)), Size: len(content), Read: read}}
 }
 
 func TestFilesThatAreStoredElsewhereAreMergedAndOutlastAConflict(t *testing.T) {

@@ -42,7 +42,7 @@ func howToMake(ctx context.Context, env *Env, file string) string {
 func newMismatch(files *project.Draft, c work.Change) string {
 	problem := mismatch(c.Path, c.Content)
 	original := func(f work.File) bool {
-		return f.Size == int64(len(c.Content)) && path.Ext(f.Path) == path.Ext(c.Path) && f.Hash == project.HashOf(c.Content)
+		return f.Size == int64(len(c.Content)) && path.Ext(f.Path) == path.Ext(c.Path) && f.Hash == work.HashOf(c.Content)
 	}
 	if problem == "" || slices.ContainsFunc(files.Files(), original) {
 		return ""

@@ -3,7 +3,6 @@ package tools
 import (
 	"slices"
 
-	"deskforce/office/project"
 	"deskforce/office/work"
 	"deskforce/storage"
 )
@@ -36,7 +35,7 @@ func (in *intake) take(c work.Change) (work.Change, error) {
 		in.held += len(c.Content)
 		return c, nil
 	}
-	hash, start := project.HashOf(c.Content), 0
+	hash, start := work.HashOf(c.Content), 0
 	for part := range slices.Chunk(c.Content, partSize) {
 		in.parts = append(in.parts, storage.Part{Hash: hash, Start: start, Content: part})
 		start, in.size = start+len(part), in.size+len(part)

@@ -1,6 +1,9 @@
 package work
 
 import (
+	"crypto/sha1"
+	"encoding/hex"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -29,7 +32,7 @@ type File struct {
 type Change struct {
 	Path    string
 	Content []byte
-	Stored  *StoredFile // in place of Content, for much of what a command wrote
+	Stored  *StoredFile // in place of Content, where that would take too much memory
 	Mode    FileMode
 	Deleted bool
 }
@@ -39,6 +42,14 @@ type StoredFile struct {
 	Hash string // git's blob id
 	Size int
 	Read func() ([]byte, error)
+}
+
+// HashOf returns the [File.Hash] of a file with this content.
+func HashOf(content []byte) string {
+	sum := sha1.New()
+	fmt.Fprintf(sum, "blob %d\x00", len(content))
+	sum.Write(content)
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // Size returns the length of the new content.
