@@ -132,7 +132,10 @@ func TestOnGiteaARequestGoesThroughReviewToAMerge(t *testing.T) {
 
 	site.Commit("main", "hours.md", "Closed on Sundays\n")
 	s.script.add(finishing(mt.Write("hours.md", "Seven\nto four.\nClosed on Sundays\n")))
-	s.Click(s.Admin, "Bring up to date")
+	// While Gitea checks the last push it claims a conflict too, and that offer is withdrawn again.
+	for made := len(s.Models.Calls()); len(s.Models.Calls()) == made; s.Settle() {
+		s.Click(s.Admin, "Bring up to date")
+	}
 	pushes(s.Story, 2, "Report 3: done", "+3 −0")
 	site.Merge(1)
 	s.Shows(s.board, "Pull request #1 is merged")
