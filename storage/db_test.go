@@ -106,6 +106,22 @@ func TestPartsLastAsLongAsTheirDraftHasTheFile(t *testing.T) {
 	}
 }
 
+func TestAnUnfinishedTaskKeepsOnlyThePartsOfItsDraft(t *testing.T) {
+	db := mustOpen(t, t.TempDir())
+	defer db.Close()
+	r := &work.Request{
+		Tasks:  []*work.Task{{ID: 1, Kind: work.WorkRound, State: work.Stopped}},
+		Rounds: []*work.Round{{ID: 1, Kind: work.ReportRound, State: work.Finished}},
+	}
+	mustWrite(t, db, func(tx *Tx) error {
+		return errors.Join(tx.AddRequest(r), tx.AddParts(r.ID, 1, Part{"kept", 0, []byte("rye")}, Part{"deleted", 0, []byte("oat")}),
+			tx.AddToDraft(r.ID, 1, work.Change{Path: "a", Stored: &work.StoredFile{Hash: "kept", Size: 3}}), tx.DropRounds(r))
+	})
+	if left, err := value[string](db.Queries, "SELECT group_concat(hash) FROM draft_parts"); err != nil || left != "kept" {
+		t.Errorf("the parts left are of %q: %v", left, err)
+	}
+}
+
 func TestAChatsLargeFileIsReadOnlyWhenItIsNeeded(t *testing.T) {
 	db := mustOpen(t, t.TempDir())
 	defer db.Close()

@@ -77,6 +77,6 @@ func (tx *Tx) DropRounds(r *work.Request) error {
 	for _, t := range r.Unfinished() {
 		keep = append(keep, t.ID)
 	}
-	const others = " WHERE request = ? AND task NOT IN (SELECT value FROM json_each(CAST(? AS TEXT)))"
-	return errors.Join(tx.exec("DELETE FROM drafts"+others, r.ID, doc{keep}), tx.exec("DELETE FROM draft_parts"+others, r.ID, doc{keep}))
+	return errors.Join(tx.exec("DELETE FROM drafts WHERE request = ? AND task NOT IN (SELECT value FROM json_each(CAST(? AS TEXT)))", r.ID, doc{keep}),
+		tx.exec("DELETE FROM draft_parts WHERE request = ?1 AND (task, hash) NOT IN (SELECT task, hash FROM drafts WHERE request = ?1)", r.ID))
 }
