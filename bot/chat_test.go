@@ -160,6 +160,32 @@ func TestAChartComesAsAPictureAndScratchFilesExpire(t *testing.T) {
 	s.Lacks(later(work.ChatLife+time.Hour).Text(), "Chart this")
 }
 
+func TestAnAnswerReadsALargeFileThatAnotherHasMeanwhileReplaced(t *testing.T) {
+	asked, replaced := make(chan struct{}), make(chan struct{})
+	s := chatting(t, func(c mt.Call) mt.Reply {
+		word := map[int64]string{1: "rye", 3: "oat"}[c.Request]
+		switch {
+		case c.Turn == 0 && word != "":
+			return mt.Use(mt.Write("list.txt", strings.Repeat(word+"\n", 20_000)))
+		case c.Turn == 0:
+			close(asked)
+			return mt.Use(mt.Tool("read_file", "path", "list.txt")).After(replaced)
+		case word != "":
+			return mt.Say("Listed " + word + ".")
+		}
+		return mt.Say(fmt.Sprint("Found oat: ", strings.Contains(c.News(), "oat")))
+	})
+	s.Alter(func(c *work.Company) { c.Settings.Everyone = true })
+	root := s.Admin.Say(s.General, "@Deskforce make a list")
+	s.Sees(s.Admin, "Listed rye.")
+	s.Member.Reply(root, "@Deskforce what is in it?")
+	<-asked
+	s.Admin.Reply(root, "@Deskforce make it again")
+	s.Sees(s.Admin, "Listed oat.")
+	close(replaced)
+	s.Sees(s.Member, "Found oat: true")
+}
+
 func TestADirectAnswersScratchDataExpires(t *testing.T) {
 	s := story(t, bottest.Turns{"plan": replies(mt.Use(mt.Finish("Five days.")))})
 	s.Admin.Say(s.General, "@Deskforce assign --plan How long?", slacksim.WithFile("loaf.txt", []byte("rye")))

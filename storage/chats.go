@@ -65,6 +65,11 @@ func (q Queries) ScratchDraft(id work.ChatID) ([]work.Change, error) {
 	return append(small, large...), errors.Join(err, unlisted)
 }
 
+// ScratchHashes returns the hashes of a chat's large files.
+func (q Queries) ScratchHashes(id work.ChatID) ([]string, error) {
+	return values[string](q, "SELECT hash FROM scratch WHERE chat = ? AND hash > ''", id)
+}
+
 // ScratchPaths returns the paths of a chat's files.
 func (q Queries) ScratchPaths(id work.ChatID) ([]string, error) {
 	return values[string](q, "SELECT path FROM scratch WHERE chat = ?", id)

@@ -24,7 +24,10 @@ func (s *runner) act(ctx context.Context) error {
 	s.handedOff = len(s.round.HandOffs)
 	tools.Sort(pending)
 	for i, call := range pending {
-		var err error
+		err := s.followScratch()
+		if err != nil {
+			return err
+		}
 		if tools.Stored(call) {
 			err = s.useStored(ctx, call, pending[i+1:])
 		} else {

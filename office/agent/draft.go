@@ -80,21 +80,33 @@ func (s *runner) layDraft() error {
 	}
 	name := s.r.Project
 	if talk := s.r.Talk; talk != nil { // the files of the report that it is about, and the chat's own
-		scratch, err := s.DB.ScratchDraft(talk.Chat)
-		if err != nil {
+		if s.scratch, err = s.DB.ScratchDraft(talk.Chat); err != nil {
 			return err
 		}
 		attached, err := s.attachedToSubject()
 		if err != nil {
 			return err
 		}
-		name, changes = talk.Project, slices.Concat(attached, scratch, changes)
+		name, changes = talk.Project, slices.Concat(attached, s.scratch, changes)
 	}
 	s.draft, err = s.Projects.Draft(name, s.round.Base, slices.AppendSeq(changes, maps.Values(s.own)))
 	if err == nil && s.r.Branch != "" {
 		s.draft.Lend(changes)
 	}
 	return err
+}
+
+// followScratch lays the draft again if it has a large file of the chat's that can no longer be
+// read, since another person's answer has replaced it or it has expired.
+func (s *runner) followScratch() error {
+	if len(s.scratch) == 0 {
+		return nil
+	}
+	kept, err := s.DB.ScratchHashes(s.r.Talk.Chat)
+	if err != nil || !slices.ContainsFunc(s.scratch, func(c work.Change) bool { return c.Stored != nil && !slices.Contains(kept, c.Stored.Hash) }) {
+		return err
+	}
+	return s.layDraft()
 }
 
 // attachedToSubject returns the attachments that no commit holds, of the request that an answer is about.

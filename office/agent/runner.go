@@ -30,6 +30,7 @@ type runner struct {
 	talk      conversation
 	draft     *project.Draft         // what the employee sees: the base, attachments, and own
 	own       map[string]work.Change // the round's changes, by path
+	scratch   []work.Change          // the chat's files, as they were laid in the draft
 	handedOff int                    // how many hand-offs it had made before the newest reply
 	resources tools.Resources
 
