@@ -1,6 +1,7 @@
 package bot_test
 
 import (
+	"strings"
 	"testing"
 
 	"deskforce/bot/bottest"
@@ -80,4 +81,18 @@ func TestWorkThatAGuestRepliesToLosesWhatItKnewFromElsewhere(t *testing.T) {
 	next := s.Called("Iris", "work", 2).Text()
 	s.Lacks(next, "A zebra lesson")
 	s.Has(next, "Which colour?", "recite your notes", "sketch.md")
+}
+
+func TestWorkThatStartsAgainForAGuestKnowsWhatItHasDoneOutside(t *testing.T) {
+	gate := make(chan struct{})
+	s := connect(t, bottest.Turns{"Cora": replies(mt.Use(filing("Door")), mt.Use(mt.Tool("list_files")).After(gate))})
+	s.Alter(func(c *work.Company) { c.Settings.Allowed = []string{s.Guest.ID} })
+	s.Has(answerTo(s.Story, s.Admin, "connections always tracker/create_issue"), "always runs")
+	board := s.Assign(s.Admin, s.AddChannel("visitors", slacksim.Public, s.App, s.Admin, s.Guest), toCora)
+	s.Called("Cora", "work", 2)
+
+	s.Guest.Reply(board, "Cora: keep it short")
+	s.Until("the reply to be taken", func() bool { return strings.Contains(slacksim.Transcript(board.Thread()), "+:eyes:") })
+	close(gate)
+	s.Has(s.Called("Cora", "work", 3).Text(), "You began this round earlier", "Filed as OVEN-2")
 }

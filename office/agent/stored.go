@@ -173,9 +173,6 @@ func (s *runner) await(ctx context.Context, call model.ToolCall, later []model.T
 // doneOutside lists what the round has done outside, for a conversation that
 // starts afresh and must not do it again.
 func (s *runner) doneOutside() ([]string, error) {
-	if s.attempt == 1 {
-		return nil, nil
-	}
 	calls, err := s.DB.OutsideCalls(s.r.ID)
 	var lines []string
 	for _, call := range calls {
