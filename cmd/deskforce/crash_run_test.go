@@ -91,20 +91,22 @@ func (o *ordeal) noteStamps() (fresh bool) {
 	return fresh
 }
 
-// checkStamps wants one result for each command, and those to be what the model read and what the files hold.
+// checkStamps wants the files to hold one result for each command, among them all that were ever seen stored, and the
+// model to have read those. Not every result is seen: a report drops them, and may come after the story has ended.
 func (o *ordeal) checkStamps(r *work.Request) {
-	o.noteStamps()
-	stamps := o.stamps[r.ID]
+	text := o.git(r.Project, "show", "HEAD:stamps.txt")
+	stamps := strings.Fields(text)
 	if o.want("results of the commands of "+r.Text, len(stamps), stampCount); len(stamps) != stampCount {
 		return
+	}
+	for _, seen := range o.stamps[r.ID] {
+		o.want("stamps.txt holds the stored result "+seen, slices.Contains(stamps, seen), true)
 	}
 	for _, c := range o.models.Calls() {
 		if read := stampPattern.FindAllString(c.Text(), -1); c.Request == int64(r.ID) && len(read) > 0 {
 			o.want("results that the model read", read, stamps[:2])
 		}
 	}
-	text := strings.Join(stamps, "\n") + "\n"
-	o.want("stamps.txt", o.git(r.Project, "show", "HEAD:stamps.txt"), text)
 	o.want("seal", fmt.Sprintf("%q", o.git(r.Project, "show", "HEAD:seal")), fmt.Sprintf("%q", "\x00"+text))
 	o.want("the mode of seal", strings.Fields(o.git(r.Project, "ls-tree", "HEAD", "seal"))[0], "100755")
 }
