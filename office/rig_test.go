@@ -164,7 +164,8 @@ func (g *rig) until(id work.RequestID, what string, met func(*work.Request) bool
 		default:
 		}
 	})()
-	for deadline := time.After(time.Minute); ; {
+	// Under the race detector, compiling the PDF engine can take a minute of a busy machine.
+	for deadline := time.After(4 * time.Minute); ; {
 		r, err := g.db.Request(id)
 		g.ok(err)
 		if met(r) {
